@@ -1,0 +1,9 @@
+/*
+ * flowrules.c
+ *		The loadable module.
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+
+PG_MODULE_MAGIC;
