@@ -1,0 +1,382 @@
+/*
+ * span.c
+ *		Reading JSON in place, as ranges of the original bytes.
+ *
+ * Nothing here builds a tree or recurses, so a value of any size or depth costs one pass and
+ * no memory.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+
+#include "json/span.h"
+
+#define UNICODE_ESCAPE_LENGTH 6
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+
+/* The bytes that matter when skipping over an object or an array. */
+static const bool is_structural[256] = {
+	['"'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
+
+static void
+report_malformed(void)
+{
+	ereport(ERROR, (errcode(ERRCODE_INVALID_TEXT_REPRESENTATION), errmsg("malformed JSON")));
+}
+
+static inline bool
+is_space(char c)
+{
+	return c == ' ' || c == '\n' || c == '\t' || c == '\r';
+}
+
+static inline const char *
+skip_space(const char *p, const char *end)
+{
+	while (p < end && is_space(*p))
+		p++;
+	return p;
+}
+
+/* From an opening quote to just past the closing one. */
+static inline const char *
+skip_string(const char *open, const char *end)
+{
+	const char *quote = open;
+
+	while ((quote = memchr(quote + 1, '"', end - quote - 1)) != NULL)
+	{
+		const char *run = quote;
+
+		/* A quote is escaped if an odd number of backslashes precede it. */
+		while (run[-1] == '\\')
+			run--;
+		if ((quote - run) % 2 == 0)
+			return quote + 1;
+	}
+	report_malformed();
+	return end;
+}
+
+/* From an opening bracket to just past the one that closes it. */
+static const char *
+skip_container(const char *p, const char *end)
+{
+	size_t depth = 0;
+
+	while (p < end)
+	{
+		if (!is_structural[(unsigned char) *p])
+			p++;
+		else if (*p == '"')
+			p = skip_string(p, end);
+		else if (*p == '{' || *p == '[')
+		{
+			CHECK_FOR_INTERRUPTS();
+			depth++;
+			p++;
+		}
+		else if (--depth == 0)
+			return p + 1;
+		else
+			p++;
+	}
+	report_malformed();
+	return end;
+}
+
+static Span
+read_value(const char *start, const char *end)
+{
+	const char *p = start;
+
+	if (p < end && *p == '"')
+		return (Span){start, skip_string(p, end)};
+	if (p < end && (*p == '{' || *p == '['))
+		return (Span){start, skip_container(p, end)};
+
+	while (p < end && *p != ',' && !is_space(*p))
+		p++;
+	if (p == start)
+		report_malformed();
+	return (Span){start, p};
+}
+
+/* The value that a whole document holds. */
+Span
+span_of(const char *text, size_t length)
+{
+	const char *end = text + length;
+	const char *start = skip_space(text, end);
+
+	while (end > start && is_space(end[-1]))
+		end--;
+	return start < end ? (Span){start, end} : NO_SPAN;
+}
+
+/* The same for a C string, which may be NULL. */
+Span
+span_of_cstring(const char *text)
+{
+	return text ? span_of(text, strlen(text)) : NO_SPAN;
+}
+
+/* A copy of the span's bytes, or NULL if it is absent. */
+char *
+span_to_cstring(Span span)
+{
+	return span.start ? pnstrdup(span.start, span_length(span)) : NULL;
+}
+
+SpanKind
+span_kind(Span span)
+{
+	if (span.start == NULL)
+		return SPAN_ABSENT;
+
+	switch (*span.start)
+	{
+		case '{':
+			return SPAN_OBJECT;
+		case '[':
+			return SPAN_ARRAY;
+		case '"':
+			return SPAN_STRING;
+		case 't':
+		case 'f':
+			return SPAN_BOOLEAN;
+		case 'n':
+			return SPAN_NULL;
+		default:
+			return SPAN_NUMBER;
+	}
+}
+
+/* Words that complete "it is ..." in a message. */
+const char *
+span_kind_name(SpanKind kind)
+{
+	static const char *const names[] = {
+		[SPAN_ABSENT] = "missing",	[SPAN_NULL] = "null",		[SPAN_BOOLEAN] = "a boolean",
+		[SPAN_NUMBER] = "a number", [SPAN_STRING] = "a string", [SPAN_ARRAY] = "an array",
+		[SPAN_OBJECT] = "an object"};
+
+	return names[kind];
+}
+
+/* Is the value there, and not null?  Flow reads a null member as an absent one. */
+bool
+span_is_set(Span span)
+{
+	return span.start != NULL && *span.start != 'n';
+}
+
+bool
+span_is_true(Span span)
+{
+	return span.start != NULL && *span.start == 't';
+}
+
+/* Has the value no members or elements? */
+bool
+span_is_empty(Span container)
+{
+	SpanCursor cursor = span_cursor(container);
+
+	return cursor.next == NULL || skip_space(cursor.next, cursor.end) == cursor.end;
+}
+
+bool
+span_same_bytes(Span a, Span b)
+{
+	size_t length = span_length(a);
+
+	return length == span_length(b) && (length == 0 || memcmp(a.start, b.start, length) == 0);
+}
+
+SpanCursor
+span_cursor(Span container)
+{
+	SpanKind kind = span_kind(container);
+	SpanCursor cursor = {.in_object = (kind == SPAN_OBJECT)};
+
+	if ((kind == SPAN_OBJECT || kind == SPAN_ARRAY) && span_length(container) >= 2)
+	{
+		cursor.next = container.start + 1;
+		cursor.end = container.end - 1;
+	}
+	return cursor;
+}
+
+/* Moves to the next item, if there is one. */
+bool
+span_next(SpanCursor *cursor)
+{
+	const char *end = cursor->end;
+	const char *p;
+
+	if (cursor->next == NULL || (p = skip_space(cursor->next, end)) == end)
+		return false;
+
+	CHECK_FOR_INTERRUPTS();
+	if (*p == ',')
+		p = skip_space(p + 1, end);
+	if (cursor->in_object)
+	{
+		cursor->key = read_value(p, end);
+		p = skip_space(cursor->key.end, end);
+		if (*cursor->key.start != '"' || p == end || *p != ':')
+			report_malformed();
+		p = skip_space(p + 1, end);
+	}
+	cursor->value = read_value(p, end);
+	cursor->next = cursor->value.end;
+	return true;
+}
+
+/* An object's member.  Like the -> operator, takes the last duplicate and undoes escapes. */
+Span
+span_member(Span object, const char *name)
+{
+	Span found = NO_SPAN;
+
+	if (span_kind(object) != SPAN_OBJECT)
+		return NO_SPAN;
+
+	foreach_item(member, object)
+	{
+		if (span_string_is(member.key, name))
+			found = member.value;
+	}
+	return found;
+}
+
+/* The code unit of the \uXXXX escape at p, or -1 if there is none. */
+static int
+read_code_unit(const char *p, const char *end)
+{
+	char digits[5] = {0};
+
+	if (end - p < UNICODE_ESCAPE_LENGTH || p[0] != '\\' || p[1] != 'u')
+		return -1;
+	memcpy(digits, p + 2, 4);
+	if (strspn(digits, "0123456789abcdefABCDEF") != 4)
+		return -1;
+	return (int) strtol(digits, NULL, 16);
+}
+
+/* Writes what the \u escape at p stands for, and returns how many bytes it has read. */
+static int
+decode_unicode_escape(const char *p, const char *end, char **out)
+{
+	int unit = read_code_unit(p, end);
+	int length = UNICODE_ESCAPE_LENGTH;
+	pg_wchar code = unit;
+
+	if (unit < 0)
+		report_malformed();
+
+	if (is_utf16_surrogate_first(code))
+	{
+		int second = read_code_unit(p + length, end);
+
+		if (second >= 0 && is_utf16_surrogate_second(second))
+		{
+			code = surrogate_pair_to_codepoint(code, second);
+			length += UNICODE_ESCAPE_LENGTH;
+		}
+	}
+
+	if (code == 0 || is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code))
+		*out += pg_snprintf(*out, 8, REPLACEMENT_CHARACTER "%04x", code);
+	else
+		*out += pg_utf_mblen(unicode_to_utf8(code, (unsigned char *) *out));
+	return length;
+}
+
+static char
+decode_simple_escape(char c)
+{
+	switch (c)
+	{
+		case 'b':
+			return '\b';
+		case 'f':
+			return '\f';
+		case 'n':
+			return '\n';
+		case 'r':
+			return '\r';
+		case 't':
+			return '\t';
+		default:
+			return c;
+	}
+}
+
+/*
+ * The text of a string, or NULL for any other value.
+ *
+ * PostgreSQL's text cannot hold \u0000 or a lone surrogate.  Each becomes U+FFFD and its four
+ * hex digits, which keeps different names apart.  So the result serves to compare and to show;
+ * whatever goes back into a spec is copied from the span.
+ */
+char *
+span_string(Span string)
+{
+	size_t length = span_length(string);
+	const char *p;
+	const char *end;
+	char *text;
+	char *out;
+
+	if (span_kind(string) != SPAN_STRING || length < 2)
+		return NULL;
+
+	p = string.start + 1;
+	end = string.end - 1;
+	out = text = palloc(length + length / UNICODE_ESCAPE_LENGTH);
+	while (p < end)
+	{
+		if (*p != '\\')
+			*out++ = *p++;
+		else if (p[1] == 'u')
+			p += decode_unicode_escape(p, end, &out);
+		else
+		{
+			*out++ = decode_simple_escape(p[1]);
+			p += 2;
+		}
+	}
+	*out = '\0';
+	return text;
+}
+
+/* Is the value a string with this text? */
+bool
+span_string_is(Span string, const char *text)
+{
+	const char *p;
+	const char *end;
+	char *decoded;
+	bool same;
+
+	if (span_kind(string) != SPAN_STRING || span_length(string) < 2)
+		return false;
+
+	/* Most strings differ, or end, before their first escape. */
+	end = string.end - 1;
+	for (p = string.start + 1; p < end && *p != '\\'; p++)
+	{
+		if (*p != text[p - string.start - 1] || *p == '\0')
+			return false;
+	}
+	if (p == end)
+		return text[p - string.start - 1] == '\0';
+
+	decoded = span_string(string);
+	same = strcmp(decoded, text) == 0;
+	pfree(decoded);
+	return same;
+}

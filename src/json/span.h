@@ -1,0 +1,68 @@
+/*
+ * span.h
+ *		Reading JSON in place, as ranges of the original bytes.
+ *
+ * The text is expected to be valid JSON, as every value of type json is.  Other text never
+ * leads to a read outside its span, but yields either an error or a meaningless answer.
+ */
+#ifndef FLOWRULES_JSON_SPAN_H
+#define FLOWRULES_JSON_SPAN_H
+
+/* One JSON value, without the whitespace around it.  A zeroed span is absent. */
+typedef struct Span
+{
+	const char *start;
+	const char *end;
+} Span;
+
+#define NO_SPAN ((Span){NULL, NULL})
+
+typedef enum SpanKind
+{
+	SPAN_ABSENT,
+	SPAN_NULL,
+	SPAN_BOOLEAN,
+	SPAN_NUMBER,
+	SPAN_STRING,
+	SPAN_ARRAY,
+	SPAN_OBJECT
+} SpanKind;
+
+/* A position among the members of an object or the elements of an array. */
+typedef struct SpanCursor
+{
+	Span key; /* with its quotes; absent in an array */
+	Span value;
+	const char *next;
+	const char *end;
+	bool in_object;
+} SpanCursor;
+
+/* Visits each member or element.  Any other kind of value, or none, has no items. */
+#define foreach_item(cursor, container)                                                        \
+	for (SpanCursor cursor = span_cursor(container); span_next(&(cursor));)
+
+static inline size_t
+span_length(Span span)
+{
+	return span.start ? (size_t) (span.end - span.start) : 0;
+}
+
+extern Span span_of(const char *text, size_t length);
+extern Span span_of_cstring(const char *text);
+extern char *span_to_cstring(Span span);
+extern SpanKind span_kind(Span span);
+extern const char *span_kind_name(SpanKind kind);
+extern bool span_is_set(Span span);
+extern bool span_is_true(Span span);
+extern bool span_is_empty(Span container);
+extern bool span_same_bytes(Span a, Span b);
+
+extern SpanCursor span_cursor(Span container);
+extern bool span_next(SpanCursor *cursor);
+extern Span span_member(Span object, const char *name);
+
+extern char *span_string(Span string);
+extern bool span_string_is(Span string, const char *text);
+
+#endif
