@@ -1,0 +1,13 @@
+-- The control-plane database, in the variant that :newer chooses.
+\ir roles.sql
+SET ROLE flow_owner;
+\ir types.sql
+\ir tables.sql
+\if :newer
+    \ir newer.sql
+\endif
+\ir tasks.sql
+\ir access.sql
+RESET ROLE;
+ALTER TABLE inferred_schemas OWNER TO stats_loader;
+GRANT SELECT ON inferred_schemas TO flow_owner;
