@@ -40,6 +40,14 @@ as_server_user() {
 	fi
 }
 
+trap_signals() {
+	trap clean_up EXIT
+	trap 'exit 129' HUP
+	trap 'exit 130' INT
+	trap 'exit 141' PIPE
+	trap 'exit 143' TERM
+}
+
 # Creates $scratch. TMPDIR is passed over if a socket's path would not fit in it, if it would
 # need quoting in a connection string, or if the server could not enter it.
 make_scratch() {
@@ -47,24 +55,20 @@ make_scratch() {
 	if [[ ! $parent =~ ^/[[:alnum:]/._-]{0,60}$ ]] || ! as_server_user test -x "$parent"; then
 		parent=/tmp
 	fi
-	trap remove_scratch EXIT
-	trap 'exit 129' HUP
-	trap 'exit 130' INT
-	trap 'exit 141' PIPE
-	trap 'exit 143' TERM
+	trap_signals
 	scratch=$(mktemp -d "$parent/flowrules.XXXXXX")
 }
 
 # A tool redefines this to stop what lives in $scratch.
 release_scratch() { :; }
 
-remove_scratch() {
+clean_up() {
 	trap '' HUP INT PIPE TERM
 	set +e
 	[[ -z $child ]] || kill "$child" 2>/dev/null
 	[[ -z $scratch ]] || release_scratch
 	wait
-	rm -rf "$scratch"
+	[[ -z $scratch ]] || rm -rf "$scratch"
 }
 
 # Runs a long command. Bash would hold a signal back until a foreground command ended.
