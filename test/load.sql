@@ -9,4 +9,6 @@ SELECT CASE :'variant' WHEN 'newer' THEN 'on' WHEN 'older' THEN 'off'
 
 BEGIN;
 \ir host/load.sql
+\ir agent/load.sql
+\ir story/load.sql
 COMMIT;

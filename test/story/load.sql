@@ -1,0 +1,9 @@
+-- The vocabulary in which tests tell their stories.
+CREATE SCHEMA story;
+\ir tenants.sql
+\ir models.sql
+\ir drafts.sql
+\ir publishing.sql
+\ir pipeline.sql
+\ir views.sql
+\ir snapshots.sql

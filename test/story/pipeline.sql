@@ -1,0 +1,87 @@
+-- What happens without any user: sources change, inference sees fields, and
+-- controllers take their turns.
+
+CREATE FUNCTION story.wake(name text) RETURNS text LANGUAGE sql AS $$
+    SELECT agent.transact(format($q$SELECT agent.send(%L, 'dependency_updated')$q$,
+                                 (agent.live(name)).controller_task_id));
+    SELECT name;
+$$;
+
+-- Stores a collection's inferred schema as given, and wakes its controller.
+CREATE FUNCTION story.infer_schema(collection text, schema json, fields text[] DEFAULT NULL)
+RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM agent.transact(format(
+        $q$INSERT INTO inferred_schemas (collection_name, schema, flow_document)
+           VALUES (%L, %L, %L) ON CONFLICT (collection_name) DO UPDATE
+           SET schema = excluded.schema, flow_document = excluded.flow_document;
+           SET LOCAL ROLE flow_owner;
+           SELECT agent.send(controller_task_id, 'inferred_schema_updated')
+           FROM live_specs WHERE catalog_name = %1$L$q$,
+        collection, schema,
+        json_build_object('generation', story.generation(collection), 'fields', fields)),
+        'stats_loader');
+    RETURN collection;
+END
+$$;
+
+CREATE FUNCTION story.generation(collection text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN agent.generation(agent.mask((agent.live(collection)).built_spec));
+END
+$$;
+
+-- Inference sees these fields, beside the key and, unless it forgets them,
+-- those seen before in this generation. The schema is closed.
+CREATE FUNCTION story.infer(collection text, fields text[] DEFAULT '{}',
+                            forget boolean DEFAULT false)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    generation text := story.generation(collection);
+    key text[] := ARRAY(SELECT substr(pointer, 2) FROM json_array_elements_text(
+                            story.get(story.live(collection), '{key}')) pointer);
+BEGIN
+    fields := ARRAY(
+        SELECT unnest(fields)
+        UNION
+        SELECT json_array_elements_text(flow_document -> 'fields') FROM inferred_schemas
+        WHERE collection_name = collection AND flow_document ->> 'generation' = generation
+          AND json_typeof(flow_document -> 'fields') = 'array' AND NOT forget);
+    RETURN story.infer_schema(collection,
+        agent.put(story.schema(fields, key, closed => true),
+                  '{x-collection-generation-id}', to_json(generation)),
+        fields);
+END
+$$;
+
+-- Runs the queued publications, and the controllers until they rest. Returns
+-- how many publications the controllers tried.
+CREATE FUNCTION story.rest() RETURNS integer LANGUAGE sql AS $$
+    SELECT count(*) FROM agent.run_publications();
+    SELECT agent.run_controllers();
+$$;
+
+-- Ends the back-off of every failing controller, then lets all come to rest.
+CREATE FUNCTION story.retry() RETURNS integer LANGUAGE sql AS $$
+    SELECT agent.transact('UPDATE internal.tasks SET wake_at = now() WHERE wake_at > now()');
+    SELECT story.rest();
+$$;
+
+-- The touch that every spec gets after 20 days.
+CREATE FUNCTION story.touch(name text) RETURNS text LANGUAGE sql
+RETURN agent.finish(agent.load_touch(name));
+
+-- Says which streams a capture's endpoint holds from now on, each as "name" or
+-- "name:key".
+CREATE FUNCTION story.source_has(capture text, streams text[]) RETURNS text LANGUAGE sql AS $$
+    SELECT agent.transact(format(
+        $q$DELETE FROM agent.streams WHERE capture = %1$L;
+           INSERT INTO agent.streams
+           SELECT %1$L, split_part(s, ':', 1), coalesce(nullif(split_part(s, ':', 2), ''), 'id')
+           FROM unnest(%2$L::text[]) s$q$, capture, streams));
+    SELECT capture;
+$$;
+
+-- One turn of auto-discover: a publication's status, or 'nothing to publish'.
+CREATE FUNCTION story.auto_discover(capture text) RETURNS text LANGUAGE sql
+RETURN coalesce(agent.finish(agent.load_auto_discover(capture)), 'nothing to publish');
