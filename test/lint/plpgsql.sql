@@ -26,7 +26,9 @@ BEGIN
 	FROM functions AS f,
 		lint.plpgsql_check_function_tb(f.oid::regprocedure, relation::regclass,
 			oldtable => tgoldtable, newtable => tgnewtable,
-			fatal_errors => false, extra_warnings => true);
+			fatal_errors => false, extra_warnings => true)
+	-- It takes every untyped literal for text, and so would object to: object json := '{}'.
+	WHERE (message LIKE 'target type is different%' AND detail LIKE 'cast "text" value%') IS NOT TRUE;
 
 	IF findings IS NOT NULL THEN
 		RAISE EXCEPTION E'plpgsql_check found:\n%', findings;
