@@ -9,6 +9,9 @@
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
 
 #include "json/span.h"
 
@@ -29,6 +32,12 @@ static inline bool
 is_space(char c)
 {
 	return c == ' ' || c == '\n' || c == '\t' || c == '\r';
+}
+
+static inline bool
+is_closer(char c)
+{
+	return c == '}' || c == ']';
 }
 
 static inline const char *
@@ -96,7 +105,7 @@ read_value(const char *start, const char *end)
 	if (p < end && (*p == '{' || *p == '['))
 		return (Span){start, skip_container(p, end)};
 
-	while (p < end && *p != ',' && !is_space(*p))
+	while (p < end && *p != ',' && !is_closer(*p) && !is_space(*p))
 		p++;
 	if (p == start)
 		report_malformed();
@@ -120,6 +129,13 @@ Span
 span_of_cstring(const char *text)
 {
 	return text ? span_of(text, strlen(text)) : NO_SPAN;
+}
+
+/* The same for a detoasted value of type json, which may be NULL. */
+Span
+span_of_text(const text *document)
+{
+	return document ? span_of(VARDATA_ANY(document), VARSIZE_ANY_EXHDR(document)) : NO_SPAN;
 }
 
 /* A copy of the span's bytes, or NULL if it is absent. */
@@ -184,7 +200,7 @@ span_is_empty(Span container)
 {
 	SpanCursor cursor = span_cursor(container);
 
-	return cursor.next == NULL || skip_space(cursor.next, cursor.end) == cursor.end;
+	return !span_step(&cursor);
 }
 
 bool
@@ -201,37 +217,78 @@ span_cursor(Span container)
 	SpanKind kind = span_kind(container);
 	SpanCursor cursor = {.in_object = (kind == SPAN_OBJECT)};
 
-	if ((kind == SPAN_OBJECT || kind == SPAN_ARRAY) && span_length(container) >= 2)
+	if (kind == SPAN_OBJECT || kind == SPAN_ARRAY)
 	{
 		cursor.next = container.start + 1;
-		cursor.end = container.end - 1;
+		cursor.end = container.end;
 	}
 	return cursor;
+}
+
+/* Moves to the start of the next item's value, if there is one.  Its end is not yet known. */
+bool
+span_step(SpanCursor *cursor)
+{
+	const char *end = cursor->end;
+	const char *p;
+
+	if (cursor->next == NULL)
+		return false;
+
+	CHECK_FOR_INTERRUPTS();
+	p = cursor->next = skip_space(cursor->next, end);
+	if (p == end)
+		report_malformed();
+	if (is_closer(*p))
+		return false;
+	if (*p == ',')
+		p = skip_space(p + 1, end);
+
+	if (cursor->in_object)
+	{
+		if (p == end || *p != '"')
+			report_malformed();
+		cursor->key = (Span){p, skip_string(p, end)};
+		p = skip_space(cursor->key.end, end);
+		if (p == end || *p != ':')
+			report_malformed();
+		p = skip_space(p + 1, end);
+	}
+	if (p == end)
+		report_malformed();
+	cursor->value = (Span){p, end};
+	return true;
+}
+
+void
+span_skip(SpanCursor *cursor)
+{
+	cursor->value = read_value(cursor->value.start, cursor->end);
+	cursor->next = cursor->value.end;
+}
+
+SpanCursor
+span_enter(const SpanCursor *cursor)
+{
+	return span_cursor(cursor->value);
+}
+
+void
+span_leave(SpanCursor *cursor, const SpanCursor *inner)
+{
+	if (inner->next == NULL)
+		span_skip(cursor);
+	else
+		cursor->next = cursor->value.end = inner->next + 1;
 }
 
 /* Moves to the next item, if there is one. */
 bool
 span_next(SpanCursor *cursor)
 {
-	const char *end = cursor->end;
-	const char *p;
-
-	if (cursor->next == NULL || (p = skip_space(cursor->next, end)) == end)
+	if (!span_step(cursor))
 		return false;
-
-	CHECK_FOR_INTERRUPTS();
-	if (*p == ',')
-		p = skip_space(p + 1, end);
-	if (cursor->in_object)
-	{
-		cursor->key = read_value(p, end);
-		p = skip_space(cursor->key.end, end);
-		if (*cursor->key.start != '"' || p == end || *p != ':')
-			report_malformed();
-		p = skip_space(p + 1, end);
-	}
-	cursor->value = read_value(p, end);
-	cursor->next = cursor->value.end;
+	span_skip(cursor);
 	return true;
 }
 
@@ -250,6 +307,28 @@ span_member(Span object, const char *name)
 			found = member.value;
 	}
 	return found;
+}
+
+/* Does an object at any depth have a member with this key, whose value is this string? */
+bool
+span_mentions(Span value, const char *key, const char *text)
+{
+	const char *p = value.start;
+
+	while (p != NULL && (p = memchr(p, '"', value.end - p)) != NULL)
+	{
+		Span string = {p, skip_string(p, value.end)};
+
+		CHECK_FOR_INTERRUPTS();
+		p = skip_space(string.end, value.end);
+		if (p < value.end && *p == ':' && span_string_is(string, key))
+		{
+			p = skip_space(p + 1, value.end);
+			if (p < value.end && *p == '"' && span_string_is(read_value(p, value.end), text))
+				return true;
+		}
+	}
+	return false;
 }
 
 /* The code unit of the \uXXXX escape at p, or -1 if there is none. */

@@ -50,6 +50,7 @@ span_length(Span span)
 
 extern Span span_of(const char *text, size_t length);
 extern Span span_of_cstring(const char *text);
+extern Span span_of_text(const text *document);
 extern char *span_to_cstring(Span span);
 extern SpanKind span_kind(Span span);
 extern const char *span_kind_name(SpanKind kind);
@@ -61,6 +62,17 @@ extern bool span_same_bytes(Span a, Span b);
 extern SpanCursor span_cursor(Span container);
 extern bool span_next(SpanCursor *cursor);
 extern Span span_member(Span object, const char *name);
+extern bool span_mentions(Span value, const char *key, const char *text);
+
+/*
+ * span_next() reads a value to find its end, and a look inside reads it again.  To read large
+ * text once, span_step() to the start of each value, then either span_skip() it, or
+ * span_enter() it, step through all of its items, and span_leave() it.
+ */
+extern bool span_step(SpanCursor *cursor);
+extern void span_skip(SpanCursor *cursor);
+extern SpanCursor span_enter(const SpanCursor *cursor);
+extern void span_leave(SpanCursor *cursor, const SpanCursor *inner);
 
 extern char *span_string(Span string);
 extern bool span_string_is(Span string, const char *text);
