@@ -1,0 +1,138 @@
+/*
+ * canonical.c
+ *		Comparing JSON values, whatever their whitespace, escapes and key order.
+ *
+ * The canonical form is a string for comparing and hashing.  It is not JSON, and is never
+ *stored.
+ */
+#include "postgres.h"
+
+#include "nodes/pg_list.h"
+
+#include "json/canonical.h"
+
+/*
+ * Values nested deeper than this are compared byte for byte.  Each level reads its text again,
+ * and no value should be able to make a comparison slow, or make it fail.
+ */
+#define MAX_CANONICAL_DEPTH 32
+
+typedef struct Member
+{
+	char *key;
+	Span value;
+} Member;
+
+static void append_value(StringInfo out, Span value, const char *ignored_key, int depth);
+
+/* No UTF-8 text holds this byte, so it can delimit strings. */
+static void
+append_string(StringInfo out, const char *string)
+{
+	appendStringInfoChar(out, '\xFF');
+	appendStringInfoString(out, string);
+	appendStringInfoChar(out, '\xFF');
+}
+
+/* By key, and the last duplicate first. */
+static int
+compare_members(const ListCell *left, const ListCell *right)
+{
+	const Member *a = lfirst(left);
+	const Member *b = lfirst(right);
+	int order = strcmp(a->key, b->key);
+
+	return order != 0 ? order : (a->value.start < b->value.start ? 1 : -1);
+}
+
+static void
+append_object(StringInfo out, Span object, const char *ignored_key, int depth)
+{
+	List *members = NIL;
+	const char *previous = NULL;
+	ListCell *cell;
+
+	foreach_item(item, object)
+	{
+		Member *member;
+
+		if (ignored_key != NULL && span_string_is(item.key, ignored_key))
+			continue;
+		member = palloc(sizeof(Member));
+		*member = (Member){span_string(item.key), item.value};
+		members = lappend(members, member);
+	}
+	list_sort(members, compare_members);
+
+	appendStringInfoChar(out, '{');
+	foreach(cell, members)
+	{
+		const Member *member = lfirst(cell);
+
+		if (previous != NULL && strcmp(previous, member->key) == 0)
+			continue;
+		append_string(out, member->key);
+		append_value(out, member->value, NULL, depth + 1);
+		previous = member->key;
+	}
+	appendStringInfoChar(out, '}');
+
+	foreach(cell, members)
+		pfree(((Member *) lfirst(cell))->key);
+	list_free_deep(members);
+}
+
+static void
+append_value(StringInfo out, Span value, const char *ignored_key, int depth)
+{
+	SpanKind kind = span_kind(value);
+
+	if (kind == SPAN_STRING)
+	{
+		char *string = span_string(value);
+
+		append_string(out, string);
+		pfree(string);
+	}
+	else if (kind == SPAN_OBJECT && depth < MAX_CANONICAL_DEPTH)
+		append_object(out, value, ignored_key, depth);
+	else if (kind == SPAN_ARRAY && depth < MAX_CANONICAL_DEPTH)
+	{
+		appendStringInfoChar(out, '[');
+		foreach_item(item, value)
+		{
+			append_value(out, item.value, NULL, depth + 1);
+			appendStringInfoChar(out, ',');
+		}
+		appendStringInfoChar(out, ']');
+	}
+	else if (kind != SPAN_ABSENT)
+		appendBinaryStringInfo(out, value.start, (int) span_length(value));
+}
+
+/* Appends a value's canonical form, leaving out one top-level member if its key is given. */
+void
+canonical_append(StringInfo out, Span value, const char *ignored_key)
+{
+	append_value(out, value, ignored_key, 0);
+}
+
+bool
+canonical_equal(Span a, Span b)
+{
+	StringInfoData left;
+	StringInfoData right;
+	bool equal;
+
+	if (span_same_bytes(a, b))
+		return true;
+
+	initStringInfo(&left);
+	initStringInfo(&right);
+	canonical_append(&left, a, NULL);
+	canonical_append(&right, b, NULL);
+	equal = strcmp(left.data, right.data) == 0;
+	pfree(left.data);
+	pfree(right.data);
+	return equal;
+}

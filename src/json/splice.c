@@ -1,0 +1,313 @@
+/*
+ * splice.c
+ *		Editing a JSON document so that every other byte stays as it was.
+ *
+ * Removals and insertions are first turned into replacements of byte ranges, one container at a
+ * time, because which commas must go or come depends on all the edits of that container.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+
+#include "json/splice.h"
+
+/* A range of the document, perhaps empty, and what takes its place. */
+typedef struct Splice
+{
+	Span range;
+	Span replacement;
+	int order;
+} Splice;
+
+/* An item to remove from a container or, if item is there, to insert before another. */
+typedef struct ItemEdit
+{
+	Span container;
+	const char *at; /* the start of an item's value, or the container's end */
+	Span item;
+	int order;
+} ItemEdit;
+
+struct Splicer
+{
+	Span document; /* with the whitespace around it */
+	List *splices;
+	List *item_edits;
+};
+
+static const char comma_text[] = ",";
+static const Span comma = {comma_text, comma_text + 1};
+
+static void
+add_splice(Splicer *splicer, const char *start, const char *end, Span replacement)
+{
+	Splice *splice = palloc(sizeof(Splice));
+
+	*splice = (Splice){{start, end}, replacement, list_length(splicer->splices)};
+	splicer->splices = lappend(splicer->splices, splice);
+}
+
+static void
+add_item_edit(Splicer *splicer, Span container, const char *at, Span item)
+{
+	ItemEdit *edit = palloc(sizeof(ItemEdit));
+
+	if (span_kind(container) != SPAN_OBJECT && span_kind(container) != SPAN_ARRAY)
+		elog(ERROR, "cannot edit the items of %s", span_kind_name(span_kind(container)));
+
+	*edit = (ItemEdit){container, at, item, list_length(splicer->item_edits)};
+	splicer->item_edits = lappend(splicer->item_edits, edit);
+}
+
+Splicer *
+splicer_begin(const text *document)
+{
+	Splicer *splicer = palloc0(sizeof(Splicer));
+
+	splicer->document.start = VARDATA_ANY(document);
+	splicer->document.end = splicer->document.start + VARSIZE_ANY_EXHDR(document);
+	return splicer;
+}
+
+void
+splice_replace(Splicer *splicer, Span value, Span replacement)
+{
+	add_splice(splicer, value.start, value.end, replacement);
+}
+
+/* Removes the member or element that has this value. */
+void
+splice_remove(Splicer *splicer, Span container, Span value)
+{
+	add_item_edit(splicer, container, value.start, NO_SPAN);
+}
+
+/*
+ * Inserts an element, or a member with its key, before the item that has this value, or last if
+ * "before" is absent.  Items for one place keep the order in which they were given.
+ */
+void
+splice_insert(Splicer *splicer, Span container, Span before, Span item)
+{
+	add_item_edit(splicer, container, before.start ? before.start : container.end, item);
+}
+
+/* Replaces a member's value, or adds the member.  The name must need no escaping. */
+void
+splice_set_member(Splicer *splicer, Span object, const char *name, const char *value)
+{
+	Span current = span_member(object, name);
+
+	if (current.start != NULL)
+		splice_replace(splicer, current, span_of_cstring(value));
+	else
+		splice_insert(splicer, object, NO_SPAN,
+					  span_of_cstring(psprintf("\"%s\":%s", name, value)));
+}
+
+static int
+compare_positions(const char *a, const char *b)
+{
+	return (a > b) - (a < b);
+}
+
+static int
+compare_item_edits(const ListCell *left, const ListCell *right)
+{
+	const ItemEdit *a = lfirst(left);
+	const ItemEdit *b = lfirst(right);
+
+	if (a->container.start != b->container.start)
+		return compare_positions(a->container.start, b->container.start);
+	return a->at != b->at ? compare_positions(a->at, b->at) : a->order - b->order;
+}
+
+static int
+compare_splices(const ListCell *left, const ListCell *right)
+{
+	const Splice *a = lfirst(left);
+	const Splice *b = lfirst(right);
+
+	if (a->range.start != b->range.start)
+		return compare_positions(a->range.start, b->range.start);
+	return a->range.end != b->range.end ? compare_positions(a->range.end, b->range.end)
+										: a->order - b->order;
+}
+
+/* The edit at this index, if it is for this place in this container. */
+static const ItemEdit *
+edit_at(const Splicer *splicer, int index, Span container, const char *at)
+{
+	const ItemEdit *edit;
+
+	if (index >= list_length(splicer->item_edits))
+		return NULL;
+	edit = list_nth(splicer->item_edits, index);
+	return edit->container.start == container.start && edit->at == at ? edit : NULL;
+}
+
+/*
+ * Resolves the edits of one container, which start at this index, and returns the index after
+ * them.  A removed item takes the comma before it along, or the one after it while nothing has
+ * been kept.
+ */
+static int
+resolve_container(Splicer *splicer, int index)
+{
+	Span container = ((ItemEdit *) list_nth(splicer->item_edits, index))->container;
+	const char *last_end = container.start + 1;
+	const char *leading_cut = NULL; /* the start of the removed items, while none is kept */
+	bool any_kept = false;
+	List *waiting = NIL; /* insertions, until an item is kept to put them before */
+	const ItemEdit *edit;
+	ListCell *cell;
+
+	foreach_item(item, container)
+	{
+		const char *start = item.in_object ? item.key.start : item.value.start;
+		bool removed = false;
+
+		for (; (edit = edit_at(splicer, index, container, item.value.start)) != NULL; index++)
+		{
+			if (edit->item.start == NULL)
+				removed = true;
+			else
+				waiting = lappend(waiting, (void *) edit);
+		}
+
+		if (removed && any_kept)
+			add_splice(splicer, last_end, item.value.end, NO_SPAN);
+		else if (removed && leading_cut == NULL)
+			leading_cut = start;
+		else if (!removed)
+		{
+			if (!any_kept && leading_cut != NULL)
+				add_splice(splicer, leading_cut, start, NO_SPAN);
+			foreach(cell, waiting)
+			{
+				add_splice(splicer, start, start, ((ItemEdit *) lfirst(cell))->item);
+				add_splice(splicer, start, start, comma);
+			}
+			waiting = NIL;
+			any_kept = true;
+		}
+		last_end = item.value.end;
+	}
+
+	if (!any_kept && leading_cut != NULL)
+		add_splice(splicer, leading_cut, last_end, NO_SPAN);
+	for (; (edit = edit_at(splicer, index, container, container.end)) != NULL; index++)
+		waiting = lappend(waiting, (void *) edit);
+	foreach(cell, waiting)
+	{
+		if (any_kept || foreach_current_index(cell) > 0)
+			add_splice(splicer, last_end, last_end, comma);
+		add_splice(splicer, last_end, last_end, ((ItemEdit *) lfirst(cell))->item);
+	}
+	return index;
+}
+
+static void
+resolve_item_edits(Splicer *splicer)
+{
+	int index = 0;
+
+	list_sort(splicer->item_edits, compare_item_edits);
+	while (index < list_length(splicer->item_edits))
+	{
+		int next = resolve_container(splicer, index);
+
+		if (next == index)
+			elog(ERROR, "splice names no item of its container");
+		index = next;
+	}
+}
+
+static size_t
+measure_result(const Splicer *splicer)
+{
+	const char *reached = splicer->document.start;
+	size_t length = span_length(splicer->document);
+	ListCell *cell;
+
+	foreach(cell, splicer->splices)
+	{
+		const Splice *splice = lfirst(cell);
+
+		if (splice->range.start < reached || splice->range.end > splicer->document.end)
+			elog(ERROR, "splices overlap or leave their document");
+		reached = splice->range.end;
+		length = length - span_length(splice->range) + span_length(splice->replacement);
+	}
+
+	if (length > MaxAllocSize - VARHDRSZ)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("edited model would be larger than 1 GB")));
+	return length;
+}
+
+static char *
+copy_span(char *out, Span span)
+{
+	if (span.start != NULL)
+		memcpy(out, span.start, span_length(span));
+	return out + span_length(span);
+}
+
+/*
+ * The edited document.  If cuts is given, it receives what was taken out, from which
+ * splice_undo_cuts() gives the original back provided that nothing was put in.
+ */
+text *
+splicer_finish(Splicer *splicer, List **cuts)
+{
+	const char *copied = splicer->document.start;
+	size_t length;
+	text *result;
+	char *out;
+	ListCell *cell;
+
+	resolve_item_edits(splicer);
+	list_sort(splicer->splices, compare_splices);
+	length = measure_result(splicer);
+	result = palloc(length + VARHDRSZ);
+	SET_VARSIZE(result, length + VARHDRSZ);
+
+	out = VARDATA(result);
+	foreach(cell, splicer->splices)
+	{
+		const Splice *splice = lfirst(cell);
+
+		out = copy_span(out, (Span){copied, splice->range.start});
+		if (cuts != NULL)
+		{
+			Cut *cut = palloc(sizeof(Cut));
+
+			*cut = (Cut){(int) (out - VARDATA(result)), span_to_cstring(splice->range)};
+			*cuts = lappend(*cuts, cut);
+		}
+		out = copy_span(out, splice->replacement);
+		copied = splice->range.end;
+	}
+	copy_span(out, (Span){copied, splicer->document.end});
+	return result;
+}
+
+text *
+splice_undo_cuts(const text *document, const List *cuts)
+{
+	Splicer *splicer = splicer_begin(document);
+	const ListCell *cell;
+
+	foreach(cell, cuts)
+	{
+		const Cut *cut = lfirst(cell);
+		const char *at = splicer->document.start + cut->offset;
+
+		add_splice(splicer, at, at, (Span){cut->bytes, cut->bytes + strlen(cut->bytes)});
+	}
+	return splicer_finish(splicer, NULL);
+}
