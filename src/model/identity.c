@@ -1,0 +1,229 @@
+/*
+ * identity.c
+ *		Telling which binding of one model is which of another.
+ *
+ * A binding is identified by resource._meta.path, which the agent adds.  Files that users keep
+ * in git lack it, so when either side has no path, the resource without _meta decides.  A
+ * materialization's binding must also read the same collection; a capture's may change its
+ * target.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "json/canonical.h"
+#include "model/task.h"
+
+typedef enum KeyKind
+{
+	BY_PATH,
+	BY_RESOURCE,
+	KEY_KINDS
+} KeyKind;
+
+typedef struct Identity
+{
+	const char *collection;
+	Binding *next[KEY_KINDS]; /* the next binding of the model that has the same key */
+} Identity;
+
+static Identity *
+identity_of(Binding *binding)
+{
+	if (binding->identity == NULL)
+	{
+		binding->identity = palloc0(sizeof(Identity));
+		binding->identity->collection = span_string(binding->collection);
+	}
+	return binding->identity;
+}
+
+static Span
+path_of(const Binding *binding)
+{
+	Span path = span_member(span_member(binding->resource, "_meta"), "path");
+
+	return span_kind(path) == SPAN_ARRAY && !span_is_empty(path) ? path : NO_SPAN;
+}
+
+/* A binding that flowrules remembers, to look for in a materialization. */
+Binding *
+binding_recall(const char *collection, const char *resource)
+{
+	Binding *binding = palloc0(sizeof(Binding));
+
+	binding->resource = span_of_cstring(resource);
+	binding->index = -1;
+	identity_of(binding)->collection = collection;
+	return binding;
+}
+
+const char *
+binding_collection(Binding *binding)
+{
+	return identity_of(binding)->collection;
+}
+
+bool
+binding_has_path(const Binding *binding)
+{
+	return path_of(binding).start != NULL;
+}
+
+/* The parts of the resource path, as C strings. */
+List *
+binding_path(const Binding *binding)
+{
+	List *parts = NIL;
+
+	foreach_item(part, path_of(binding))
+	{
+		char *name = span_string(part.value);
+
+		parts = lappend(parts, name ? name : span_to_cstring(part.value));
+	}
+	return parts;
+}
+
+/* What to call the binding in a sentence. */
+char *
+binding_label(const Binding *binding)
+{
+	Span stream = span_member(binding->resource, "stream");
+	StringInfoData label;
+	ListCell *cell;
+
+	if (!binding_has_path(binding))
+		return span_kind(stream) == SPAN_STRING ? span_string(stream)
+												: span_to_cstring(binding->resource);
+
+	initStringInfo(&label);
+	foreach(cell, binding_path(binding))
+		appendStringInfo(&label, "%s%s", label.len > 0 ? "." : "", (char *) lfirst(cell));
+	return label.data;
+}
+
+static char *
+make_key(const Task *task, Binding *binding, KeyKind kind)
+{
+	StringInfoData buffer;
+	char *key;
+
+	initStringInfo(&buffer);
+	if (kind == BY_PATH)
+		canonical_append(&buffer, path_of(binding), NULL);
+	else
+		canonical_append(&buffer, binding->resource, "_meta");
+	if (task->kind == TASK_MATERIALIZATION)
+		appendStringInfoString(&buffer, binding_collection(binding));
+
+	key = pstrdup(buffer.data);
+	pfree(buffer.data);
+	return key;
+}
+
+static NameMap *
+build_index(const Task *task, KeyKind kind)
+{
+	NameMap *index = name_map_create();
+
+	/* Backwards, so that each chain comes out in the model's order. */
+	for (int i = list_length(task->bindings) - 1; i >= 0; i--)
+	{
+		Binding *binding = list_nth(task->bindings, i);
+		char *key;
+
+		if (kind == BY_PATH && !binding_has_path(binding))
+			continue;
+		key = make_key(task, binding, kind);
+		identity_of(binding)->next[kind] = name_map_get(index, key);
+		name_map_put(index, key, binding);
+	}
+	return index;
+}
+
+/*
+ * The unpaired binding that has like's key.  A resource may be bound more than once if all but
+ * one are disabled, so one that is disabled, or not, just as "like" is comes first.
+ */
+static Binding *
+look_up(Task *task, Binding *like, KeyKind kind, bool pathless_only)
+{
+	NameMap **index = kind == BY_PATH ? &task->by_path : &task->by_resource;
+	char *key = make_key(task, like, kind);
+	Binding *best = NULL;
+
+	if (*index == NULL)
+		*index = build_index(task, kind);
+
+	for (Binding *candidate = name_map_get(*index, key); candidate != NULL;
+		 candidate = candidate->identity->next[kind])
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (candidate->paired || (pathless_only && binding_has_path(candidate)))
+			continue;
+		if (best == NULL || candidate->disabled == like->disabled)
+			best = candidate;
+		if (best->disabled == like->disabled)
+			break;
+	}
+	pfree(key);
+	return best;
+}
+
+/* Most bindings keep their place and their text from one model to the next. */
+static Binding *
+find_in_place(const Task *task, const Binding *like)
+{
+	Binding *candidate;
+
+	if (like->index < 0 || like->index >= list_length(task->bindings))
+		return NULL;
+
+	candidate = list_nth(task->bindings, like->index);
+	if (!candidate->paired && candidate->disabled == like->disabled &&
+		span_same_bytes(candidate->resource, like->resource) &&
+		span_same_bytes(candidate->collection, like->collection))
+		return candidate;
+	return NULL;
+}
+
+/* The task's binding that has the identity of "like", or NULL.  The task may be NULL. */
+Binding *
+task_find_binding(Task *task, Binding *like)
+{
+	Binding *found;
+
+	if (task == NULL)
+		return NULL;
+	if ((found = find_in_place(task, like)) != NULL)
+		return found;
+	if (!binding_has_path(like))
+		return look_up(task, like, BY_RESOURCE, false);
+	if ((found = look_up(task, like, BY_PATH, false)) != NULL)
+		return found;
+	return look_up(task, like, BY_RESOURCE, true);
+}
+
+/*
+ * The same, between a draft and the model that was committed from it.  A user who edits a
+ * resource leaves its old path in the draft, and the agent then writes the new one.
+ */
+Binding *
+task_follow_binding(Task *task, Binding *like)
+{
+	Binding *found = task_find_binding(task, like);
+
+	return found != NULL || task == NULL ? found : look_up(task, like, BY_RESOURCE, false);
+}
+
+/* Finds a binding and marks it as paired, so that it is not found again. */
+Binding *
+task_pair_binding(Task *task, Binding *like)
+{
+	Binding *found = task_find_binding(task, like);
+
+	if (found != NULL)
+		found->paired = true;
+	return found;
+}

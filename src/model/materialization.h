@@ -1,0 +1,49 @@
+/*
+ * materialization.h
+ *		The entries under "fields" in a materialization's bindings, and its policies.
+ */
+#ifndef FLOWRULES_MODEL_MATERIALIZATION_H
+#define FLOWRULES_MODEL_MATERIALIZATION_H
+
+#include "model/fields.h"
+#include "model/task.h"
+
+typedef enum EntryKind
+{
+	ENTRY_REQUIRE,
+	ENTRY_EXCLUDE,
+	ENTRY_GROUP_BY,
+	ENTRY_KINDS
+} EntryKind;
+
+typedef struct Entry
+{
+	EntryKind kind;
+	const char *field;
+	Span name;	 /* the field as it was written, with its quotes and escapes */
+	Span config; /* of a requirement */
+} Entry;
+
+/* The values of onIncompatibleSchemaChange. */
+typedef enum Policy
+{
+	POLICY_BACKFILL,
+	POLICY_ABORT,
+	POLICY_DISABLE_BINDING,
+	POLICY_DISABLE_TASK,
+	POLICIES
+} Policy;
+
+extern void materialization_check_entries(Task *task);
+
+extern Span binding_entry_list(const Binding *binding, EntryKind kind);
+extern List *binding_entries(Binding *binding);
+extern Entry *binding_entry(Binding *binding, EntryKind kind, const char *field);
+extern bool binding_contradicts(Binding *binding, const Entry *entry);
+extern Policy binding_policy(const Task *task, const Binding *binding);
+
+extern const char *entry_kind_name(EntryKind kind);
+extern Entry entry_recall(const char *kind, const char *name, const char *config);
+extern bool entry_is_satisfied(const Entry *entry, FieldStatus status);
+
+#endif

@@ -1,0 +1,61 @@
+/*
+ * name_map.c
+ *		A hash table from C strings to pointers.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "port/pg_bitutils.h"
+
+#include "model/name_map.h"
+
+typedef struct Slot
+{
+	const char *name;
+	void *value;
+	uint32 hash;
+	char status;
+} Slot;
+
+#define SH_PREFIX slots
+#define SH_ELEMENT_TYPE Slot
+#define SH_KEY_TYPE const char *
+#define SH_KEY name
+#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key), (int) strlen(key))
+#define SH_EQUAL(table, a, b) (strcmp(a, b) == 0)
+#define SH_STORE_HASH
+#define SH_GET_HASH(table, slot) ((slot)->hash)
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+struct NameMap
+{
+	slots_hash *slots;
+};
+
+NameMap *
+name_map_create(void)
+{
+	NameMap *map = palloc(sizeof(NameMap));
+
+	map->slots = slots_create(CurrentMemoryContext, 4, NULL);
+	return map;
+}
+
+void *
+name_map_get(const NameMap *map, const char *name)
+{
+	const Slot *slot = slots_lookup(map->slots, name);
+
+	return slot ? slot->value : NULL;
+}
+
+void
+name_map_put(NameMap *map, const char *name, void *value)
+{
+	bool found;
+
+	slots_insert(map->slots, name, &found)->value = value;
+}

@@ -1,0 +1,144 @@
+/*
+ * task.c
+ *		Reading the model of a capture or a materialization, in one pass over its text.
+ *
+ * Only what flowrules relies on is checked.  The rest is for the agent to judge.
+ */
+#include "postgres.h"
+
+#include "model/task.h"
+
+/* Records the first thing found to be wrong with a model.  "where" is a JSON pointer. */
+void
+task_note_problem(Task *task, const char *where, Span found, const char *expected)
+{
+	if (task->problem == NULL)
+		task->problem = psprintf("%s must be %s, but it is %s.", *where ? where : "The model",
+								 expected, span_kind_name(span_kind(found)));
+}
+
+static void
+expect_in_binding(Task *task, const Binding *binding, const char *member, Span found,
+				  SpanKind kind)
+{
+	if (span_kind(found) != kind && task->problem == NULL)
+		task_note_problem(task, psprintf("/bindings/%d%s", binding->index, member), found,
+						  span_kind_name(kind));
+}
+
+static Binding *
+read_binding(Task *task, SpanCursor *element, int index)
+{
+	bool is_capture = task->kind == TASK_CAPTURE;
+	Binding *binding = palloc0(sizeof(Binding));
+	SpanCursor member = span_enter(element);
+
+	while (span_next(&member))
+	{
+		if (span_string_is(member.key, "resource"))
+			binding->resource = member.value;
+		else if (span_string_is(member.key, is_capture ? "target" : "source"))
+			binding->collection = member.value;
+		else if (span_string_is(member.key, "fields"))
+			binding->fields = member.value;
+		else if (span_string_is(member.key, "disable"))
+			binding->disabled = span_is_true(member.value);
+	}
+	span_leave(element, &member);
+	binding->node = element->value;
+	binding->index = index;
+
+	if (!is_capture && span_kind(binding->collection) == SPAN_OBJECT)
+		binding->collection = span_member(binding->collection, "name");
+
+	expect_in_binding(task, binding, "", binding->node, SPAN_OBJECT);
+	expect_in_binding(task, binding, "/resource", binding->resource, SPAN_OBJECT);
+	expect_in_binding(task, binding, is_capture ? "/target" : "/source", binding->collection,
+					  SPAN_STRING);
+	return binding;
+}
+
+static void
+read_bindings(Task *task, SpanCursor *member)
+{
+	SpanCursor element = span_enter(member);
+
+	/* Of duplicate members, the last one counts. */
+	task->bindings = NIL;
+	task->problem = NULL;
+	while (span_step(&element))
+	{
+		/* Past a problem, keeping more could only let a long array exhaust memory. */
+		if (task->problem != NULL)
+			span_skip(&element);
+		else
+			task->bindings = lappend(task->bindings,
+									 read_binding(task, &element, list_length(task->bindings)));
+	}
+	span_leave(member, &element);
+	task->binding_array = member->value;
+}
+
+/* Never raises for a model of the wrong shape: look at "problem", or call task_check(). */
+Task *
+task_read(TaskKind kind, const text *spec)
+{
+	Task *task = palloc0(sizeof(Task));
+	SpanCursor member;
+
+	task->kind = kind;
+	task->spec = spec;
+	task->root = span_of_text(spec);
+
+	member = span_cursor(task->root);
+	while (span_step(&member))
+	{
+		if (span_string_is(member.key, "bindings") && span_kind(member.value) == SPAN_ARRAY)
+		{
+			read_bindings(task, &member);
+			continue;
+		}
+
+		span_skip(&member);
+		if (span_string_is(member.key, "bindings"))
+			task->binding_array = member.value;
+		else if (span_string_is(member.key, "endpoint"))
+			task->endpoint = member.value;
+		else if (span_string_is(member.key, "shards"))
+			task->shards = member.value;
+		else if (span_string_is(member.key, "onIncompatibleSchemaChange"))
+			task->policy = member.value;
+	}
+	task->disabled = span_is_true(span_member(task->shards, "disable"));
+
+	if (span_kind(task->root) != SPAN_OBJECT)
+		task_note_problem(task, "", task->root, "an object");
+	if (span_kind(task->binding_array) != SPAN_ARRAY)
+		task_note_problem(task, "/bindings", task->binding_array, "an array");
+	if (task->problem != NULL)
+		task->bindings = NIL;
+	return task;
+}
+
+/* Raises the model's problem, if it has one.  "what" names the model in the message. */
+void
+task_check(const Task *task, const char *what)
+{
+	if (task->problem != NULL)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("%s is not a %s model", what,
+							   task->kind == TASK_CAPTURE ? "capture" : "materialization"),
+						errdetail_internal("%s", task->problem)));
+}
+
+int64
+binding_backfill(const Binding *binding)
+{
+	Span counter = span_member(binding->node, "backfill");
+
+	if (span_kind(counter) != SPAN_NUMBER)
+		return 0;
+
+	/* Flow's counter has 32 bits.  Clamping leaves room to add one to any other number. */
+	return Min(strtoll(span_to_cstring(counter), NULL, 10), PG_UINT32_MAX);
+}

@@ -1,0 +1,68 @@
+/*
+ * task.h
+ *		What the models of captures and materializations share: bindings, and which binding of
+ *		one model is which of another.
+ */
+#ifndef FLOWRULES_MODEL_TASK_H
+#define FLOWRULES_MODEL_TASK_H
+
+#include "nodes/pg_list.h"
+
+#include "json/span.h"
+#include "model/name_map.h"
+
+typedef enum TaskKind
+{
+	TASK_CAPTURE,
+	TASK_MATERIALIZATION
+} TaskKind;
+
+typedef struct Binding
+{
+	Span node;
+	Span resource;
+	Span collection; /* a string: the source's name, or the target */
+	Span fields;	 /* of a materialization */
+	int index;		 /* -1 if the binding is in no model */
+	bool disabled;
+	bool paired; /* see task_pair_binding() */
+
+	struct Identity *identity; /* read on first use */
+	struct Entries *entries;   /* likewise, by materialization.c */
+} Binding;
+
+typedef struct Task
+{
+	TaskKind kind;
+	const text *spec;
+	const char
+		*problem; /* a sentence, if the model has the wrong shape; it then has no bindings */
+
+	Span root;
+	Span endpoint;
+	Span shards;
+	Span policy; /* onIncompatibleSchemaChange */
+	Span binding_array;
+	bool disabled;
+	List *bindings;
+
+	NameMap *by_path; /* built on first use */
+	NameMap *by_resource;
+} Task;
+
+extern Task *task_read(TaskKind kind, const text *spec);
+extern void task_note_problem(Task *task, const char *where, Span found, const char *expected);
+extern void task_check(const Task *task, const char *what);
+
+extern Binding *task_find_binding(Task *task, Binding *like);
+extern Binding *task_follow_binding(Task *task, Binding *like);
+extern Binding *task_pair_binding(Task *task, Binding *like);
+
+extern Binding *binding_recall(const char *collection, const char *resource);
+extern const char *binding_collection(Binding *binding);
+extern bool binding_has_path(const Binding *binding);
+extern List *binding_path(const Binding *binding);
+extern char *binding_label(const Binding *binding);
+extern int64 binding_backfill(const Binding *binding);
+
+#endif
