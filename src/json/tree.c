@@ -1,0 +1,291 @@
+/*
+ * tree.c
+ *		The one wrapper around json-c.
+ *
+ * json-c loses some of what JSON can say, so it is given the text respelled in a form that it
+ * keeps whole.  Its memory is not palloc'd; a callback of the memory context frees it.
+ */
+#include "postgres.h"
+
+#include <json.h>
+
+#include "lib/stringinfo.h"
+#include "miscadmin.h"
+
+#include "json/tree.h"
+
+/* json-c cannot be interrupted, so it gets the text in pieces of about this size. */
+#define PIECE_BYTES 65536
+
+typedef struct Parse
+{
+	MemoryContextCallback callback;
+	struct json_tokener *tokener;
+	struct json_object *root;
+	const char *what;
+	StringInfoData piece;
+	int depth;
+	int containers;
+	int values;
+} Parse;
+
+/* Its address stands for null, which json-c cannot tell from nothing. */
+static int64 null_value;
+
+static Tree *
+wrap(struct json_object *object)
+{
+	return object ? (Tree *) object : (Tree *) &null_value;
+}
+
+static struct json_object *
+unwrap(Tree *tree)
+{
+	return tree == (Tree *) &null_value ? NULL : (struct json_object *) tree;
+}
+
+static void
+release(void *arg)
+{
+	Parse *parse = arg;
+
+	if (parse->tokener)
+		json_tokener_free(parse->tokener);
+	json_object_put(parse->root);
+}
+
+static void
+check_allocated(bool allocated)
+{
+	if (!allocated)
+		ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory")));
+}
+
+static void
+check_limit(const Parse *parse, size_t count, size_t limit, const char *unit)
+{
+	if (count > limit)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("%s has more than %zu %s", parse->what, limit, unit)));
+}
+
+static void
+feed(Parse *parse, bool last)
+{
+	StringInfo piece = &parse->piece;
+	enum json_tokener_error expected = last ? json_tokener_success : json_tokener_continue;
+
+	/* Only the terminator tells json-c that a bare number has ended. */
+	parse->root = json_tokener_parse_ex(parse->tokener, piece->data, piece->len + last);
+	if (json_tokener_get_error(parse->tokener) != expected)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+						errmsg("%s is malformed JSON", parse->what)));
+	resetStringInfo(piece);
+	CHECK_FOR_INTERRUPTS();
+}
+
+/* Leaves json-c none of the escapes that it mishandles. */
+static const char *
+respell_string(StringInfo out, const char *start, const char *end)
+{
+	const char *p = start + 1;
+	bool has_unicode_escape = false;
+	char *text;
+
+	for (; p < end && *p != '"'; p++)
+	{
+		if (*p == '\\' && p + 1 < end && *++p == 'u')
+			has_unicode_escape = true;
+	}
+	if (p < end)
+		p++;
+	if (!has_unicode_escape)
+	{
+		appendBinaryStringInfo(out, start, (int) (p - start));
+		return p;
+	}
+
+	text = span_string((Span){start, p});
+	appendStringInfoChar(out, '"');
+	for (const char *c = text; *c; c++)
+	{
+		if (*c == '"' || *c == '\\' || (unsigned char) *c < ' ')
+			appendStringInfo(out, "\\u%04x", *c);
+		else
+			appendStringInfoCharMacro(out, *c);
+	}
+	appendStringInfoChar(out, '"');
+	pfree(text);
+	return p;
+}
+
+/* json-c clamps an integer, but keeps the text of a number that has an exponent. */
+static const char *
+respell_number(StringInfo out, const char *start, const char *end)
+{
+	const char *p = start;
+	bool has_exponent = false;
+
+	for (; p < end && *p && strchr("0123456789+-.eE", *p); p++)
+		has_exponent |= (*p == 'e' || *p == 'E');
+	appendBinaryStringInfo(out, start, (int) (p - start));
+	if (!has_exponent)
+		appendStringInfoString(out, "e0");
+	return p;
+}
+
+static void
+respell_punctuation(Parse *parse, char c)
+{
+	appendStringInfoCharMacro(&parse->piece, c);
+	if (c == '{' || c == '[')
+	{
+		check_limit(parse, ++parse->depth, TREE_MAX_DEPTH, "levels of nesting");
+		check_limit(parse, ++parse->containers, TREE_MAX_CONTAINERS, "objects and arrays");
+	}
+	else if ((c == '}' || c == ']') && parse->depth > 0)
+		parse->depth--;
+	else if (c == ',')
+	{
+		check_limit(parse, ++parse->values, TREE_MAX_VALUES, "values");
+		if (parse->piece.len >= PIECE_BYTES)
+			feed(parse, false);
+	}
+}
+
+/* Parses a value.  Errors call it by the words in "what". */
+Tree *
+tree_parse(Span text, const char *what)
+{
+	Parse *parse = palloc0(sizeof(Parse));
+
+	parse->what = what;
+	parse->values = 1;
+	check_limit(parse, span_length(text), TREE_MAX_BYTES, "bytes");
+
+	parse->callback.func = release;
+	parse->callback.arg = parse;
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &parse->callback);
+	parse->tokener = json_tokener_new_ex(TREE_MAX_DEPTH + 1);
+	check_allocated(parse->tokener != NULL);
+
+	initStringInfo(&parse->piece);
+	for (const char *p = text.start; p < text.end;)
+	{
+		if (*p == '"')
+			p = respell_string(&parse->piece, p, text.end);
+		else if (*p == '-' || (*p >= '0' && *p <= '9'))
+			p = respell_number(&parse->piece, p, text.end);
+		else
+			respell_punctuation(parse, *p++);
+	}
+	feed(parse, true);
+
+	json_tokener_free(parse->tokener);
+	parse->tokener = NULL;
+	pfree(parse->piece.data);
+	return wrap(parse->root);
+}
+
+SpanKind
+tree_kind(Tree *tree)
+{
+	static const SpanKind kinds[] = {
+		[json_type_null] = SPAN_NULL,	  [json_type_boolean] = SPAN_BOOLEAN,
+		[json_type_double] = SPAN_NUMBER, [json_type_int] = SPAN_NUMBER,
+		[json_type_object] = SPAN_OBJECT, [json_type_array] = SPAN_ARRAY,
+		[json_type_string] = SPAN_STRING};
+
+	return tree ? kinds[json_object_get_type(unwrap(tree))] : SPAN_ABSENT;
+}
+
+bool
+tree_is_true(Tree *tree)
+{
+	return tree_kind(tree) == SPAN_BOOLEAN && json_object_get_boolean(unwrap(tree));
+}
+
+/* The text of a string, as span_string() gives it, or NULL for any other value. */
+const char *
+tree_string(Tree *tree)
+{
+	return tree_kind(tree) == SPAN_STRING ? json_object_get_string(unwrap(tree)) : NULL;
+}
+
+/* A number with all its digits, or NULL for any other value. */
+const char *
+tree_number(Tree *tree)
+{
+	return tree_kind(tree) == SPAN_NUMBER ? json_object_get_userdata(unwrap(tree)) : NULL;
+}
+
+Tree *
+tree_member(Tree *object, const char *name)
+{
+	struct json_object *value;
+
+	if (tree_kind(object) != SPAN_OBJECT ||
+		!json_object_object_get_ex(unwrap(object), name, &value))
+		return NULL;
+	return wrap(value);
+}
+
+Tree *
+tree_element(Tree *array, int64 index)
+{
+	if (tree_kind(array) != SPAN_ARRAY || index < 0 ||
+		index >= (int64) json_object_array_length(unwrap(array)))
+		return NULL;
+	return wrap(json_object_array_get_idx(unwrap(array), index));
+}
+
+static int
+compare_items(const void *a, const void *b)
+{
+	CHECK_FOR_INTERRUPTS();
+	return strcmp(((const TreeItem *) a)->name, ((const TreeItem *) b)->name);
+}
+
+/* An array's elements, or an object's members in the byte order of their names. */
+TreeItem *
+tree_items(Tree *container, int *count)
+{
+	struct json_object *object = unwrap(container);
+	TreeItem *items = NULL;
+
+	CHECK_FOR_INTERRUPTS();
+	*count = 0;
+	if (tree_kind(container) == SPAN_ARRAY)
+	{
+		*count = (int) json_object_array_length(object);
+		items = palloc(*count * sizeof(TreeItem));
+		for (int i = 0; i < *count; i++)
+			items[i] = (TreeItem){NULL, tree_element(container, i)};
+	}
+	else if (tree_kind(container) == SPAN_OBJECT)
+	{
+		struct json_object_iterator member = json_object_iter_begin(object);
+
+		*count = json_object_object_length(object);
+		items = palloc(*count * sizeof(TreeItem));
+		for (int i = 0; i < *count; i++, json_object_iter_next(&member))
+			items[i] = (TreeItem){json_object_iter_peek_name(&member),
+								  wrap(json_object_iter_peek_value(&member))};
+		qsort(items, *count, sizeof(TreeItem), compare_items);
+	}
+	return items;
+}
+
+/* Adds or replaces a member.  The value is shared, not copied. */
+void
+tree_set(Tree *object, const char *name, Tree *value)
+{
+	check_allocated(json_object_object_add(unwrap(object), name, unwrap(value)) == 0);
+	json_object_get(unwrap(value));
+}
+
+void
+tree_remove(Tree *object, const char *name)
+{
+	json_object_object_del(unwrap(object), name);
+}

@@ -1,0 +1,24 @@
+/*
+ * bundle.h
+ *		Assembling the one schema that decides a collection's fields.
+ */
+#ifndef FLOWRULES_MODEL_SCHEMA_BUNDLE_H
+#define FLOWRULES_MODEL_SCHEMA_BUNDLE_H
+
+#include "json/tree.h"
+#include "model/fields.h"
+
+#define INFERRED_SCHEMA_URI "flow://inferred-schema"
+
+typedef struct Bundle
+{
+	Tree *root;
+	const char *member; /* of the model, from which the root came */
+	bool uses_inference;
+	Tree *write_schema; /* its installed copies, if any */
+	Tree *relaxed_write_schema;
+} Bundle;
+
+extern Bundle bundle_assemble(Span collection, Inference inference, Span given);
+
+#endif
