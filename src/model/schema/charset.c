@@ -44,6 +44,22 @@ charset_of_ascii(Work *work, const char *bounds)
 	return set;
 }
 
+static int
+compare_with_range(const void *key, const void *element)
+{
+	pg_wchar c = *(const pg_wchar *) key;
+	const CharRange *range = element;
+
+	return (c > range->last) - (c < range->first);
+}
+
+bool
+charset_has(Charset set, pg_wchar c)
+{
+	return set.count > 0 &&
+		   bsearch(&c, set.ranges, set.count, sizeof(CharRange), compare_with_range) != NULL;
+}
+
 Charset
 charset_union(Work *work, Charset a, Charset b)
 {

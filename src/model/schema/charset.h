@@ -27,6 +27,7 @@ typedef struct Charset
 /* in charset.c */
 extern Charset charset_range(Work *work, pg_wchar first, pg_wchar last);
 extern Charset charset_of_ascii(Work *work, const char *bounds);
+extern bool charset_has(Charset set, pg_wchar c);
 extern Charset charset_union(Work *work, Charset a, Charset b);
 extern Charset charset_invert(Work *work, Charset set);
 extern Charset charset_intersect(Work *work, Charset a, Charset b);

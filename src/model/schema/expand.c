@@ -33,7 +33,7 @@ expand_group(Expansion *expansion, const Subschemas *group)
 {
 	Children children = children_make(expansion->work, group_size(group));
 
-	for (int i = 0; i < group_size(group); i++)
+	for (int i = 0; group && i < group->count; i++)
 		children_add(&children, group->items[i].name,
 					 expand(expansion, group->items[i].schema));
 	return children;

@@ -168,6 +168,13 @@ read_object_keywords(SchemaIndex *index, Schema *schema)
 {
 	schema->properties = read_group(index, schema, "properties", SPAN_OBJECT);
 	schema->patterns = read_group(index, schema, "patternProperties", SPAN_OBJECT);
+	for (int i = 0; schema->patterns && i < schema->patterns->count; i++)
+	{
+		const Subschema *pattern = &schema->patterns->items[i];
+
+		*table_slot(index->work->pattern_places, pattern->name) =
+			unconstify(Place *, pattern->schema->place);
+	}
 	schema->required = read_required(index, schema);
 	schema->extra = read_single(index, schema, "additionalProperties");
 	schema->unevaluated_extra = read_single(index, schema, "unevaluatedProperties");
@@ -263,6 +270,7 @@ schema_read_bundle(SchemaIndex *index, Work *work, const Bundle *bundle)
 	Schema *root;
 
 	*index = (SchemaIndex){work, bundle, table_by_address(), table_by_text(), table_by_text()};
+	work->pattern_places = table_by_text();
 	root = schema_read(index, bundle->root, place_of_member(NULL, bundle->member), FIRST_BASE);
 
 	if (bundle->uses_inference && *table_slot(index->targets, INFERRED_SCHEMA_URI) == NULL)

@@ -37,7 +37,10 @@ special_port(const char *scheme)
 	static const char *const ports[][2] = {{"http", ":80"}, {"https", ":443"}, {"ws", ":80"},
 										   {"wss", ":443"}, {"ftp", ":21"},	   {"file", ":"}};
 
-	for (size_t i = 0; scheme && i < lengthof(ports); i++)
+	if (scheme == NULL)
+		return NULL;
+
+	for (size_t i = 0; i < lengthof(ports); i++)
 	{
 		if (strcmp(scheme, ports[i][0]) == 0)
 			return ports[i][1];
@@ -225,7 +228,9 @@ url_resolve(const char *base_text, const char *reference)
 	Url base = split(base_text, NULL);
 	Url url = split(reference, base.scheme);
 
-	if (url.scheme && !(special_port(url.scheme) && strcmp(url.scheme, base.scheme) == 0))
+	/* After a special scheme that the base has too, the rest may still be relative. */
+	if (url.scheme &&
+		!(base.scheme && special_port(base.scheme) && strcmp(url.scheme, base.scheme) == 0))
 		return join_parts(&url);
 
 	if (!base.authority && base.path[0] != '/' && (url.authority || url.path[0] || url.query))

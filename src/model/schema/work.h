@@ -14,7 +14,8 @@
 typedef struct Work
 {
 	int64 steps;
-	HTAB *patterns; /* compiled patterns, by their text */
+	HTAB *patterns;		  /* compiled patterns, by their text */
+	HTAB *pattern_places; /* where the model has each; NULL once the model is gone */
 } Work;
 
 extern void work_run(void (*job)(Work *work, void *arg), void *arg);
