@@ -16,7 +16,6 @@ typedef struct Compaction
 	Work *work;
 	MemoryContext destination;
 	HTAB *copies;
-	void *leaves[TYPE_ANY + 1]; /* most shapes are no more than their types */
 } Compaction;
 
 static const Shape *copy_shape(Compaction *compaction, const Shape *shape);
@@ -98,11 +97,7 @@ copy_shape(Compaction *compaction, const Shape *shape)
 		return NULL;
 
 	check_stack_depth();
-	if (shape->object == &empty_object_part && shape->array == &empty_array_part)
-		copy = &compaction->leaves[shape->types];
-	else
-		copy = table_slot(compaction->copies, shape);
-
+	copy = table_slot(compaction->copies, shape);
 	if (*copy == NULL)
 	{
 		Shape compact = {shape->types, NULL, copy_object(compaction, shape->object),
@@ -116,7 +111,7 @@ copy_shape(Compaction *compaction, const Shape *shape)
 const Shape *
 shape_compact(Work *work, const Shape *shape, MemoryContext destination)
 {
-	Compaction compaction = {work, destination, table_by_address(), {0}};
+	Compaction compaction = {work, destination, table_by_address()};
 
 	return copy_shape(&compaction, shape);
 }

@@ -50,12 +50,34 @@ children_pair(Work *work, Children left, Children right, ChildPair *pair)
 	return true;
 }
 
-/* Allocates a shape whose types and values have been narrowed to agree. */
+/* Most shapes are no more than their types, and one of each is enough. */
+static const Shape *
+plain_shape(Work *work, Types types)
+{
+	work_spend(work, 1);
+	if (work->plain_shapes == NULL)
+		work->plain_shapes = palloc0((TYPE_ANY + 1) * sizeof(Shape *));
+	if (work->plain_shapes[types] == NULL)
+	{
+		Shape *shape = palloc(sizeof(Shape));
+
+		*shape = blank_shape;
+		shape->types = types;
+		work->plain_shapes[types] = shape;
+	}
+	return work->plain_shapes[types];
+}
+
+/* Makes a shape whose types and values have been narrowed to agree. */
 const Shape *
 shape_make(Work *work, Shape shape)
 {
-	Shape *made = work_alloc(work, sizeof(Shape));
+	Shape *made;
 
+	if (!shape.values && shape.object == &empty_object_part && shape.array == &empty_array_part)
+		return plain_shape(work, shape.types);
+
+	made = work_alloc(work, sizeof(Shape));
 	*made = shape;
 	made->values = values_common(work, shape.values, NULL, shape.types);
 	made->types &= values_types(made->values);

@@ -16,6 +16,7 @@ typedef struct Work
 	int64 steps;
 	HTAB *patterns;		  /* compiled patterns, by their text */
 	HTAB *pattern_places; /* where the model has each; NULL once the model is gone */
+	const struct Shape **plain_shapes; /* those that are only types, by their types */
 } Work;
 
 extern void work_run(void (*job)(Work *work, void *arg), void *arg);
