@@ -1,9 +1,80 @@
 /*
  * flowrules.c
- *		The loadable module.
+ *		The loadable module and its server settings.
  */
 #include "postgres.h"
 
 #include "fmgr.h"
+#include "utils/datetime.h"
+#include "utils/guc.h"
+
+#include "flowrules.h"
 
 PG_MODULE_MAGIC;
+
+#define MAX_DURATION_YEARS 100
+
+char *flowrules_system_user = NULL;
+char *flowrules_event_retention = NULL;
+
+/* Only status() reads this one, by name. */
+static char *stuck_after = NULL;
+
+PGDLLEXPORT void _PG_init(void);
+
+static bool
+check_system_user(char **value, void **extra, GucSource source)
+{
+	if (strchr(*value, '@') != NULL)
+		return true;
+	GUC_check_errdetail("The value must be an e-mail address.");
+	return false;
+}
+
+/* The parts of interval input that raise no error, as a check hook must not. */
+static bool
+check_duration(char **value, void **extra, GucSource source)
+{
+	char buffer[MAXDATELEN + MAXDATEFIELDS];
+	char *fields[MAXDATEFIELDS];
+	int types[MAXDATEFIELDS];
+	int count;
+	int kind;
+	struct pg_itm_in parts = {0};
+
+	if (ParseDateTime(*value, buffer, sizeof(buffer), fields, types, MAXDATEFIELDS, &count) ==
+			0 &&
+		DecodeInterval(fields, types, count, INTERVAL_FULL_RANGE, &kind, &parts) == 0 &&
+		kind == DTK_DELTA && strchr(*value, '-') == NULL)
+	{
+		double days = parts.tm_mday + (double) parts.tm_usec / (double) USECS_PER_DAY;
+		double years =
+			parts.tm_year + (double) parts.tm_mon / MONTHS_PER_YEAR + days / DAYS_PER_YEAR;
+
+		if (years >= 0 && years <= MAX_DURATION_YEARS)
+			return true;
+	}
+	GUC_check_errdetail(
+		"The value must be an interval from 0 to %d years, such as \"90 days\".",
+		MAX_DURATION_YEARS);
+	return false;
+}
+
+void
+_PG_init(void)
+{
+	DefineCustomStringVariable(
+		"flowrules.system_user",
+		"Sets the e-mail address of the user that Flow's controllers act as.", NULL,
+		&flowrules_system_user, "support@estuary.dev", PGC_SUSET, 0, check_system_user, NULL,
+		NULL);
+	DefineCustomStringVariable("flowrules.event_retention", "Sets how long events are kept.",
+							   "The events of an open hold are kept for as long as it is open.",
+							   &flowrules_event_retention, "90 days", PGC_SUSET, 0,
+							   check_duration, NULL, NULL);
+	DefineCustomStringVariable(
+		"flowrules.stuck_after",
+		"Sets how long an entry may be on its way back before status() reports it.", NULL,
+		&stuck_after, "1 hour", PGC_SUSET, 0, check_duration, NULL, NULL);
+	MarkGUCPrefixReserved("flowrules");
+}

@@ -15,3 +15,15 @@ $$;
 
 COMMENT ON SCHEMA flowrules IS 'Rules for resets and file sources in the control plane of Estuary Flow';
 
+-- CREATE EXTENSION adopts a schema that is already there, and its owner could swap our tables.
+DO $$
+BEGIN
+	IF NOT (SELECT r.rolsuper FROM pg_namespace n JOIN pg_roles r ON r.oid = n.nspowner
+			WHERE n.nspname = 'flowrules') THEN
+		RAISE insufficient_privilege USING
+			MESSAGE = 'schema "flowrules" must be owned by a superuser',
+			HINT = 'Drop the schema, and let CREATE EXTENSION make it.';
+	END IF;
+END
+$$;
+

@@ -41,6 +41,13 @@ entry_recall(const char *kind, const char *name, const char *config)
 	return entry;
 }
 
+/* A name for an entry's place in one model, whatever its config. */
+char *
+entry_key(const Binding *binding, const Entry *entry)
+{
+	return psprintf("%d %d %s", binding->index, (int) entry->kind, entry->field);
+}
+
 /* Is a field of this status present, as far as the entry is concerned? */
 bool
 entry_is_satisfied(const Entry *entry, FieldStatus status)

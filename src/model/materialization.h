@@ -42,6 +42,7 @@ extern Entry *binding_entry(Binding *binding, EntryKind kind, const char *field)
 extern bool binding_contradicts(Binding *binding, const Entry *entry);
 extern Policy binding_policy(const Task *task, const Binding *binding);
 
+extern char *entry_key(const Binding *binding, const Entry *entry);
 extern const char *entry_kind_name(EntryKind kind);
 extern Entry entry_recall(const char *kind, const char *name, const char *config);
 extern bool entry_is_satisfied(const Entry *entry, FieldStatus status);

@@ -235,7 +235,7 @@ splice_returns(Splicer *splicer, const BindingChange *change)
 	const Binding *binding = change->binding;
 	List *placements[] = {[ENTRY_REQUIRE] = place_requirements(change),
 						  [ENTRY_EXCLUDE] = place_exclusions(change)};
-	char *new_lists = "";
+	const char *new_lists = "";
 
 	for (EntryKind kind = ENTRY_REQUIRE; kind <= ENTRY_EXCLUDE; kind++)
 	{

@@ -131,6 +131,36 @@ task_check(const Task *task, const char *what)
 						errdetail_internal("%s", task->problem)));
 }
 
+static Span
+move_span(Span span, const char *from, const char *to)
+{
+	return span.start ? (Span){to + (span.start - from), to + (span.end - from)} : NO_SPAN;
+}
+
+/* A copy that outlives its model, in one piece of memory. */
+Binding *
+binding_copy(const Binding *binding)
+{
+	const char *from = binding->node.start;
+	Binding *copy = palloc(sizeof(Binding) + span_length(binding->node));
+	const char *to = memcpy(copy + 1, from, span_length(binding->node));
+
+	*copy = (Binding){.node = move_span(binding->node, from, to),
+					  .resource = move_span(binding->resource, from, to),
+					  .collection = move_span(binding->collection, from, to),
+					  .fields = move_span(binding->fields, from, to),
+					  .index = -1,
+					  .disabled = binding->disabled};
+	return copy;
+}
+
+/* The agent checks the fields of no other binding. */
+bool
+binding_runs(const Task *task, const Binding *binding)
+{
+	return !task->disabled && !binding->disabled;
+}
+
 int64
 binding_backfill(const Binding *binding)
 {

@@ -58,11 +58,13 @@ extern Binding *task_find_binding(Task *task, Binding *like);
 extern Binding *task_follow_binding(Task *task, Binding *like);
 extern Binding *task_pair_binding(Task *task, Binding *like);
 
+extern Binding *binding_copy(const Binding *binding);
 extern Binding *binding_recall(const char *collection, const char *resource);
 extern const char *binding_collection(Binding *binding);
 extern bool binding_has_path(const Binding *binding);
 extern List *binding_path(const Binding *binding);
 extern char *binding_label(const Binding *binding);
+extern bool binding_runs(const Task *task, const Binding *binding);
 extern int64 binding_backfill(const Binding *binding);
 
 #endif

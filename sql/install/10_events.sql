@@ -1,0 +1,56 @@
+-- The log.  No table of flowrules has a foreign key to the host, because a restore creates the
+-- extension before the host's tables.
+
+CREATE TABLE flowrules.events (
+	id bigserial PRIMARY KEY,
+	at timestamptz NOT NULL DEFAULT clock_timestamp(),
+	catalog_name text,
+	action text NOT NULL,
+	detail text NOT NULL,
+	pub_id macaddr8,
+	publication_id macaddr8,
+	draft_id macaddr8,
+	hold_id bigint,
+	collection text,
+	field text,
+	value json,
+	observed boolean NOT NULL DEFAULT false,
+	xact xid8 NOT NULL DEFAULT pg_current_xact_id()
+);
+COMMENT ON TABLE flowrules.events IS 'What flowrules did, or declined to do';
+
+CREATE INDEX events_by_name ON flowrules.events (catalog_name, id);
+CREATE INDEX events_by_collection ON flowrules.events (collection) WHERE collection IS NOT NULL;
+CREATE INDEX events_by_time ON flowrules.events (at);
+
+COMMENT ON SEQUENCE flowrules.events_id_seq IS 'Numbers the events';
+SELECT pg_extension_config_dump('flowrules.events', '');
+SELECT pg_extension_config_dump('flowrules.events_id_seq', '');
+
+-- Anyone may LISTEN, so the notification carries nothing but the id.
+CREATE FUNCTION flowrules._log(
+	catalog_name text, action text, detail text,
+	pub_id macaddr8 DEFAULT NULL, publication_id macaddr8 DEFAULT NULL,
+	draft_id macaddr8 DEFAULT NULL, hold_id bigint DEFAULT NULL, collection text DEFAULT NULL,
+	field text DEFAULT NULL, value json DEFAULT NULL, observed boolean DEFAULT false)
+RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+	event_id bigint;
+BEGIN
+	INSERT INTO flowrules.events (catalog_name, action, detail, pub_id, publication_id, draft_id,
+								  hold_id, collection, field, value, observed)
+	VALUES (catalog_name, action, detail, pub_id, publication_id, draft_id,
+			hold_id, collection, field, value, observed)
+	RETURNING id INTO event_id;
+	PERFORM pg_notify('flowrules', event_id::text);
+END
+$$;
+COMMENT ON FUNCTION flowrules._log IS 'Internal: adds an event and announces it';
+
+CREATE FUNCTION flowrules._log_operator(catalog_name text, action text, deed text)
+RETURNS void
+LANGUAGE sql
+RETURN flowrules._log(catalog_name, action, format('Role %I %s.', session_user, deed));
+COMMENT ON FUNCTION flowrules._log_operator IS 'Internal: adds an event for what an operator did';
+

@@ -1,0 +1,114 @@
+-- Modes, grace periods and the pause.
+
+CREATE TABLE flowrules._settings (
+	prefix text NOT NULL,
+	rule text NOT NULL CHECK (rule IN ('resets', 'file_sources')),
+	mode text CHECK (mode IN ('enforce', 'observe', 'off')),
+	grace interval,
+	PRIMARY KEY (prefix, rule)
+);
+COMMENT ON TABLE flowrules._settings IS 'Internal: the rows behind flowrules.settings';
+SELECT pg_extension_config_dump('flowrules._settings', '');
+
+CREATE VIEW flowrules.settings AS
+SELECT prefix, rule, mode, grace FROM flowrules._settings ORDER BY prefix, rule;
+COMMENT ON VIEW flowrules.settings IS 'The modes and grace periods that are set; NULL inherits';
+
+CREATE FUNCTION flowrules._check_prefix(prefix text)
+RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	IF prefix IS NULL THEN
+		RAISE null_value_not_allowed USING
+			MESSAGE = 'prefix must not be null',
+			HINT = 'The empty prefix covers every name.';
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION flowrules._check_prefix IS 'Internal: refuses a null prefix';
+
+CREATE FUNCTION flowrules.set_mode(prefix text, mode text, rule text DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	rules text[] := ARRAY['resets', 'file_sources'];
+BEGIN
+	PERFORM flowrules._check_prefix(prefix);
+	IF mode NOT IN ('enforce', 'observe', 'off') THEN
+		RAISE invalid_parameter_value USING
+			MESSAGE = format('mode must be "enforce", "observe", "off" or null, not "%s"', mode),
+			HINT = 'A null mode inherits that of a shorter prefix.';
+	END IF;
+	IF rule <> ALL (rules) THEN
+		RAISE invalid_parameter_value USING
+			MESSAGE = format('rule must be "resets", "file_sources" or null, not "%s"', rule),
+			HINT = 'A null rule means both.';
+	END IF;
+
+	INSERT INTO flowrules._settings (prefix, rule, mode)
+	SELECT prefix, chosen, mode FROM unnest(rules) chosen WHERE chosen = coalesce(rule, chosen)
+	ON CONFLICT ON CONSTRAINT _settings_pkey DO UPDATE SET mode = excluded.mode;
+	DELETE FROM flowrules._settings s WHERE s.mode IS NULL AND s.grace IS NULL;
+
+	PERFORM flowrules._log_operator(prefix, 'mode_set', format('set %s to %s for prefix %L',
+		coalesce('rule ' || rule, 'both rules'), coalesce(mode, 'inherit'), prefix));
+END
+$$;
+COMMENT ON FUNCTION flowrules.set_mode IS
+	'Sets a rule, or both, to enforce, observe or off for the tasks under a prefix';
+
+CREATE FUNCTION flowrules.set_grace(prefix text, grace interval)
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	PERFORM flowrules._check_prefix(prefix);
+	-- The upper bound keeps every due time a valid timestamp.
+	IF grace NOT BETWEEN '0' AND '100 years' THEN
+		RAISE invalid_parameter_value USING
+			MESSAGE = format('grace period must be from 0 to 100 years, or null, not "%s"', grace),
+			HINT = 'A null grace period inherits that of a shorter prefix.';
+	END IF;
+
+	INSERT INTO flowrules._settings (prefix, rule, grace) VALUES (prefix, 'resets', grace)
+	ON CONFLICT ON CONSTRAINT _settings_pkey DO UPDATE SET grace = excluded.grace;
+	DELETE FROM flowrules._settings s WHERE s.mode IS NULL AND s.grace IS NULL;
+
+	PERFORM flowrules._log_operator(prefix, 'grace_set', format(
+		'set the grace period to %s for prefix %L', coalesce(grace::text, 'inherit'), prefix));
+END
+$$;
+COMMENT ON FUNCTION flowrules.set_grace IS
+	'Sets how long a required field may stay away, for the tasks under a prefix';
+
+CREATE TABLE flowrules._pause (
+	paused boolean PRIMARY KEY DEFAULT true CHECK (paused),
+	since timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+COMMENT ON TABLE flowrules._pause IS 'Internal: has a row while flowrules is paused';
+SELECT pg_extension_config_dump('flowrules._pause', '');
+
+CREATE FUNCTION flowrules.pause()
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	INSERT INTO flowrules._pause DEFAULT VALUES ON CONFLICT DO NOTHING;
+	IF FOUND THEN
+		PERFORM flowrules._log_operator(NULL, 'paused', 'paused flowrules');
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION flowrules.pause IS 'Makes every rule do nothing, for all tenants';
+
+CREATE FUNCTION flowrules.resume()
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	DELETE FROM flowrules._pause;
+	IF FOUND THEN
+		PERFORM flowrules._log_operator(NULL, 'resumed',
+										'resumed flowrules; the next sweep catches up');
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION flowrules.resume IS 'Ends a pause; the next sweep() catches up';
+

@@ -1,0 +1,61 @@
+/*
+ * events.c
+ *		Writing and pruning the log.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+
+#include "flowrules.h"
+#include "store/ledger.h"
+#include "store/query.h"
+
+static bool
+repeats_latest(const Event *event)
+{
+	static Statement query = {
+		ON_LEDGER, "SELECT action = $2 AND detail = $3 AS same FROM flowrules.events "
+				   "WHERE catalog_name = $1 ORDER BY catalog_name DESC, id DESC LIMIT 1"};
+	Row *row = query_row(
+		&query, ARGS(arg_text(event->name), arg_text(event->action), arg_text(event->detail)));
+
+	return row != NULL && row_bool(row, "same");
+}
+
+/* The cause may be NULL. */
+void
+ledger_log(const Cause *cause, Event event)
+{
+	static Statement query = {
+		ON_LEDGER, "SELECT flowrules._log($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"};
+	Cause ids = cause ? *cause : (Cause){0};
+	Arg hold_id = {INT8OID, Int64GetDatum(event.hold_id), event.hold_id == 0};
+
+	if (event.observed)
+		event.detail = psprintf("Not done, in mode observe: %s", event.detail);
+	if (event.once && repeats_latest(&event))
+		return;
+
+	query_run(&query, ARGS(arg_text(event.name), arg_text(event.action), arg_text(event.detail),
+						   arg_id(ids.pub_id), arg_id(ids.publication_id), arg_id(ids.draft_id),
+						   hold_id, arg_text(event.collection), arg_text(event.field),
+						   arg_json_text(event.value), arg_bool(event.observed)));
+}
+
+/*
+ * Deletes events past their retention, but none of this transaction and none that tells of an
+ * open hold.  A lift in a draft comes before its hold, so it is matched by its field.
+ */
+void
+ledger_prune_events(void)
+{
+	static Statement query = {
+		ON_LEDGER, "DELETE FROM flowrules.events WHERE id = ANY (ARRAY("
+				   "  SELECT id FROM flowrules.events e WHERE at < now() - $1::interval "
+				   "  AND NOT EXISTS (SELECT FROM flowrules._holds h WHERE h.closed_at IS NULL "
+				   "    AND h.materialization = e.catalog_name AND h.collection = e.collection "
+				   "    AND (h.id = e.hold_id OR (e.hold_id IS NULL AND h.field = e.field))) "
+				   "  FOR UPDATE SKIP LOCKED))"};
+
+	query_run(&query, ARGS(arg_text(flowrules_event_retention)));
+}

@@ -1,0 +1,66 @@
+/*
+ * settings.c
+ *		Queries of what the operator has set.
+ *
+ * These see the latest values, so that a change also reaches transactions that are under way.
+ */
+#include "postgres.h"
+
+#include "model/capture.h"
+#include "store/ledger.h"
+#include "store/query.h"
+
+bool
+ledger_is_paused(void)
+{
+	static Statement query = {SEES_LATEST, "SELECT FROM flowrules._pause"};
+
+	return query_run(&query, NO_ARGS) > 0;
+}
+
+/* Attached, and not paused? */
+bool
+ledger_is_active(void)
+{
+	static Statement query = {SEES_LATEST, "SELECT FROM flowrules._triggers WHERE present"};
+
+	return !ledger_is_paused() && query_run(&query, NO_ARGS) > 0;
+}
+
+/* The mode of the longest prefix of the task's name that has one. */
+RuleMode
+ledger_mode(const char *rule, const char *task)
+{
+	static Statement query = {
+		SEES_LATEST, "SELECT mode FROM flowrules._settings "
+					 "WHERE rule = $1 AND mode IS NOT NULL AND starts_with($2, prefix) "
+					 "ORDER BY length(prefix) DESC LIMIT 1"};
+	Row *row = query_row(&query, ARGS(arg_text(rule), arg_text(task)));
+	const char *mode = row ? row_text(row, "mode") : "enforce";
+
+	if (strcmp(mode, "enforce") == 0)
+		return MODE_ENFORCE;
+	return strcmp(mode, "observe") == 0 ? MODE_OBSERVE : MODE_OFF;
+}
+
+/* The image may be NULL, and may have a tag or a digest. */
+bool
+ledger_is_filesource(const char *image)
+{
+	static Statement query = {SEES_LATEST,
+							  "SELECT FROM flowrules.connectors WHERE image_name = $1"};
+
+	return image != NULL && query_run(&query, ARGS(arg_text(image_name(image)))) > 0;
+}
+
+/* A new row in place of the old, so that two sweeps never wait for each other. */
+void
+ledger_mark_swept(void)
+{
+	static Statement query = {
+		ON_LEDGER, "WITH earlier AS (DELETE FROM flowrules._sweeps WHERE ctid = ANY (ARRAY("
+				   "  SELECT ctid FROM flowrules._sweeps FOR UPDATE SKIP LOCKED))) "
+				   "INSERT INTO flowrules._sweeps VALUES (clock_timestamp())"};
+
+	query_run(&query, NO_ARGS);
+}
