@@ -1,0 +1,27 @@
+/*
+ * amend.h
+ *		Changing a live spec's model, with the history and the rebuild that must go with it.
+ */
+#ifndef FLOWRULES_RULES_AMEND_H
+#define FLOWRULES_RULES_AMEND_H
+
+#include "store/host.h"
+
+/* How flowrules' part of a history row's detail, or of a draft's, begins. */
+#define SIGNATURE "flowrules: "
+
+typedef struct Amendment
+{
+	const LiveSpec *live; /* as it stands now, and locked */
+	const LiveSpec
+		*before;	  /* as it stood before the agent wrote it in this transaction, if it did */
+	const text *spec; /* NULL to leave the model, and only explain the commit */
+	const char *reason; /* for the spec's owner */
+	bool is_round_trip; /* the new model is the one from before, and nobody submitted it */
+	bool rebuild;		/* the built spec no longer follows from the model */
+	bool rewind;		/* and must not run meanwhile */
+} Amendment;
+
+extern FlowId amend(const Amendment *amendment);
+
+#endif

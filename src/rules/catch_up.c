@@ -1,0 +1,127 @@
+/*
+ * catch_up.c
+ *		Sweep: brings the ledger in line with what was committed while no trigger was looking.
+ */
+#include "postgres.h"
+
+#include "rules/attempt.h"
+#include "rules/settle.h"
+#include "rules/undo.h"
+
+static void
+report_locked(const char *name)
+{
+	ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("%s is locked", name)));
+}
+
+/* Locks a materialization, outside any publication, and reads all its holds. */
+Settling *
+settling_of_stored(Scene *scene, const char *name, Wait wait)
+{
+	LiveSpec *task;
+
+	if (!host_lock_live_spec(name, SPEC_MATERIALIZATION, wait, &task))
+		report_locked(name);
+	return settling_begin(scene, name, task, NULL, ledger_open_holds(name, NIL));
+}
+
+/* Those of a task's lifts that a publication committed, and that have never been a hold. */
+static List *
+unsettled_lifts(const Settling *settling, const FlowPublication *publication)
+{
+	HistoryRow *row =
+		settling->task ? host_history_at(settling->task, publication->pub_id) : NULL;
+	Task *committed = row ? task_read(TASK_MATERIALIZATION, stored_json(&row->spec)) : NULL;
+	List *lifts = NIL;
+	ListCell *cell;
+
+	foreach(cell, ledger_lifts(publication->draft_id, settling->name))
+	{
+		Lift *lift = lfirst(cell);
+		Binding *binding = task_follow_binding(committed, lift->binding);
+		const Hold *closed;
+
+		if (binding == NULL ||
+			binding_entry(binding, lift->entry.kind, lift->entry.field) != NULL)
+			continue;
+		closed = ledger_closed_hold(settling->name, binding_collection(binding), &lift->entry);
+		if (closed == NULL || closed->changed_at < publication->created_at)
+			lifts = lappend(lifts, lift);
+	}
+	return lifts;
+}
+
+static void
+hold_committed_lifts(const FlowPublication *publication, Wait wait)
+{
+	ListCell *cell;
+
+	foreach(cell, ledger_lifted_tasks(publication->draft_id))
+	{
+		MemoryContext outer = scratch_begin();
+		Settling *settling = settling_of_stored(scene_create(), lfirst(cell), wait);
+
+		settling->scene->cause = publication_cause(publication);
+		settle_task(settling, unsettled_lifts(settling, publication));
+		settling_finish(settling);
+		scratch_end(outer);
+	}
+}
+
+/* Turns a draft's lifts into holds or takes them back.  False if a publication is still queued.
+ */
+bool
+catch_up_draft(FlowId draft_id, Wait wait)
+{
+	const char *owner;
+	DraftUse use;
+
+	if (!host_lock_draft(draft_id, wait, &owner))
+		report_locked("the draft");
+
+	use = draft_use(draft_id, 0);
+	if (use.queued)
+		return false;
+
+	if (use.committed != NULL)
+		hold_committed_lifts(use.committed, wait);
+	if (use.committed != NULL || owner == NULL)
+		forget_edits(draft_id);
+	undo_if_idle(&(Cause){.draft_id = draft_id}, &use);
+	return true;
+}
+
+/* Notices a reset, a first schema or a deletion that Settle missed, and settles the readers. */
+void
+catch_up_collection(const char *name)
+{
+	Scene *scene = scene_create();
+	Outlook *collection;
+	LiveSpec *live;
+	List *readers;
+	ListCell *cell;
+
+	if (!host_lock_live_spec(name, SPEC_COLLECTION, SKIP_IF_LOCKED, &live))
+		report_locked(name);
+
+	collection = outlook_of(scene->outlooks, name);
+	outlook_add_commit(collection, NULL);
+	readers = outlook_is_relaxed(collection) ? host_readers(live) : NIL;
+
+	/* Lock them all before reading any other collection, which may otherwise change meanwhile.
+	 */
+	foreach(cell, readers)
+	{
+		if (!host_lock_live_spec(lfirst(cell), SPEC_MATERIALIZATION, SKIP_IF_LOCKED, &live))
+			report_locked(lfirst(cell));
+	}
+	foreach(cell, readers)
+	{
+		MemoryContext outer = scratch_begin();
+		Settling *settling = settling_of_stored(scene, lfirst(cell), SKIP_IF_LOCKED);
+
+		settle_task(settling, NIL);
+		settling_finish(settling);
+		scratch_end(outer);
+	}
+}

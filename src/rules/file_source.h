@@ -1,0 +1,21 @@
+/*
+ * file_source.h
+ *		What the rules for file sources share.
+ */
+#ifndef FLOWRULES_RULES_FILE_SOURCE_H
+#define FLOWRULES_RULES_FILE_SOURCE_H
+
+#include "model/capture.h"
+#include "store/host.h"
+#include "store/ledger.h"
+
+/* file_source.c */
+extern bool is_file_source(LiveSpec *capture);
+extern List *file_source_names(const char *prefix);
+extern char *describe_bindings(const List *bindings);
+
+/* gate.c */
+extern void gate_explain(const Write *write, const char *removed, const Cause *cause);
+extern void gate_stored_capture(const char *name);
+
+#endif

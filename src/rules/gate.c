@@ -1,0 +1,129 @@
+/*
+ * gate.c
+ *		Gate: removes autoDiscover from file-source captures, so that their controllers stop
+ *		discovering.
+ *
+ * These connectors only ever discover their root, so a discover can find nothing new and drops
+ * every other binding.  autoDiscover is no part of the built spec, so nothing needs rebuilding.
+ */
+#include "postgres.h"
+
+#include "json/canonical.h"
+#include "rules/amend.h"
+#include "rules/attempt.h"
+#include "rules/file_source.h"
+#include "rules/rules.h"
+
+static char *
+describe_gating(const char *removed)
+{
+	return psprintf(
+		"Automatic discovery is turned off, because for this kind of source it finds nothing new "
+		"and deletes the bindings that were added by hand. Schema inference carries on without it. "
+		"The removed setting was autoDiscover: %s",
+		removed);
+}
+
+static Event
+gating_event(const char *name, const char *removed)
+{
+	return (Event){
+		.name = name, .action = "gated", .detail = describe_gating(removed), .value = removed};
+}
+
+/* The capture's model without autoDiscover, or NULL if it is to stay as it is. */
+static const text *
+gated_model(LiveSpec *capture, char **removed)
+{
+	const text *spec = capture_remove_auto_discover(stored_json(&capture->spec), removed);
+	RuleMode mode = spec ? ledger_mode(RULE_FILE_SOURCES, capture->name) : MODE_OFF;
+
+	if (mode == MODE_OBSERVE)
+	{
+		Event event = gating_event(capture->name, *removed);
+
+		event.observed = event.once = true;
+		ledger_log(NULL, event);
+	}
+	return mode == MODE_ENFORCE ? spec : NULL;
+}
+
+typedef struct Gating
+{
+	const Row *row;
+	const text *spec;
+} Gating;
+
+static void
+gate_step(void *arg)
+{
+	Gating *gating = arg;
+	LiveSpec *capture = host_read_live_spec(gating->row);
+	char *removed;
+
+	if (!capture->spec.datum || !is_file_source(capture) || ledger_is_paused())
+		return;
+	if ((gating->spec = gated_model(capture, &removed)) != NULL)
+		note_value(NOTE_GATED, capture->name, removed);
+}
+
+/* For a capture on its way into live_specs.  Returns the model to store instead, or NULL. */
+const text *
+gate_capture(const Row *row)
+{
+	Gating gating = {row, NULL};
+
+	if (!attempt_or_step_aside("Gate", gate_step, &gating, row_text(row, "catalog_name"), NULL))
+		return NULL;
+	return gating.spec;
+}
+
+static void
+store_gated(Amendment amendment, const char *removed, Cause cause)
+{
+	FlowId pub_id;
+
+	amendment.reason = describe_gating(removed);
+	pub_id = amend(&amendment);
+	cause.pub_id = pub_id ? pub_id : cause.pub_id;
+	ledger_log(&cause, gating_event(amendment.live->name, removed));
+}
+
+/* At commit, makes the history of a capture that was gated on its way in match, and say why. */
+void
+gate_explain(const Write *write, const char *removed, const Cause *cause)
+{
+	LiveSpec *capture = host_live_spec(write->after->name, SPEC_CAPTURE);
+	Amendment amendment = {.live = capture, .before = write->before};
+
+	if (capture == NULL)
+		return;
+
+	/* A build that was under way when a sweep gated the capture adds nothing to its history. */
+	amendment.spec = stored_json(&capture->spec);
+	amendment.is_round_trip =
+		write->before != NULL &&
+		(cause->publication_id == 0 || capture->last_pub_id <= write->before->last_pub_id) &&
+		canonical_equal(span_of_text(amendment.spec),
+						span_of_text(stored_json(&write->before->spec)));
+	store_gated(amendment, removed, *cause);
+}
+
+/* For a sweep: gates a capture that has not been written since flowrules came. */
+void
+gate_stored_capture(const char *name)
+{
+	LiveSpec *capture = host_live_spec(name, SPEC_CAPTURE);
+	Amendment amendment = {0};
+	char *removed;
+
+	/* Look before locking, since a sweep keeps its locks to the end. */
+	if (capture == NULL || gated_model(capture, &removed) == NULL ||
+		!host_lock_live_spec(name, SPEC_CAPTURE, SKIP_IF_LOCKED, &capture) || capture == NULL ||
+		!is_file_source(capture))
+		return;
+
+	amendment.live = capture;
+	if ((amendment.spec = gated_model(capture, &removed)) != NULL)
+		store_gated(amendment, removed, (Cause){0});
+}

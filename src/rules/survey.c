@@ -1,0 +1,312 @@
+/*
+ * survey.c
+ *		Finding what a draft will do to the entries of the materializations that it touches.
+ *
+ * Prepare acts on the findings, Undo explains the blockers among them and preview_reset() shows
+ * them, so the three always agree.  Nothing here writes.
+ */
+#include "postgres.h"
+
+#include "rules/attempt.h"
+#include "rules/survey.h"
+
+/* What is known of one reader as it is published now. */
+typedef struct Published
+{
+	Task *model;
+	NameMap *holds; /* by entry_key() in that model */
+} Published;
+
+static Survey *
+create_survey(void)
+{
+	Survey *survey = palloc0(sizeof(Survey));
+
+	survey->outlooks = outlooks_create();
+	survey->seen = name_map_create();
+	return survey;
+}
+
+/* What is copied into a draft is shown to its owner, and published by its submitter. */
+static bool
+may_edit(const Survey *survey, const char *name)
+{
+	return prefixes_cover(survey->editable[0], name) &&
+		   prefixes_cover(survey->editable[1], name);
+}
+
+static void
+add_collection(Survey *survey, Outlook *outlook, const text *spec, bool reset)
+{
+	outlook_add_draft(outlook, spec, reset);
+	if (outlook_is_relaxed(outlook))
+		survey->collections = lappend(survey->collections, outlook);
+}
+
+/* Returns what is wrong with the spec, if anything is. */
+static const char *
+add_drafted_spec(Survey *survey, DraftSpec *drafted)
+{
+	const text *spec = stored_json(&drafted->spec);
+	SpanKind kind = span_kind(span_of_text(spec));
+
+	name_map_put(survey->seen, drafted->name, drafted);
+	if (spec == NULL || drafted->type == SPEC_OTHER)
+		return NULL;
+
+	/* The agent will refuse the draft, and until then the name must reveal nothing. */
+	if (!may_edit(survey, drafted->name))
+		return "The draft's user may not edit this name.";
+
+	if (drafted->type == SPEC_MATERIALIZATION)
+	{
+		Reader *reader = palloc0(sizeof(Reader));
+
+		reader->name = drafted->name;
+		reader->in_draft = true;
+		reader->model = task_read(TASK_MATERIALIZATION, spec);
+		materialization_check_entries(reader->model);
+		survey->drafted = lappend(survey->drafted, reader);
+		return reader->model->problem;
+	}
+
+	if (kind != SPAN_OBJECT)
+		return psprintf("The model must be an object, but it is %s.", span_kind_name(kind));
+	if (outlook_of(survey->outlooks, drafted->name)->live != NULL)
+		add_collection(survey, outlook_of(survey->outlooks, drafted->name), spec, false);
+	return NULL;
+}
+
+/* Lock the draft first.  Look at "problem" before visiting the readers. */
+Survey *
+survey_of_draft(FlowId draft_id, const char *owner, const char *submitter)
+{
+	Survey *survey = create_survey();
+	List *specs = host_draft_specs(draft_id);
+	ListCell *cell;
+
+	if (specs == NIL)
+		return survey;
+
+	survey->editable[0] = host_editable_prefixes(owner);
+	survey->editable[1] =
+		strcmp(owner, submitter) == 0 ? survey->editable[0] : host_editable_prefixes(submitter);
+
+	foreach(cell, specs)
+	{
+		DraftSpec *drafted = lfirst(cell);
+
+		if ((survey->problem = add_drafted_spec(survey, drafted)) != NULL)
+		{
+			survey->problem_name = drafted->name;
+			break;
+		}
+	}
+	return survey;
+}
+
+/* As for a draft that only resets these collections, by a user who may edit everything. */
+Survey *
+survey_of_resets(const List *collections)
+{
+	Survey *survey = create_survey();
+	const ListCell *cell;
+
+	survey->editable[0] = survey->editable[1] = list_make1(pstrdup(""));
+	foreach(cell, collections)
+	{
+		Outlook *outlook = outlook_of(survey->outlooks, lfirst(cell));
+
+		if (outlook->live == NULL)
+			ereport(ERROR, (errcode(ERRCODE_UNDEFINED_OBJECT),
+							errmsg("collection \"%s\" does not exist", outlook->name)));
+		if (!outlook->is_reset)
+			add_collection(survey, outlook, stored_json(&outlook->live->spec), true);
+	}
+	return survey;
+}
+
+static Published
+read_published(Reader *reader)
+{
+	Published published = {NULL, NULL};
+	ListCell *cell;
+
+	reader->live = host_live_spec(reader->name, SPEC_MATERIALIZATION);
+	if (reader->live == NULL)
+		return published;
+
+	published.model = task_read(TASK_MATERIALIZATION, stored_json(&reader->live->spec));
+	foreach(cell, ledger_open_holds(reader->name, NIL))
+	{
+		Hold *hold = lfirst(cell);
+		const Binding *binding = task_find_binding(published.model, hold->binding);
+
+		if (published.holds == NULL)
+			published.holds = name_map_create();
+		if (binding != NULL)
+			name_map_put(published.holds, entry_key(binding, &hold->entry), hold);
+	}
+	return published;
+}
+
+/* One binding of a reader, with all that bears on its entries. */
+typedef struct Subject
+{
+	Binding *binding;
+	Binding *live;	  /* NULL if the binding is new */
+	Outlook *relaxed; /* its collection, if a requirement may be lifted now */
+	bool aborts;	  /* its policy refuses this reset */
+} Subject;
+
+static bool
+judge_requirement(const Subject *subject, const Hold *hold, Finding *finding)
+{
+	const Entry *entry = finding->entry;
+
+	if (hold == NULL && binding_entry(subject->live, entry->kind, entry->field) == NULL)
+	{
+		finding->verdict = VERDICT_REFUSE;
+		return entry->kind == ENTRY_REQUIRE && finding->collection->is_reset &&
+			   finding->collection->gets_placeholder &&
+			   outlook_status(finding->collection, entry->field) == FIELD_ABSENT;
+	}
+
+	/* The policy has put an aborted entry back so that it is refused, short of another reset.
+	 */
+	if (hold != NULL && hold->state == HOLD_ABORTED && !finding->collection->is_reset)
+		return false;
+
+	if (hold == NULL)
+		finding->blocker = entry_blocker(finding->collection, entry);
+	if (finding->blocker == BLOCKER_NONE && subject->aborts)
+		finding->blocker = BLOCKER_ABORT;
+	finding->verdict = finding->blocker == BLOCKER_NONE ? VERDICT_LIFT : VERDICT_BLOCK;
+	return true;
+}
+
+/* The agent drops a pre-existing exclusion only from a binding that it can match by its path.
+ */
+static bool
+judge_exclusion(const Subject *subject, const Hold *hold, Finding *finding)
+{
+	bool is_live = binding_entry(subject->live, ENTRY_EXCLUDE, finding->entry->field) != NULL;
+
+	finding->verdict =
+		is_live && binding_has_path(subject->binding) ? VERDICT_KEEP : VERDICT_LIFT;
+	return hold != NULL || (is_live && outlook_model(finding->collection)->uses_inference);
+}
+
+/* Fills in the finding for an entry, and says whether there is anything to report. */
+static bool
+judge_entry(Survey *survey, const Subject *subject, const Hold *hold, Finding *finding)
+{
+	const Entry *entry = finding->entry;
+	bool may_be_refused = entry->kind == ENTRY_EXCLUDE && subject->live != NULL &&
+						  !binding_has_path(subject->binding);
+
+	if (hold == NULL && !may_be_refused &&
+		(subject->relaxed == NULL || !outlook_involves_inference(subject->relaxed)))
+		return false;
+
+	finding->collection = outlook_of(survey->outlooks, binding_collection(subject->binding));
+	if (finding->collection->live == NULL || outlook_satisfies(finding->collection, entry))
+		return false;
+	if ((finding->doubt = finding->collection->doubt) != NULL)
+	{
+		finding->verdict = VERDICT_UNKNOWN;
+		return true;
+	}
+	if (entry->kind == ENTRY_EXCLUDE)
+		return judge_exclusion(subject, hold, finding);
+	return judge_requirement(subject, hold, finding);
+}
+
+static void
+add_finding(Reader *reader, Finding finding)
+{
+	reader->findings =
+		lappend(reader->findings, memcpy(palloc(sizeof(Finding)), &finding, sizeof(Finding)));
+}
+
+static void
+survey_binding(Survey *survey, Reader *reader, const Published *published, Binding *binding)
+{
+	Subject subject = {binding, task_find_binding(published->model, binding),
+					   outlook_if_relaxed(survey->outlooks, binding), false};
+	bool abort_is_named = false;
+	ListCell *cell;
+
+	subject.aborts = subject.relaxed != NULL && subject.relaxed->is_reset &&
+					 subject.live != NULL &&
+					 binding_policy(reader->model, binding) == POLICY_ABORT &&
+					 binding_backfill(binding) <= binding_backfill(subject.live);
+
+	foreach(cell, binding_entries(binding))
+	{
+		const Entry *entry = lfirst(cell);
+		const Hold *hold = published->holds != NULL && subject.live != NULL
+							   ? name_map_get(published->holds, entry_key(subject.live, entry))
+							   : NULL;
+		Finding finding = {.binding = binding, .entry = entry, .has_hold = hold != NULL};
+
+		if (judge_entry(survey, &subject, hold, &finding))
+		{
+			add_finding(reader, finding);
+			abort_is_named |= finding.blocker == BLOCKER_ABORT;
+		}
+	}
+
+	if (subject.aborts && !abort_is_named && binding_has_path(binding))
+		add_finding(reader,
+					(Finding){VERDICT_BLOCK, BLOCKER_ABORT, binding, NULL, subject.relaxed});
+}
+
+static void
+survey_reader(Survey *survey, Reader reader, ReaderVisitor visit, void *arg)
+{
+	MemoryContext outer = scratch_begin();
+	Published published = read_published(&reader);
+	ListCell *cell;
+
+	if (!reader.in_draft)
+		reader.model = published.model;
+
+	foreach(cell, reader.model ? reader.model->bindings : NIL)
+	{
+		if (binding_runs(reader.model, lfirst(cell)))
+			survey_binding(survey, &reader, &published, lfirst(cell));
+	}
+	if (reader.findings != NIL)
+	{
+		reader.mode = ledger_mode(RULE_RESETS, reader.name);
+		visit(&reader, arg);
+	}
+	scratch_end(outer);
+}
+
+/*
+ * Visits, once, each reader that has findings: those in the draft, then those that the agent
+ * will add to the publication because its user may edit them.
+ */
+void
+survey_readers(Survey *survey, ReaderVisitor visit, void *arg)
+{
+	ListCell *cell;
+	ListCell *name;
+
+	foreach(cell, survey->drafted)
+		survey_reader(survey, *(Reader *) lfirst(cell), visit, arg);
+
+	foreach(cell, survey->collections)
+	{
+		foreach(name, host_readers(((Outlook *) lfirst(cell))->live))
+		{
+			if (name_map_get(survey->seen, lfirst(name)) != NULL ||
+				!may_edit(survey, lfirst(name)))
+				continue;
+			name_map_put(survey->seen, lfirst(name), survey);
+			survey_reader(survey, (Reader){.name = lfirst(name)}, visit, arg);
+		}
+	}
+}

@@ -1,0 +1,117 @@
+/*
+ * sweep.c
+ *		Sweep: the scheduled pass that catches up, applies policies, gates and prunes.
+ *
+ * Each draft, collection and task is a step of its own.  One that is locked is left for the
+ *next sweep, and one that fails is logged, so that neither holds up the others.
+ */
+#include "postgres.h"
+
+#include "rules/attempt.h"
+#include "rules/file_source.h"
+#include "rules/rules.h"
+#include "rules/settle.h"
+
+typedef struct Chore
+{
+	Step step;
+	void *arg;
+} Chore;
+
+static void
+skip_if_locked(void *arg)
+{
+	const Chore *chore = arg;
+	ErrorData *error = attempt(chore->step, chore->arg);
+
+	if (error != NULL && error->sqlerrcode != ERRCODE_LOCK_NOT_AVAILABLE)
+		ReThrowError(error);
+}
+
+static void
+do_chore(Step step, void *arg, const char *name, const Cause *cause)
+{
+	MemoryContext outer = scratch_begin();
+
+	(void) attempt_or_step_aside("Sweep", skip_if_locked, &(Chore){step, arg}, name, cause);
+	scratch_end(outer);
+}
+
+static void
+sweep_draft(void *draft_id)
+{
+	(void) catch_up_draft(*(FlowId *) draft_id, SKIP_IF_LOCKED);
+}
+
+/* Most recorded resets are long over, and their collections need not be locked to see that. */
+static void
+sweep_reset(void *arg)
+{
+	const Reset *reset = arg;
+	const LiveSpec *live = host_live_spec(reset->collection, SPEC_COLLECTION);
+
+	if (live == NULL || (!reset->has_schema && live->last_pub_id != reset->pub_id) ||
+		strcmp(live->journals ? live->journals : "", reset->journals ? reset->journals : "") !=
+			0)
+		catch_up_collection(reset->collection);
+}
+
+/* A disabled binding has no edge, so nothing else is sure to tell its task to build the entry.
+ */
+static bool
+awaits_waking(const Settling *settling)
+{
+	ListCell *cell;
+
+	foreach(cell, settling->holdings)
+	{
+		const Holding *holding = lfirst(cell);
+
+		if (holding->hold->state == HOLD_RETURNING && !holding->changed &&
+			holding->binding->disabled)
+			return true;
+	}
+	return false;
+}
+
+static void
+sweep_task(void *name)
+{
+	Settling *settling = settling_of_stored(scene_create(), name, SKIP_IF_LOCKED);
+
+	settle_task(settling, NIL);
+	finish_with_policies(settling);
+	if (!settling->rebuild && awaits_waking(settling))
+		(void) host_wake(settling->task);
+}
+
+static void
+sweep_capture(void *name)
+{
+	gate_stored_capture(name);
+}
+
+void
+sweep(void)
+{
+	ListCell *cell;
+
+	if (!ledger_is_active())
+	{
+		ereport(NOTICE, (errmsg("flowrules is paused or detached, so nothing is swept")));
+		return;
+	}
+
+	foreach(cell, ledger_lifted_drafts())
+		do_chore(sweep_draft, lfirst(cell), NULL,
+				 &(Cause){.draft_id = *(FlowId *) lfirst(cell)});
+	foreach(cell, ledger_resets())
+		do_chore(sweep_reset, lfirst(cell), ((Reset *) lfirst(cell))->collection, NULL);
+	foreach(cell, ledger_holders(NULL))
+		do_chore(sweep_task, lfirst(cell), lfirst(cell), NULL);
+	foreach(cell, file_source_names(""))
+		do_chore(sweep_capture, lfirst(cell), lfirst(cell), NULL);
+
+	ledger_prune_events();
+	ledger_mark_swept();
+}

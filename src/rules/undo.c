@@ -1,0 +1,266 @@
+/*
+ * undo.c
+ *		Undo: after a dry run or a failure, gives the draft back as its user wrote it, and says
+ *		which readers block its resets.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+
+#include "json/splice.h"
+#include "model/revision.h"
+#include "rules/attempt.h"
+#include "rules/rules.h"
+#include "rules/survey.h"
+#include "rules/undo.h"
+
+/* The dashboard shows an error whole, so one that lists blockers stops at this many. */
+#define MAX_BLOCKERS_TO_NAME 10
+
+/* Sums up a draft's publications, but for one. */
+DraftUse
+draft_use(FlowId draft_id, FlowId except)
+{
+	DraftUse use = {0};
+	ListCell *cell;
+
+	foreach(cell, host_publications_of(draft_id))
+	{
+		const FlowPublication *publication = lfirst(cell);
+
+		if (publication->id == except)
+			continue;
+		use.queued |= publication->queued;
+		use.queued_sealed |= publication->queued && publication->sealed;
+		use.last_sealed = publication->sealed;
+		if (publication->committed)
+			use.committed = publication;
+	}
+	return use;
+}
+
+/* Puts lifted entries back into a model that the user has edited since.  NULL if it is
+ * malformed. */
+static const text *
+put_entries_back(const Cause *cause, const char *name, const text *spec)
+{
+	Task *model = task_read(TASK_MATERIALIZATION, spec);
+	Revision *revision = revision_begin(model);
+	ListCell *cell;
+
+	materialization_check_entries(model);
+	if (model->problem != NULL)
+	{
+		ledger_log(
+			cause,
+			(Event){.name = name,
+					.action = "declined",
+					.detail = psprintf(
+						"The lifted entries go back into the draft once it is well formed. %s",
+						model->problem),
+					.once = true});
+		return NULL;
+	}
+
+	foreach(cell, ledger_lifts(cause->draft_id, name))
+	{
+		Lift *lift = lfirst(cell);
+		Binding *binding = lift->taken_back ? NULL : task_follow_binding(model, lift->binding);
+
+		if (binding != NULL && !binding_contradicts(binding, &lift->entry) &&
+			binding_entry(binding, lift->entry.kind, lift->entry.field) == NULL)
+			revision_put_back(revision, binding, &lift->entry, NULL);
+	}
+	return revision_finish(revision, NULL);
+}
+
+static void
+undo_edit(const Cause *cause, const DraftEdit *edit)
+{
+	const char *name = edit->materialization;
+	DraftSpec *drafted = host_lock_draft_spec(cause->draft_id, name);
+	const text *spec = drafted ? stored_json(&drafted->spec) : NULL;
+	const char *detail = "The lifted entries are back in the draft.";
+
+	if (spec == NULL || drafted->type != SPEC_MATERIALIZATION)
+		detail = "The user has taken the edited model out of the draft.";
+	else if (strcmp(digest_of(spec), edit->digest) != 0)
+	{
+		if ((spec = put_entries_back(cause, name, spec)) == NULL)
+			return;
+		host_set_draft_spec(cause->draft_id, name, spec);
+		detail = "The lifted entries are back in the draft, beside the user's own edit.";
+	}
+	else if (edit->added)
+	{
+		host_delete_draft_spec(cause->draft_id, name);
+		detail = "The copy that was added to the draft is gone from it again.";
+	}
+	else
+		host_set_draft_spec(cause->draft_id, name, splice_undo_cuts(spec, edit->cuts));
+
+	ledger_take_back_edit(cause->draft_id, name);
+	ledger_log(cause, (Event){.name = name, .action = "undone", .detail = detail});
+}
+
+/* Takes back the edits of the cause's draft.  Those of prepare_draft() await their publication.
+ */
+void
+undo_edits(const Cause *cause, bool requested_too)
+{
+	ListCell *cell;
+
+	foreach(cell, ledger_edits(cause->draft_id, NULL))
+	{
+		const DraftEdit *edit = lfirst(cell);
+		MemoryContext outer = scratch_begin();
+
+		if (requested_too || !edit->requested)
+			undo_edit(cause, edit);
+		scratch_end(outer);
+	}
+}
+
+/* Takes back what may be, once no publication is using the draft. */
+void
+undo_if_idle(const Cause *cause, const DraftUse *use)
+{
+	if (use->queued)
+		return;
+	if (!use->last_sealed)
+		undo_edits(cause, false);
+	ledger_drop_taken_back(cause->draft_id);
+}
+
+/* For a draft that is gone, or about to be. */
+void
+forget_edits(FlowId draft_id)
+{
+	ListCell *cell;
+
+	foreach(cell, ledger_edits(draft_id, NULL))
+		ledger_take_back_edit(draft_id, ((DraftEdit *) lfirst(cell))->materialization);
+}
+
+/* The blockers of one collection's reset. */
+typedef struct Complaint
+{
+	StringInfoData text;
+	int blockers;
+} Complaint;
+
+static void
+gather_blockers(Reader *reader, void *arg)
+{
+	NameMap *complaints = arg;
+	const Binding *aborted = NULL;
+	ListCell *cell;
+
+	foreach(cell, reader->mode == MODE_ENFORCE ? reader->findings : NIL)
+	{
+		const Finding *finding = lfirst(cell);
+		Complaint *complaint = name_map_get(complaints, finding->collection->name);
+
+		if (finding->verdict != VERDICT_BLOCK || complaint == NULL)
+			continue;
+		if (finding->blocker == BLOCKER_ABORT)
+		{
+			if (finding->binding == aborted)
+				continue;
+			aborted = finding->binding;
+		}
+		if (++complaint->blockers <= MAX_BLOCKERS_TO_NAME)
+			appendStringInfo(
+				&complaint->text, "%sMaterialization %s blocks the reset of %s. %s",
+				complaint->blockers > 1 ? "\n" : "", reader->name, finding->collection->name,
+				describe_blocker(finding->blocker, finding->binding, finding->entry));
+	}
+}
+
+/* The agent's own errors speak of a materialization that the user may never have opened. */
+static void
+explain_blockers(const FlowPublication *publication, const char *owner)
+{
+	Survey *survey = survey_of_draft(publication->draft_id, owner, publication->user_id);
+	NameMap *complaints = name_map_create();
+	ListCell *cell;
+
+	if (survey->problem != NULL || survey->collections == NIL)
+		return;
+
+	foreach(cell, survey->collections)
+	{
+		const Outlook *collection = lfirst(cell);
+		Complaint *complaint = palloc0(sizeof(Complaint));
+
+		initStringInfo(&complaint->text);
+		name_map_put(complaints, collection->name, collection->is_reset ? complaint : NULL);
+	}
+	survey_readers(survey, gather_blockers, complaints);
+
+	foreach(cell, survey->collections)
+	{
+		const char *name = ((Outlook *) lfirst(cell))->name;
+		Complaint *complaint = name_map_get(complaints, name);
+
+		if (complaint == NULL || complaint->blockers == 0)
+			continue;
+		if (complaint->blockers > MAX_BLOCKERS_TO_NAME)
+			appendStringInfo(&complaint->text, "\nThere are %d more like these.",
+							 complaint->blockers - MAX_BLOCKERS_TO_NAME);
+		host_add_draft_error(publication->draft_id, psprintf("flow://collection/%s", name),
+							 complaint->text.data);
+	}
+}
+
+typedef struct Undoing
+{
+	const Row *row;
+	Cause cause;
+} Undoing;
+
+static void
+undo_step(void *arg)
+{
+	Undoing *undoing = arg;
+	const FlowPublication *publication;
+	bool has_lifts;
+	bool build_failed;
+	const char *owner;
+
+	if (ledger_is_paused())
+		return;
+
+	publication = host_read_publication(undoing->row);
+	undoing->cause = publication_cause(publication);
+	has_lifts = ledger_lifted_tasks(publication->draft_id) != NIL;
+	build_failed = strcmp(publication->status, "buildFailed") == 0;
+	if (!has_lifts && !build_failed)
+		return;
+
+	/* Without the lock, two publications that end together would each leave this to the other.
+	 */
+	(void) host_lock_draft(publication->draft_id, WAIT, &owner);
+	if (owner == NULL)
+		return;
+
+	if (has_lifts)
+	{
+		DraftUse use = draft_use(publication->draft_id, 0);
+
+		/* If one was committed during a pause, its lifts have yet to become holds. */
+		if (use.committed == NULL && !publication->sealed)
+			undo_if_idle(&undoing->cause, &use);
+	}
+	if (build_failed)
+		explain_blockers(publication, owner);
+}
+
+/* If this raised, the agent would build the publication again without end. */
+void
+undo_publication(const Row *publication)
+{
+	Undoing undoing = {publication, {0}};
+
+	(void) attempt_or_step_aside("Undo", undo_step, &undoing, NULL, &undoing.cause);
+}
