@@ -1,0 +1,92 @@
+-- Which images are file sources.  Only the operator's changes are stored: rows seeded by this
+-- script would come back at every restore, even after the operator had deleted them.
+
+CREATE TABLE flowrules._connector_changes (
+	image_name text PRIMARY KEY,
+	is_filesource boolean NOT NULL
+);
+COMMENT ON TABLE flowrules._connector_changes IS
+	'Internal: images that the operator added to flowrules.connectors, or removed';
+SELECT pg_extension_config_dump('flowrules._connector_changes', '');
+
+CREATE VIEW flowrules.connectors AS
+SELECT image_name FROM flowrules._connector_changes WHERE is_filesource
+UNION ALL
+SELECT shipped.image_name
+FROM unnest(ARRAY['ghcr.io/estuary/source-azure-blob-storage',
+				  'ghcr.io/estuary/source-dropbox',
+				  'ghcr.io/estuary/source-gcs',
+				  'ghcr.io/estuary/source-google-drive',
+				  'ghcr.io/estuary/source-http-file',
+				  'ghcr.io/estuary/source-onedrive',
+				  'ghcr.io/estuary/source-s3',
+				  'ghcr.io/estuary/source-sftp',
+				  'ghcr.io/estuary/source-sharepoint']) shipped (image_name)
+WHERE NOT EXISTS (SELECT FROM flowrules._connector_changes c
+				  WHERE c.image_name = shipped.image_name);
+COMMENT ON VIEW flowrules.connectors IS
+	'The file-source images, without tag or digest; change it with INSERT, UPDATE and DELETE';
+
+CREATE FUNCTION flowrules._image_name(image text)
+RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'flowrules_image_name';
+COMMENT ON FUNCTION flowrules._image_name IS 'Internal: an image without its tag and digest';
+
+CREATE FUNCTION flowrules._set_connector(image text, wanted boolean)
+RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+	IF wanted = EXISTS (SELECT FROM flowrules.connectors WHERE image_name = image) THEN
+		RETURN false;
+	END IF;
+
+	INSERT INTO flowrules._connector_changes VALUES (image, wanted)
+	ON CONFLICT (image_name) DO UPDATE SET is_filesource = wanted;
+	PERFORM flowrules._log_operator(
+		NULL, CASE WHEN wanted THEN 'connector_added' ELSE 'connector_removed' END,
+		format('%s file source %s', CASE WHEN wanted THEN 'added' ELSE 'removed' END, image));
+	RETURN true;
+END
+$$;
+COMMENT ON FUNCTION flowrules._set_connector IS
+	'Internal: makes an image a file source, or not; says whether that changed anything';
+
+CREATE FUNCTION flowrules._change_connectors()
+RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	IF TG_OP = 'DELETE' THEN
+		PERFORM flowrules._set_connector(OLD.image_name, false);
+		RETURN OLD;
+	END IF;
+
+	IF coalesce(NEW.image_name, '') !~ '^[[:graph:]]+$' OR
+	   NEW.image_name <> flowrules._image_name(NEW.image_name) THEN
+		RAISE invalid_parameter_value USING
+			MESSAGE = format('%L is not an image name without tag or digest', NEW.image_name),
+			HINT = 'Write it like ghcr.io/estuary/source-s3. It then covers every tag and digest.';
+	END IF;
+
+	IF TG_OP = 'UPDATE' THEN
+		IF NEW.image_name <> OLD.image_name THEN
+			PERFORM flowrules._set_connector(OLD.image_name, false);
+			PERFORM flowrules._set_connector(NEW.image_name, true);
+		END IF;
+	ELSIF NOT flowrules._set_connector(NEW.image_name, true) THEN
+		RETURN NULL;
+	END IF;
+	RETURN NEW;
+END
+$$;
+COMMENT ON FUNCTION flowrules._change_connectors IS 'Internal: makes flowrules.connectors writable';
+
+CREATE TRIGGER change INSTEAD OF INSERT OR UPDATE OR DELETE ON flowrules.connectors
+FOR EACH ROW EXECUTE FUNCTION flowrules._change_connectors();
+COMMENT ON TRIGGER change ON flowrules.connectors IS 'Stores the operator''s changes';
+
+CREATE FUNCTION flowrules.is_filesource(image text)
+RETURNS boolean
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_is_filesource';
+COMMENT ON FUNCTION flowrules.is_filesource IS
+	'Says whether an image, with any tag or digest, is in flowrules.connectors';
+

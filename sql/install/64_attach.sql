@@ -1,0 +1,130 @@
+-- Putting the triggers on the host, and taking them off.
+
+/*
+ * Everything that wants a table queues behind a waiting lock request.  So wait in short spells,
+ * each far below the deadlock timeout, and let the queue drain between them.
+ */
+CREATE FUNCTION flowrules._lock_host(lock_mode text)
+RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+	own_timeout text := current_setting('lock_timeout');
+	patience interval := coalesce(nullif(own_timeout, '0'), '5s');
+	deadline timestamptz := clock_timestamp() + patience;
+	tables text := (SELECT string_agg(DISTINCT format('public.%I', host_table), ', ')
+					FROM flowrules._triggers
+					WHERE to_regclass(format('public.%I', host_table)) IS NOT NULL);
+BEGIN
+	WHILE tables IS NOT NULL LOOP
+		BEGIN
+			PERFORM set_config('lock_timeout', '100ms', true);
+			EXECUTE format('LOCK TABLE %s IN %s MODE', tables, lock_mode);
+			PERFORM set_config('lock_timeout', own_timeout, true);
+			RETURN;
+		EXCEPTION WHEN lock_not_available THEN
+			IF clock_timestamp() >= deadline THEN
+				RAISE lock_not_available USING
+					MESSAGE = 'could not lock the host''s tables',
+					DETAIL = format('Other transactions are using one of %s.', tables),
+					HINT = 'Try again, or set lock_timeout to keep trying for longer.';
+			END IF;
+		END;
+		PERFORM pg_sleep(0.1);
+	END LOOP;
+END
+$$;
+COMMENT ON FUNCTION flowrules._lock_host IS
+	'Internal: locks the tables that carry the triggers, without holding up others for long';
+
+CREATE FUNCTION flowrules._add_triggers()
+RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+	problems text := (SELECT string_agg(problem, '; ' ORDER BY problem COLLATE "C")
+					  FROM flowrules._host_problems() problem);
+	wanted record;
+BEGIN
+	IF problems IS NOT NULL THEN
+		RAISE object_not_in_prerequisite_state USING
+			MESSAGE = format('flowrules cannot attach to this database: %s', problems);
+	END IF;
+	IF (SELECT bool_and(enabled) FROM flowrules._triggers) THEN
+		RETURN false;
+	END IF;
+
+	PERFORM flowrules._lock_host('SHARE ROW EXCLUSIVE');
+	FOR wanted IN SELECT * FROM flowrules._triggers WHERE NOT enabled LOOP
+		IF wanted.present THEN
+			EXECUTE format('ALTER TABLE public.%I ENABLE TRIGGER %I', wanted.host_table, wanted.name);
+		ELSE
+			EXECUTE wanted.definition;
+			EXECUTE format('COMMENT ON TRIGGER %I ON public.%I IS %L', wanted.name,
+						   wanted.host_table, 'Part of flowrules; flowrules.detach() removes it');
+		END IF;
+	END LOOP;
+	RETURN true;
+END
+$$;
+COMMENT ON FUNCTION flowrules._add_triggers IS
+	'Internal: checks the host and adds or enables the triggers; says whether any needed it';
+
+CREATE FUNCTION flowrules.attach()
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	IF flowrules._add_triggers() THEN
+		PERFORM flowrules._log_operator(NULL, 'attached', 'attached the triggers');
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION flowrules.attach IS 'Checks the host''s shape, and adds the triggers';
+
+CREATE FUNCTION flowrules._check_no_open_holds()
+RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+	open_holds bigint := (SELECT count(*) FROM flowrules._holds WHERE closed_at IS NULL);
+BEGIN
+	IF open_holds > 0 THEN
+		RAISE object_in_use USING
+			MESSAGE = 'cannot detach flowrules while holds are open',
+			DETAIL = format('Open holds: %s.', open_holds),
+			HINT = 'Wait for them to close, or use detach(force => true) to put their entries back.';
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION flowrules._check_no_open_holds IS 'Internal: refuses while a hold is open';
+
+CREATE FUNCTION flowrules.detach(force boolean DEFAULT false)
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	attached record;
+BEGIN
+	-- A snapshot from before the lock could miss a hold.
+	IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+		RAISE invalid_transaction_state USING
+			MESSAGE = 'flowrules.detach() must run at isolation level READ COMMITTED';
+	END IF;
+	IF force IS NOT TRUE THEN
+		PERFORM flowrules._check_no_open_holds();
+	END IF;
+
+	PERFORM flowrules._lock_host('ACCESS EXCLUSIVE');
+	PERFORM flowrules._give_up_lifts();
+	IF force THEN
+		PERFORM flowrules._give_up_holds();
+	END IF;
+	PERFORM flowrules._check_no_open_holds();
+
+	FOR attached IN SELECT * FROM flowrules._triggers WHERE present LOOP
+		EXECUTE format('DROP TRIGGER %I ON public.%I', attached.name, attached.host_table);
+	END LOOP;
+	IF FOUND THEN
+		PERFORM flowrules._log_operator(NULL, 'detached', 'detached the triggers');
+	END IF;
+END
+$$;
+COMMENT ON FUNCTION flowrules.detach IS
+	'Removes the triggers; refuses while holds are open, unless forced to put their entries back';
+
