@@ -66,8 +66,15 @@ read_bindings(Task *task, SpanCursor *member)
 	/* Of duplicate members, the last one counts. */
 	task->bindings = NIL;
 	task->problem = NULL;
+	task->too_large = false;
 	while (span_step(&element))
 	{
+		if (task->problem == NULL && list_length(task->bindings) == MAX_BINDINGS)
+		{
+			task->problem = psprintf("The model has more than %d bindings.", MAX_BINDINGS);
+			task->too_large = true;
+		}
+
 		/* Past a problem, keeping more could only let a long array exhaust memory. */
 		if (task->problem != NULL)
 			span_skip(&element);
@@ -89,6 +96,12 @@ task_read(TaskKind kind, const text *spec)
 	task->kind = kind;
 	task->spec = spec;
 	task->root = span_of_text(spec);
+	if (span_length(task->root) > (size_t) MAX_MODEL_MB * 1024 * 1024)
+	{
+		task->problem = psprintf("The model is larger than %d MB.", MAX_MODEL_MB);
+		task->too_large = true;
+		return task;
+	}
 
 	member = span_cursor(task->root);
 	while (span_step(&member))
@@ -124,6 +137,10 @@ task_read(TaskKind kind, const text *spec)
 void
 task_check(const Task *task, const char *what)
 {
+	if (task->too_large)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("%s is too large for flowrules", what),
+						errdetail_internal("%s", task->problem)));
 	if (task->problem != NULL)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("%s is not a %s model", what,

@@ -11,6 +11,11 @@
 #include "json/span.h"
 #include "model/name_map.h"
 
+/* Ten times the largest models in use.  They bound the memory that one tenant can make us take.
+ */
+#define MAX_MODEL_MB 32
+#define MAX_BINDINGS 100000
+
 typedef enum TaskKind
 {
 	TASK_CAPTURE,
@@ -35,8 +40,11 @@ typedef struct Task
 {
 	TaskKind kind;
 	const text *spec;
-	const char
-		*problem; /* a sentence, if the model has the wrong shape; it then has no bindings */
+
+	/* A sentence, if the model has the wrong shape or is too large.  It then has no bindings.
+	 */
+	const char *problem;
+	bool too_large;
 
 	Span root;
 	Span endpoint;

@@ -19,10 +19,14 @@ Settling *
 settling_of_stored(Scene *scene, const char *name, Wait wait)
 {
 	LiveSpec *task;
+	Settling *settling;
 
 	if (!host_lock_live_spec(name, SPEC_MATERIALIZATION, wait, &task))
 		report_locked(name);
-	return settling_begin(scene, name, task, NULL, ledger_open_holds(name, NIL));
+	settling = settling_begin(scene, name, task, NULL, ledger_open_holds(name, NIL));
+	if (settling->holdings != NIL)
+		settling_check(settling);
+	return settling;
 }
 
 /* Those of a task's lifts that a publication committed, and that have never been a hold. */
@@ -62,6 +66,7 @@ hold_committed_lifts(const FlowPublication *publication, Wait wait)
 		Settling *settling = settling_of_stored(scene_create(), lfirst(cell), wait);
 
 		settling->scene->cause = publication_cause(publication);
+		settling_check(settling);
 		settle_task(settling, unsettled_lifts(settling, publication));
 		settling_finish(settling);
 		scratch_end(outer);

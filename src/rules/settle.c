@@ -158,6 +158,22 @@ settle_target(Scene *scene, const Target *target)
 	}
 
 	settling = settling_begin(scene, target->name, task, write, holds);
+	if (settling->model != NULL && settling->model->problem != NULL)
+	{
+		/*
+		 * The task's own commit could lose an entry, so it fails.  Another's must not: the
+		 * task's next build will get here.
+		 */
+		if (write != NULL && (holds != NIL || lifts != NIL))
+			settling_check(settling);
+		ledger_log(&scene->cause,
+				   (Event){.name = target->name,
+						   .action = "declined",
+						   .detail = psprintf("The task is left to the agent. %s",
+											  settling->model->problem),
+						   .once = true});
+		return;
+	}
 	settle_task(settling, lifts);
 	settling_finish(settling);
 }

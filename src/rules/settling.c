@@ -78,10 +78,6 @@ settling_begin(Scene *scene, const char *name, LiveSpec *task, const Write *writ
 	{
 		settling->model = task_read(TASK_MATERIALIZATION, stored_json(&task->spec));
 		settling->revision = revision_begin(settling->model);
-
-		/* Such a model has no bindings, which must not be taken for their removal. */
-		if (holds != NIL)
-			task_check(settling->model, psprintf("the stored spec of %s", name));
 	}
 
 	foreach(cell, holds)
@@ -91,6 +87,14 @@ settling_begin(Scene *scene, const char *name, LiveSpec *task, const Write *writ
 		add_holding(settling, hold, task_find_binding(settling->model, hold->binding));
 	}
 	return settling;
+}
+
+/* A model that could not be read has no bindings, which must not be taken for their removal. */
+void
+settling_check(const Settling *settling)
+{
+	if (settling->model != NULL)
+		task_check(settling->model, psprintf("the stored spec of %s", settling->name));
 }
 
 RuleMode

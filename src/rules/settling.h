@@ -50,6 +50,7 @@ typedef struct Settling
 extern Scene *scene_create(void);
 extern Settling *settling_begin(Scene *scene, const char *name, LiveSpec *task,
 								const Write *write, const List *holds);
+extern void settling_check(const Settling *settling);
 extern void settling_finish(Settling *settling);
 
 extern RuleMode settling_mode(Settling *settling);
