@@ -1,6 +1,8 @@
 -- What the tests of the field predictor share. The caller has turned echoing off.
 
+SET client_min_messages = error;
 CREATE EXTENSION IF NOT EXISTS flowrules;
+RESET client_min_messages;
 \pset format unaligned
 \pset tuples_only on
 \set SHOW_CONTEXT never

@@ -106,7 +106,9 @@ lift_entries(Preparation *preparation, Reader *reader, const List *findings)
 {
 	FlowId draft_id = preparation->cause.draft_id;
 	Revision *revision = revision_begin(reader->model);
-	DraftEdit edit = {reader->name, !reader->in_draft, preparation->row == NULL};
+	DraftEdit edit = {.materialization = reader->name,
+					  .added = !reader->in_draft,
+					  .requested = preparation->row == NULL};
 	const text *spec;
 	const ListCell *cell;
 

@@ -45,7 +45,7 @@ extern const text *gate_capture(const Row *row);
 extern void keep_commit(void);
 extern void review_discover(const Row *discover);
 extern void list_lost_bindings(const char *prefix, LostSink sink, void *arg);
-extern FlowId draft_recovery(const char *capture, const char *user_id);
+extern FlowId draft_recovery(const char *name, const char *user_id);
 
 /* Both */
 

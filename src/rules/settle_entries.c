@@ -96,7 +96,8 @@ open_hold(Settling *settling, Binding *binding, const Entry *entry, Outlook *col
 {
 	HoldState state = entry->kind == ENTRY_REQUIRE ? HOLD_HELD : HOLD_KEPT;
 	Hold hold = {.entry = *entry};
-	const char *sentence = describe_hold(&(Holding){&hold, binding, collection});
+	const char *sentence =
+		describe_hold(&(Holding){.hold = &hold, .binding = binding, .collection = collection});
 
 	if (!is_enforced(settling, binding, entry, hold_state_name(state), sentence))
 		return;

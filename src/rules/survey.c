@@ -258,8 +258,10 @@ survey_binding(Survey *survey, Reader *reader, const Published *published, Bindi
 	}
 
 	if (subject.aborts && !abort_is_named && binding_has_path(binding))
-		add_finding(reader,
-					(Finding){VERDICT_BLOCK, BLOCKER_ABORT, binding, NULL, subject.relaxed});
+		add_finding(reader, (Finding){.verdict = VERDICT_BLOCK,
+									  .blocker = BLOCKER_ABORT,
+									  .binding = binding,
+									  .collection = subject.relaxed});
 }
 
 static void

@@ -28,13 +28,15 @@ typedef enum StatementFlags
 	SEES_LATEST = 1 << 2
 } StatementFlags;
 
-/* Declare it static. */
 typedef struct Statement
 {
 	int flags;
 	const char *sql;
 	SPIPlanPtr plan;
 } Statement;
+
+/* Declares a statement whose plan is made on first use, and kept. */
+#define STATEMENT(name, flags, sql) static Statement name = {flags, sql, NULL}
 
 typedef struct Arg
 {

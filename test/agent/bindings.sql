@@ -57,7 +57,7 @@ DECLARE
     original text := binding;
     name text := collection ->> 'name';
     backfill integer := agent.backfill_of(binding);
-    live_backfill integer := live -> 'backfill';
+    live_backfill integer := (live -> 'backfill')::integer;
     stale text[];
 BEGIN
     IF (binding #> '{resource,_meta,path}')::jsonb IS DISTINCT FROM path::jsonb THEN

@@ -39,7 +39,7 @@ host_read_draft_spec(const Row *row)
 const char *
 host_draft_owner(FlowId draft_id)
 {
-	static Statement query = {ON_HOST, SELECT_OWNER};
+	STATEMENT(query, ON_HOST, SELECT_OWNER);
 	Row *row = query_row(&query, ARGS(arg_id(draft_id)));
 
 	return row ? row_text(row, "user_id") : NULL;
@@ -49,8 +49,8 @@ host_draft_owner(FlowId draft_id)
 bool
 host_lock_draft(FlowId draft_id, Wait wait, const char **owner)
 {
-	static Statement waiting = {ON_HOST, LOCK_DRAFT};
-	static Statement skipping = {ON_HOST, LOCK_DRAFT " SKIP LOCKED"};
+	STATEMENT(waiting, ON_HOST, LOCK_DRAFT);
+	STATEMENT(skipping, ON_HOST, LOCK_DRAFT " SKIP LOCKED");
 	Row *row = query_row(wait == WAIT ? &waiting : &skipping, ARGS(arg_id(draft_id)));
 
 	*owner = row ? row_text(row, "user_id") : NULL;
@@ -61,9 +61,9 @@ host_lock_draft(FlowId draft_id, Wait wait, const char **owner)
 List *
 host_draft_specs(FlowId draft_id)
 {
-	static Statement query = {ON_HOST, SELECT_DRAFT_SPECS
-							  "AND spec_type IS DISTINCT FROM 'capture' "
-							  "ORDER BY catalog_name COLLATE \"C\" FOR NO KEY UPDATE"};
+	STATEMENT(query, ON_HOST,
+			  SELECT_DRAFT_SPECS "AND spec_type IS DISTINCT FROM 'capture' "
+								 "ORDER BY catalog_name COLLATE \"C\" FOR NO KEY UPDATE");
 	List *specs = query_rows(&query, ARGS(arg_id(draft_id)));
 	ListCell *cell;
 
@@ -76,8 +76,7 @@ host_draft_specs(FlowId draft_id)
 DraftSpec *
 host_draft_spec(FlowId draft_id, const char *name)
 {
-	static Statement query = {ON_HOST | SEES_LATEST,
-							  SELECT_DRAFT_SPECS "AND catalog_name = $2"};
+	STATEMENT(query, ON_HOST | SEES_LATEST, SELECT_DRAFT_SPECS "AND catalog_name = $2");
 
 	return host_read_draft_spec(query_row(&query, ARGS(arg_id(draft_id), arg_text(name))));
 }
@@ -85,8 +84,7 @@ host_draft_spec(FlowId draft_id, const char *name)
 DraftSpec *
 host_lock_draft_spec(FlowId draft_id, const char *name)
 {
-	static Statement query = {ON_HOST,
-							  SELECT_DRAFT_SPECS "AND catalog_name = $2 FOR NO KEY UPDATE"};
+	STATEMENT(query, ON_HOST, SELECT_DRAFT_SPECS "AND catalog_name = $2 FOR NO KEY UPDATE");
 
 	return host_read_draft_spec(query_row(&query, ARGS(arg_id(draft_id), arg_text(name))));
 }
@@ -94,9 +92,8 @@ host_lock_draft_spec(FlowId draft_id, const char *name)
 FlowId
 host_create_draft(const char *user_id, const char *detail)
 {
-	static Statement query = {
-		RUNS_HOST_CODE,
-		"INSERT INTO public.drafts (user_id, detail) VALUES ($1::uuid, $2) RETURNING id"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "INSERT INTO public.drafts (user_id, detail) VALUES ($1::uuid, $2) RETURNING id");
 
 	return row_id(query_row(&query, ARGS(arg_text(user_id), arg_text(detail))), "id");
 }
@@ -104,8 +101,7 @@ host_create_draft(const char *user_id, const char *detail)
 void
 host_delete_draft(FlowId draft_id)
 {
-	static Statement query = {RUNS_HOST_CODE,
-							  "DELETE FROM public.drafts WHERE id::macaddr8 = $1"};
+	STATEMENT(query, RUNS_HOST_CODE, "DELETE FROM public.drafts WHERE id::macaddr8 = $1");
 
 	query_run(&query, ARGS(arg_id(draft_id)));
 }
@@ -117,11 +113,11 @@ host_delete_draft(FlowId draft_id)
 bool
 host_add_draft_spec(FlowId draft_id, const LiveSpec *live, const text *spec, const char *detail)
 {
-	static Statement query = {
-		RUNS_HOST_CODE, "INSERT INTO public.draft_specs "
-						"(draft_id, catalog_name, spec_type, spec, expect_pub_id, detail) "
-						"SELECT $1, catalog_name, spec_type, $3, $4, $5 FROM public.live_specs "
-						"WHERE id::macaddr8 = $2 ON CONFLICT DO NOTHING"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "INSERT INTO public.draft_specs "
+			  "(draft_id, catalog_name, spec_type, spec, expect_pub_id, detail) "
+			  "SELECT $1, catalog_name, spec_type, $3, $4, $5 FROM public.live_specs "
+			  "WHERE id::macaddr8 = $2 ON CONFLICT DO NOTHING");
 
 	return query_run(&query, ARGS(arg_id(draft_id), arg_id(live->id), arg_json(spec),
 								  arg_id(live->last_pub_id), arg_text(detail))) > 0;
@@ -130,9 +126,9 @@ host_add_draft_spec(FlowId draft_id, const LiveSpec *live, const text *spec, con
 void
 host_set_draft_spec(FlowId draft_id, const char *name, const text *spec)
 {
-	static Statement query = {RUNS_HOST_CODE,
-							  "UPDATE public.draft_specs SET spec = $3 "
-							  "WHERE draft_id::macaddr8 = $1 AND catalog_name::text = $2"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "UPDATE public.draft_specs SET spec = $3 "
+			  "WHERE draft_id::macaddr8 = $1 AND catalog_name::text = $2");
 
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(name), arg_json(spec)));
 }
@@ -140,9 +136,9 @@ host_set_draft_spec(FlowId draft_id, const char *name, const text *spec)
 void
 host_delete_draft_spec(FlowId draft_id, const char *name)
 {
-	static Statement query = {RUNS_HOST_CODE,
-							  "DELETE FROM public.draft_specs "
-							  "WHERE draft_id::macaddr8 = $1 AND catalog_name::text = $2"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "DELETE FROM public.draft_specs "
+			  "WHERE draft_id::macaddr8 = $1 AND catalog_name::text = $2");
 
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(name)));
 }
@@ -150,9 +146,8 @@ host_delete_draft_spec(FlowId draft_id, const char *name)
 void
 host_add_draft_error(FlowId draft_id, const char *scope, const char *detail)
 {
-	static Statement query = {
-		RUNS_HOST_CODE,
-		"INSERT INTO public.draft_errors (draft_id, scope, detail) VALUES ($1, $2, $3)"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "INSERT INTO public.draft_errors (draft_id, scope, detail) VALUES ($1, $2, $3)");
 
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(scope), arg_text(detail)));
 }
@@ -161,8 +156,8 @@ host_add_draft_error(FlowId draft_id, const char *scope, const char *detail)
 const char *
 host_draft_error(FlowId draft_id)
 {
-	static Statement query = {
-		ON_HOST, "SELECT min(detail) FROM public.draft_errors WHERE draft_id = $1"};
+	STATEMENT(query, ON_HOST,
+			  "SELECT min(detail) FROM public.draft_errors WHERE draft_id = $1");
 
 	return row_text(query_row(&query, ARGS(arg_id(draft_id))), "min");
 }

@@ -47,7 +47,7 @@ read_history(Statement *query, const LiveSpec *live, FlowId pub_id)
 HistoryRow *
 host_history_at(const LiveSpec *live, FlowId pub_id)
 {
-	static Statement query = {ON_HOST, SELECT_HISTORY "AND pub_id = $2"};
+	STATEMENT(query, ON_HOST, SELECT_HISTORY "AND pub_id = $2");
 	List *rows = read_history(&query, live, pub_id);
 
 	return rows ? linitial(rows) : NULL;
@@ -57,8 +57,7 @@ host_history_at(const LiveSpec *live, FlowId pub_id)
 HistoryRow *
 host_history_before(const LiveSpec *live, FlowId pub_id)
 {
-	static Statement query = {ON_HOST,
-							  SELECT_HISTORY "AND pub_id < $2 ORDER BY pub_id DESC LIMIT 1"};
+	STATEMENT(query, ON_HOST, SELECT_HISTORY "AND pub_id < $2 ORDER BY pub_id DESC LIMIT 1");
 	List *rows = read_history(&query, live, pub_id);
 
 	return rows ? linitial(rows) : NULL;
@@ -68,8 +67,7 @@ host_history_before(const LiveSpec *live, FlowId pub_id)
 List *
 host_history_after(const LiveSpec *live, FlowId pub_id)
 {
-	static Statement query = {ON_HOST,
-							  SELECT_HISTORY "AND pub_id > $2 ORDER BY pub_id LIMIT 64"};
+	STATEMENT(query, ON_HOST, SELECT_HISTORY "AND pub_id > $2 ORDER BY pub_id LIMIT 64");
 
 	return read_history(&query, live, pub_id);
 }
@@ -78,9 +76,10 @@ host_history_after(const LiveSpec *live, FlowId pub_id)
 bool
 host_edited_since(const LiveSpec *live, TimestampTz moment)
 {
-	static Statement query = {ON_HOST, "SELECT FROM public.publication_specs "
-									   "WHERE live_spec_id = $1 AND published_at > $2 "
-									   "AND user_id IS DISTINCT FROM $3::uuid LIMIT 1"};
+	STATEMENT(query, ON_HOST,
+			  "SELECT FROM public.publication_specs "
+			  "WHERE live_spec_id = $1 AND published_at > $2 "
+			  "AND user_id IS DISTINCT FROM $3::uuid LIMIT 1");
 
 	return query_run(&query,
 					 ARGS(arg_id(live->id), arg_datum(TIMESTAMPTZOID, Int64GetDatum(moment)),
@@ -103,17 +102,15 @@ history_is_auto_discover(const HistoryRow *row)
 FlowId
 host_add_history(const LiveSpec *live, FlowId above, const text *spec, const char *detail)
 {
-	static Statement ids = {
-		RUNS_HOST_CODE,
-		"SELECT internal.id_generator() AS fresh, "
-		"(SELECT pub_id FROM public.publication_specs "
-		" WHERE live_spec_id::macaddr8 = $1 ORDER BY pub_id DESC LIMIT 1) AS latest"};
-	static Statement insert = {
-		RUNS_HOST_CODE,
-		"INSERT INTO public.publication_specs "
-		"(live_spec_id, pub_id, detail, published_at, spec, spec_type, user_id) "
-		"SELECT $1, $2, $3, clock_timestamp(), $4, spec_type, $5::uuid "
-		"FROM public.live_specs WHERE id::macaddr8 = $1"};
+	STATEMENT(ids, RUNS_HOST_CODE,
+			  "SELECT internal.id_generator() AS fresh, "
+			  "(SELECT pub_id FROM public.publication_specs "
+			  " WHERE live_spec_id::macaddr8 = $1 ORDER BY pub_id DESC LIMIT 1) AS latest");
+	STATEMENT(insert, RUNS_HOST_CODE,
+			  "INSERT INTO public.publication_specs "
+			  "(live_spec_id, pub_id, detail, published_at, spec, spec_type, user_id) "
+			  "SELECT $1, $2, $3, clock_timestamp(), $4, spec_type, $5::uuid "
+			  "FROM public.live_specs WHERE id::macaddr8 = $1");
 	Row *row = query_row(&ids, ARGS(arg_id(live->id)));
 	FlowId fresh = row_id(row, "fresh");
 	FlowId latest = row_id(row, "latest");
@@ -129,11 +126,10 @@ host_add_history(const LiveSpec *live, FlowId above, const text *spec, const cha
 void
 host_revise_history(const LiveSpec *live, const text *spec, const char *addition)
 {
-	static Statement query = {
-		RUNS_HOST_CODE,
-		"UPDATE public.publication_specs "
-		"SET spec = $3, detail = coalesce(nullif(detail, '') || chr(10), '') || $4 "
-		"WHERE live_spec_id::macaddr8 = $1 AND pub_id::macaddr8 = $2"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "UPDATE public.publication_specs "
+			  "SET spec = $3, detail = coalesce(nullif(detail, '') || chr(10), '') || $4 "
+			  "WHERE live_spec_id::macaddr8 = $1 AND pub_id::macaddr8 = $2");
 
 	query_run(&query, ARGS(arg_id(live->id), arg_id(live->last_pub_id), arg_json(spec),
 						   arg_text(addition)));
@@ -143,9 +139,9 @@ host_revise_history(const LiveSpec *live, const text *spec, const char *addition
 void
 host_delete_history(const LiveSpec *live)
 {
-	static Statement query = {RUNS_HOST_CODE,
-							  "DELETE FROM public.publication_specs "
-							  "WHERE live_spec_id::macaddr8 = $1 AND pub_id::macaddr8 = $2"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "DELETE FROM public.publication_specs "
+			  "WHERE live_spec_id::macaddr8 = $1 AND pub_id::macaddr8 = $2");
 
 	query_run(&query, ARGS(arg_id(live->id), arg_id(live->last_pub_id)));
 }

@@ -95,7 +95,7 @@ host_read_writes(const List *notes)
 LiveSpec *
 host_live_spec(const char *name, SpecType type)
 {
-	static Statement query = {ON_HOST, SELECT_LIVE_SPEC};
+	STATEMENT(query, ON_HOST, SELECT_LIVE_SPEC);
 
 	return read_if_live(query_row(&query, ARGS(arg_text(name))), type);
 }
@@ -107,10 +107,10 @@ host_live_spec(const char *name, SpecType type)
 bool
 host_lock_live_spec(const char *name, SpecType type, Wait wait, LiveSpec **live)
 {
-	static Statement waiting = {ON_HOST, SELECT_LIVE_SPEC " FOR NO KEY UPDATE"};
-	static Statement skipping = {ON_HOST, SELECT_LIVE_SPEC " FOR NO KEY UPDATE SKIP LOCKED"};
-	static Statement exists = {ON_HOST | SEES_LATEST,
-							   "SELECT FROM public.live_specs WHERE catalog_name = $1"};
+	STATEMENT(waiting, ON_HOST, SELECT_LIVE_SPEC " FOR NO KEY UPDATE");
+	STATEMENT(skipping, ON_HOST, SELECT_LIVE_SPEC " FOR NO KEY UPDATE SKIP LOCKED");
+	STATEMENT(exists, ON_HOST | SEES_LATEST,
+			  "SELECT FROM public.live_specs WHERE catalog_name = $1");
 	Row *row = query_row(wait == WAIT ? &waiting : &skipping, ARGS(arg_text(name)));
 
 	*live = read_if_live(row, type);
@@ -125,11 +125,10 @@ host_lock_live_spec(const char *name, SpecType type, Wait wait, LiveSpec **live)
 List *
 host_readers(const LiveSpec *collection)
 {
-	static Statement query = {
-		ON_HOST | SEES_LATEST,
-		"SELECT (SELECT catalog_name FROM public.live_specs WHERE id = target_id) "
-		"FROM public.live_spec_flows "
-		"WHERE source_id = $1 AND flow_type = 'materialization' ORDER BY 1"};
+	STATEMENT(query, ON_HOST | SEES_LATEST,
+			  "SELECT (SELECT catalog_name FROM public.live_specs WHERE id = target_id) "
+			  "FROM public.live_spec_flows "
+			  "WHERE source_id = $1 AND flow_type = 'materialization' ORDER BY 1");
 
 	return rows_texts(query_rows(&query, ARGS(arg_id(collection->id))), "catalog_name");
 }
@@ -138,10 +137,10 @@ host_readers(const LiveSpec *collection)
 List *
 host_capture_images(const char *prefix)
 {
-	static Statement query = {
-		ON_HOST, "SELECT catalog_name, connector_image_name FROM public.live_specs "
-				 "WHERE spec_type = 'capture' AND spec IS NOT NULL "
-				 "AND starts_with(catalog_name, $1) ORDER BY catalog_name COLLATE \"C\""};
+	STATEMENT(query, ON_HOST,
+			  "SELECT catalog_name, connector_image_name FROM public.live_specs "
+			  "WHERE spec_type = 'capture' AND spec IS NOT NULL "
+			  "AND starts_with(catalog_name, $1) ORDER BY catalog_name COLLATE \"C\"");
 	List *captures = query_rows(&query, ARGS(arg_text(prefix)));
 	ListCell *cell;
 
@@ -160,8 +159,8 @@ host_capture_images(const char *prefix)
 const text *
 host_inferred_schema(const char *collection)
 {
-	static Statement query = {
-		ON_HOST, "SELECT schema FROM public.inferred_schemas WHERE collection_name = $1"};
+	STATEMENT(query, ON_HOST,
+			  "SELECT schema FROM public.inferred_schemas WHERE collection_name = $1");
 	Row *row = query_row(&query, ARGS(arg_text(collection)));
 	StoredJson schema = row ? row_json(row, "schema") : (StoredJson){0};
 
@@ -171,9 +170,9 @@ host_inferred_schema(const char *collection)
 void
 host_set_model(const LiveSpec *live, const text *spec, FlowId last_pub_id)
 {
-	static Statement query = {
-		RUNS_HOST_CODE,
-		"UPDATE public.live_specs SET spec = $2, last_pub_id = $3 WHERE id::macaddr8 = $1"};
+	STATEMENT(
+		query, RUNS_HOST_CODE,
+		"UPDATE public.live_specs SET spec = $2, last_pub_id = $3 WHERE id::macaddr8 = $1");
 
 	query_run(&query, ARGS(arg_id(live->id), arg_json(spec), arg_id(last_pub_id)));
 }
@@ -185,11 +184,10 @@ host_set_model(const LiveSpec *live, const text *spec, FlowId last_pub_id)
 void
 host_spoil_hash(const LiveSpec *live)
 {
-	static Statement query = {
-		RUNS_HOST_CODE,
-		"UPDATE public.live_specs "
-		"SET dependency_hash = 'flowrules:'::text || internal.id_generator()::text "
-		"WHERE id::macaddr8 = $1"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "UPDATE public.live_specs "
+			  "SET dependency_hash = 'flowrules:'::text || internal.id_generator()::text "
+			  "WHERE id::macaddr8 = $1");
 
 	query_run(&query, ARGS(arg_id(live->id)));
 }
@@ -198,8 +196,8 @@ host_spoil_hash(const LiveSpec *live)
 void
 host_rewind(const LiveSpec *before)
 {
-	static Statement query = {
-		RUNS_HOST_CODE, "UPDATE public.live_specs SET built_spec = $2 WHERE id::macaddr8 = $1"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "UPDATE public.live_specs SET built_spec = $2 WHERE id::macaddr8 = $1");
 
 	query_run(&query, ARGS(arg_id(before->id), arg_datum(JSONOID, before->built_spec.datum)));
 }
@@ -208,15 +206,15 @@ host_rewind(const LiveSpec *before)
 void
 host_restore_targets(const LiveSpec *before)
 {
-	static Statement set_array = {
-		RUNS_HOST_CODE, "UPDATE public.live_specs SET writes_to = $2 WHERE id::macaddr8 = $1"};
-	static Statement delete_edges = {
-		RUNS_HOST_CODE, "DELETE FROM public.live_spec_flows "
-						"WHERE source_id::macaddr8 = $1 AND flow_type::text = 'capture'"};
-	static Statement add_edges = {
-		RUNS_HOST_CODE, "INSERT INTO public.live_spec_flows (source_id, target_id, flow_type) "
-						"SELECT $1, id, 'capture' FROM public.live_specs "
-						"WHERE catalog_name::text = ANY ($2)"};
+	STATEMENT(set_array, RUNS_HOST_CODE,
+			  "UPDATE public.live_specs SET writes_to = $2 WHERE id::macaddr8 = $1");
+	STATEMENT(delete_edges, RUNS_HOST_CODE,
+			  "DELETE FROM public.live_spec_flows "
+			  "WHERE source_id::macaddr8 = $1 AND flow_type::text = 'capture'");
+	STATEMENT(add_edges, RUNS_HOST_CODE,
+			  "INSERT INTO public.live_spec_flows (source_id, target_id, flow_type) "
+			  "SELECT $1, id, 'capture' FROM public.live_specs "
+			  "WHERE catalog_name::text = ANY ($2)");
 	Arg id = arg_id(before->id);
 	Arg targets = arg_datum(TEXTARRAYOID, before->writes_to);
 
@@ -232,12 +230,12 @@ host_restore_targets(const LiveSpec *before)
 bool
 host_wake(const LiveSpec *live)
 {
-	static Statement lock = {
-		ON_HOST, "SELECT FROM internal.tasks WHERE task_id = $1 FOR NO KEY UPDATE SKIP LOCKED"};
-	static Statement exists = {ON_HOST, "SELECT FROM internal.tasks WHERE task_id = $1"};
-	static Statement send = {
-		RUNS_HOST_CODE, "SELECT internal.send_to_task($1, '00:00:00:00:00:00:00:00'::macaddr8, "
-						"'{\"type\":\"dependency_updated\"}'::json)"};
+	STATEMENT(lock, ON_HOST,
+			  "SELECT FROM internal.tasks WHERE task_id = $1 FOR NO KEY UPDATE SKIP LOCKED");
+	STATEMENT(exists, ON_HOST, "SELECT FROM internal.tasks WHERE task_id = $1");
+	STATEMENT(send, RUNS_HOST_CODE,
+			  "SELECT internal.send_to_task($1, '00:00:00:00:00:00:00:00'::macaddr8, "
+			  "'{\"type\":\"dependency_updated\"}'::json)");
 	Arg controller = arg_id(live->controller);
 
 	if (query_run(&lock, ARGS(controller)) == 0)

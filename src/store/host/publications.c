@@ -62,7 +62,7 @@ host_this_publication(void)
 FlowPublication *
 host_publication(FlowId id)
 {
-	static Statement query = {ON_HOST, "SELECT * FROM public.publications WHERE id = $1"};
+	STATEMENT(query, ON_HOST, "SELECT * FROM public.publications WHERE id = $1");
 
 	return host_read_publication(query_row(&query, ARGS(arg_id(id))));
 }
@@ -74,9 +74,9 @@ host_publication(FlowId id)
 List *
 host_publications_of(FlowId draft_id)
 {
-	static Statement query = {ON_HOST | SEES_LATEST,
-							  "SELECT * FROM public.publications "
-							  "WHERE draft_id = $1 ORDER BY created_at, id"};
+	STATEMENT(query, ON_HOST | SEES_LATEST,
+			  "SELECT * FROM public.publications "
+			  "WHERE draft_id = $1 ORDER BY created_at, id");
 	List *publications = query_rows(&query, ARGS(arg_id(draft_id)));
 	ListCell *cell;
 
@@ -89,10 +89,10 @@ host_publications_of(FlowId draft_id)
 FlowId
 host_publish(FlowId draft_id, const char *detail)
 {
-	static Statement query = {
-		RUNS_HOST_CODE, "INSERT INTO public.publications (user_id, draft_id, dry_run, detail) "
-						"SELECT user_id, id, false, $2 FROM public.drafts "
-						"WHERE id::macaddr8 = $1 RETURNING id"};
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "INSERT INTO public.publications (user_id, draft_id, dry_run, detail) "
+			  "SELECT user_id, id, false, $2 FROM public.drafts "
+			  "WHERE id::macaddr8 = $1 RETURNING id");
 
 	return row_id(query_row(&query, ARGS(arg_id(draft_id), arg_text(detail))), "id");
 }

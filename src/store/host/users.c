@@ -12,8 +12,7 @@
 const char *
 host_system_user(bool missing_ok)
 {
-	static Statement query = {ON_HOST,
-							  "SELECT id FROM auth.users WHERE email = $1 ORDER BY id"};
+	STATEMENT(query, ON_HOST, "SELECT id FROM auth.users WHERE email = $1 ORDER BY id");
 	Row *row = query_row(&query, ARGS(arg_text(flowrules_system_user)));
 
 	if (row == NULL && !missing_ok)
@@ -29,7 +28,7 @@ host_system_user(bool missing_ok)
 bool
 host_user_exists(const char *user_id)
 {
-	static Statement query = {ON_HOST, "SELECT FROM auth.users WHERE id = $1::uuid"};
+	STATEMENT(query, ON_HOST, "SELECT FROM auth.users WHERE id = $1::uuid");
 
 	return query_run(&query, ARGS(arg_text(user_id))) > 0;
 }
@@ -41,14 +40,14 @@ host_user_exists(const char *user_id)
 List *
 host_editable_prefixes(const char *user_id)
 {
-	static Statement admin = {RUNS_HOST_CODE,
-							  "SELECT role_prefix FROM internal.user_roles($1::uuid, 'admin')"};
-	static Statement bundled = {
-		ON_HOST,
+	STATEMENT(admin, RUNS_HOST_CODE,
+			  "SELECT role_prefix FROM internal.user_roles($1::uuid, 'admin')");
+	STATEMENT(
+		bundled, ON_HOST,
 		"SELECT object_role::text FROM public.user_grants g "
 		"WHERE user_id = $1::uuid AND " GRANTS_EDITING " "
 		"UNION SELECT object_role::text FROM public.role_grants g, unnest($2) admin_prefix "
-		"WHERE starts_with(subject_role, admin_prefix) AND " GRANTS_EDITING};
+		"WHERE starts_with(subject_role, admin_prefix) AND " GRANTS_EDITING);
 	List *prefixes = rows_texts(query_rows(&admin, ARGS(arg_text(user_id))), "role_prefix");
 	List *rows = query_rows(&bundled, ARGS(arg_text(user_id), arg_texts(prefixes)));
 

@@ -13,9 +13,9 @@
 static bool
 repeats_latest(const Event *event)
 {
-	static Statement query = {
-		ON_LEDGER, "SELECT action = $2 AND detail = $3 AS same FROM flowrules.events "
-				   "WHERE catalog_name = $1 ORDER BY catalog_name DESC, id DESC LIMIT 1"};
+	STATEMENT(query, ON_LEDGER,
+			  "SELECT action = $2 AND detail = $3 AS same FROM flowrules.events "
+			  "WHERE catalog_name = $1 ORDER BY catalog_name DESC, id DESC LIMIT 1");
 	Row *row = query_row(
 		&query, ARGS(arg_text(event->name), arg_text(event->action), arg_text(event->detail)));
 
@@ -26,8 +26,8 @@ repeats_latest(const Event *event)
 void
 ledger_log(const Cause *cause, Event event)
 {
-	static Statement query = {
-		ON_LEDGER, "SELECT flowrules._log($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"};
+	STATEMENT(query, ON_LEDGER,
+			  "SELECT flowrules._log($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)");
 	Cause ids = cause ? *cause : (Cause){0};
 	Arg hold_id = {INT8OID, Int64GetDatum(event.hold_id), event.hold_id == 0};
 
@@ -49,13 +49,13 @@ ledger_log(const Cause *cause, Event event)
 void
 ledger_prune_events(void)
 {
-	static Statement query = {
-		ON_LEDGER, "DELETE FROM flowrules.events WHERE id = ANY (ARRAY("
-				   "  SELECT id FROM flowrules.events e WHERE at < now() - $1::interval "
-				   "  AND NOT EXISTS (SELECT FROM flowrules._holds h WHERE h.closed_at IS NULL "
-				   "    AND h.materialization = e.catalog_name AND h.collection = e.collection "
-				   "    AND (h.id = e.hold_id OR (e.hold_id IS NULL AND h.field = e.field))) "
-				   "  FOR UPDATE SKIP LOCKED))"};
+	STATEMENT(query, ON_LEDGER,
+			  "DELETE FROM flowrules.events WHERE id = ANY (ARRAY("
+			  "  SELECT id FROM flowrules.events e WHERE at < now() - $1::interval "
+			  "  AND NOT EXISTS (SELECT FROM flowrules._holds h WHERE h.closed_at IS NULL "
+			  "    AND h.materialization = e.catalog_name AND h.collection = e.collection "
+			  "    AND (h.id = e.hold_id OR (e.hold_id IS NULL AND h.field = e.field))) "
+			  "  FOR UPDATE SKIP LOCKED))");
 
 	query_run(&query, ARGS(arg_text(flowrules_event_retention)));
 }

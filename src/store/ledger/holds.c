@@ -52,8 +52,8 @@ read_hold(const Row *row)
 List *
 ledger_open_holds(const char *materialization, const List *collections)
 {
-	static Statement all = {SEES_LATEST, SELECT_OPEN_HOLDS "ORDER BY id"};
-	static Statement one = {SEES_LATEST, SELECT_OPEN_HOLDS "AND collection = $2 ORDER BY id"};
+	STATEMENT(all, SEES_LATEST, SELECT_OPEN_HOLDS "ORDER BY id");
+	STATEMENT(one, SEES_LATEST, SELECT_OPEN_HOLDS "AND collection = $2 ORDER BY id");
 	Arg name = arg_text(materialization);
 	List *holds = collections == NIL ? query_rows(&all, ARGS(name)) : NIL;
 	ListCell *cell;
@@ -69,12 +69,12 @@ ledger_open_holds(const char *materialization, const List *collections)
 List *
 ledger_holders(const char *collection)
 {
-	static Statement any = {SEES_LATEST,
-							"SELECT DISTINCT materialization FROM flowrules._holds "
-							"WHERE closed_at IS NULL ORDER BY 1"};
-	static Statement one = {SEES_LATEST,
-							"SELECT DISTINCT materialization FROM flowrules._holds "
-							"WHERE closed_at IS NULL AND collection = $1 ORDER BY 1"};
+	STATEMENT(any, SEES_LATEST,
+			  "SELECT DISTINCT materialization FROM flowrules._holds "
+			  "WHERE closed_at IS NULL ORDER BY 1");
+	STATEMENT(one, SEES_LATEST,
+			  "SELECT DISTINCT materialization FROM flowrules._holds "
+			  "WHERE closed_at IS NULL AND collection = $1 ORDER BY 1");
 	List *rows =
 		collection ? query_rows(&one, ARGS(arg_text(collection))) : query_rows(&any, NO_ARGS);
 
@@ -85,9 +85,9 @@ ledger_holders(const char *collection)
 List *
 ledger_due_holds(const char *materialization)
 {
-	static Statement query = {ON_LEDGER,
-							  "SELECT id FROM flowrules.holds WHERE closed_at IS NULL "
-							  "AND materialization = $1 AND due_at <= clock_timestamp()"};
+	STATEMENT(query, ON_LEDGER,
+			  "SELECT id FROM flowrules.holds WHERE closed_at IS NULL "
+			  "AND materialization = $1 AND due_at <= clock_timestamp()");
 
 	return rows_texts(query_rows(&query, ARGS(arg_text(materialization))), "id");
 }
@@ -96,11 +96,11 @@ ledger_due_holds(const char *materialization)
 Hold *
 ledger_closed_hold(const char *materialization, const char *collection, const Entry *entry)
 {
-	static Statement query = {SEES_LATEST,
-							  "SELECT * FROM flowrules._holds "
-							  "WHERE closed_at IS NOT NULL AND materialization = $1 "
-							  "AND collection = $2 AND kind = $3 AND field = $4 "
-							  "ORDER BY closed_at DESC LIMIT 1"};
+	STATEMENT(query, SEES_LATEST,
+			  "SELECT * FROM flowrules._holds "
+			  "WHERE closed_at IS NOT NULL AND materialization = $1 "
+			  "AND collection = $2 AND kind = $3 AND field = $4 "
+			  "ORDER BY closed_at DESC LIMIT 1");
 	Row *row =
 		query_row(&query, ARGS(arg_text(materialization), arg_text(collection),
 							   arg_text(entry_kind_name(entry->kind)), arg_text(entry->field)));
@@ -112,19 +112,17 @@ ledger_closed_hold(const char *materialization, const char *collection, const En
 void
 ledger_save_hold(const char *materialization, Hold *hold, const Cause *cause)
 {
-	static Statement insert = {
-		ON_LEDGER,
-		"INSERT INTO flowrules._holds (resource, resource_path, spelling, config, state, "
-		"closed_at, build_id, materialization, collection, kind, field, pub_id) "
-		"VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN clock_timestamp() END, $7, "
-		"$8, $9, $10, $11, $12) RETURNING id"};
-	static Statement update = {
-		ON_LEDGER,
-		"UPDATE flowrules._holds SET resource = $1, resource_path = $2, spelling = $3, "
-		"config = $4, state = $5, closed_at = CASE WHEN $6 THEN clock_timestamp() END, "
-		"changed_at = CASE WHEN (state, build_id) IS DISTINCT FROM ($5, $7) "
-		"THEN clock_timestamp() ELSE changed_at END, build_id = $7 "
-		"WHERE id = $8 AND closed_at IS NULL"};
+	STATEMENT(insert, ON_LEDGER,
+			  "INSERT INTO flowrules._holds (resource, resource_path, spelling, config, state, "
+			  "closed_at, build_id, materialization, collection, kind, field, pub_id) "
+			  "VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN clock_timestamp() END, $7, "
+			  "$8, $9, $10, $11, $12) RETURNING id");
+	STATEMENT(update, ON_LEDGER,
+			  "UPDATE flowrules._holds SET resource = $1, resource_path = $2, spelling = $3, "
+			  "config = $4, state = $5, closed_at = CASE WHEN $6 THEN clock_timestamp() END, "
+			  "changed_at = CASE WHEN (state, build_id) IS DISTINCT FROM ($5, $7) "
+			  "THEN clock_timestamp() ELSE changed_at END, build_id = $7 "
+			  "WHERE id = $8 AND closed_at IS NULL");
 	Arg resource = arg_json_text(span_to_cstring(hold->binding->resource));
 	Arg path = arg_texts(binding_path(hold->binding));
 	Arg spelling = arg_json_text(span_to_cstring(hold->entry.name));
@@ -150,11 +148,11 @@ ledger_save_hold(const char *materialization, Hold *hold, const Cause *cause)
 void
 ledger_set_disabling(const Hold *hold, FlowId draft_id, FlowId publication_id)
 {
-	static Statement query = {
-		ON_LEDGER, "UPDATE flowrules._holds SET disabling_draft_id = $2, "
-				   "disabling_publication_id = $3, changed_at = CASE WHEN "
-				   "disabling_draft_id IS NULL THEN clock_timestamp() ELSE changed_at END "
-				   "WHERE id = $1"};
+	STATEMENT(query, ON_LEDGER,
+			  "UPDATE flowrules._holds SET disabling_draft_id = $2, "
+			  "disabling_publication_id = $3, changed_at = CASE WHEN "
+			  "disabling_draft_id IS NULL THEN clock_timestamp() ELSE changed_at END "
+			  "WHERE id = $1");
 
 	query_run(&query, ARGS(arg_int64(hold->id), arg_id(draft_id), arg_id(publication_id)));
 }
@@ -163,10 +161,10 @@ ledger_set_disabling(const Hold *hold, FlowId draft_id, FlowId publication_id)
 bool
 ledger_is_disabling(FlowId draft_id, bool *still_due)
 {
-	static Statement query = {
-		SEES_LATEST, "SELECT bool_and(coalesce(due_at <= clock_timestamp(), false)) AS due "
-					 "FROM flowrules._holds JOIN flowrules.holds USING (id) "
-					 "WHERE disabling_draft_id = $1 HAVING count(*) > 0"};
+	STATEMENT(query, SEES_LATEST,
+			  "SELECT bool_and(coalesce(due_at <= clock_timestamp(), false)) AS due "
+			  "FROM flowrules._holds JOIN flowrules.holds USING (id) "
+			  "WHERE disabling_draft_id = $1 HAVING count(*) > 0");
 	Row *row = query_row(&query, ARGS(arg_id(draft_id)));
 
 	if (still_due != NULL)

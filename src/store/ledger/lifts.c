@@ -26,10 +26,10 @@ void
 ledger_add_lift(FlowId draft_id, const char *materialization, Binding *binding,
 				const Entry *entry)
 {
-	static Statement query = {ON_LEDGER,
-							  "INSERT INTO flowrules._lifts (draft_id, materialization, "
-							  "collection, resource, kind, spelling, config) "
-							  "VALUES ($1, $2, $3, $4, $5, $6, $7)"};
+	STATEMENT(query, ON_LEDGER,
+			  "INSERT INTO flowrules._lifts (draft_id, materialization, "
+			  "collection, resource, kind, spelling, config) "
+			  "VALUES ($1, $2, $3, $4, $5, $6, $7)");
 
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(materialization),
 						   arg_text(binding_collection(binding)),
@@ -43,9 +43,9 @@ ledger_add_lift(FlowId draft_id, const char *materialization, Binding *binding,
 List *
 ledger_lifts(FlowId draft_id, const char *materialization)
 {
-	static Statement query = {SEES_LATEST,
-							  "SELECT * FROM flowrules._lifts "
-							  "WHERE draft_id = $1 AND materialization = $2 ORDER BY id"};
+	STATEMENT(query, SEES_LATEST,
+			  "SELECT * FROM flowrules._lifts "
+			  "WHERE draft_id = $1 AND materialization = $2 ORDER BY id");
 	List *lifts = query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
 	ListCell *cell;
 
@@ -70,9 +70,9 @@ ledger_lifts(FlowId draft_id, const char *materialization)
 List *
 ledger_lifted_tasks(FlowId draft_id)
 {
-	static Statement query = {SEES_LATEST,
-							  "SELECT DISTINCT materialization FROM flowrules._lifts "
-							  "WHERE draft_id = $1 ORDER BY 1"};
+	STATEMENT(query, SEES_LATEST,
+			  "SELECT DISTINCT materialization FROM flowrules._lifts "
+			  "WHERE draft_id = $1 ORDER BY 1");
 
 	return rows_texts(query_rows(&query, ARGS(arg_id(draft_id))), "materialization");
 }
@@ -81,9 +81,9 @@ ledger_lifted_tasks(FlowId draft_id)
 List *
 ledger_lifted_drafts(void)
 {
-	static Statement query = {SEES_LATEST,
-							  "SELECT draft_id FROM flowrules._lifts "
-							  "UNION SELECT draft_id FROM flowrules._draft_edits ORDER BY 1"};
+	STATEMENT(query, SEES_LATEST,
+			  "SELECT draft_id FROM flowrules._lifts "
+			  "UNION SELECT draft_id FROM flowrules._draft_edits ORDER BY 1");
 	List *drafts = query_rows(&query, NO_ARGS);
 	ListCell *cell;
 
@@ -100,7 +100,7 @@ ledger_lifted_drafts(void)
 void
 ledger_drop_lift(const Lift *lift)
 {
-	static Statement query = {ON_LEDGER, "DELETE FROM flowrules._lifts WHERE id = $1"};
+	STATEMENT(query, ON_LEDGER, "DELETE FROM flowrules._lifts WHERE id = $1");
 
 	if (query_run(&query, ARGS(arg_int64(lift->id))) == 0)
 		report_concurrent_change(lift->materialization);
@@ -111,8 +111,8 @@ ledger_drop_lift(const Lift *lift)
 void
 ledger_drop_taken_back(FlowId draft_id)
 {
-	static Statement query = {
-		ON_LEDGER, "DELETE FROM flowrules._lifts WHERE draft_id = $1 AND taken_back"};
+	STATEMENT(query, ON_LEDGER,
+			  "DELETE FROM flowrules._lifts WHERE draft_id = $1 AND taken_back");
 
 	query_run(&query, ARGS(arg_id(draft_id)));
 }
@@ -120,8 +120,9 @@ ledger_drop_taken_back(FlowId draft_id)
 void
 ledger_add_edit(FlowId draft_id, const DraftEdit *edit)
 {
-	static Statement query = {ON_LEDGER, "INSERT INTO flowrules._draft_edits "
-										 "VALUES ($1, $2, $3, $4, $5, $6::integer[], $7)"};
+	STATEMENT(query, ON_LEDGER,
+			  "INSERT INTO flowrules._draft_edits "
+			  "VALUES ($1, $2, $3, $4, $5, $6::integer[], $7)");
 	List *offsets = NIL;
 	List *bytes = NIL;
 	ListCell *cell;
@@ -163,10 +164,10 @@ read_edit(const Row *row)
 List *
 ledger_edits(FlowId draft_id, const char *materialization)
 {
-	static Statement query = {
-		SEES_LATEST, "SELECT *, cut_offsets::text[] AS offsets FROM flowrules._draft_edits "
-					 "WHERE draft_id = $1 AND materialization = coalesce($2, materialization) "
-					 "ORDER BY materialization"};
+	STATEMENT(query, SEES_LATEST,
+			  "SELECT *, cut_offsets::text[] AS offsets FROM flowrules._draft_edits "
+			  "WHERE draft_id = $1 AND materialization = coalesce($2, materialization) "
+			  "ORDER BY materialization");
 	List *edits = query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
 	ListCell *cell;
 
@@ -179,11 +180,11 @@ ledger_edits(FlowId draft_id, const char *materialization)
 void
 ledger_take_back_edit(FlowId draft_id, const char *materialization)
 {
-	static Statement query = {
-		ON_LEDGER, "WITH edit AS (DELETE FROM flowrules._draft_edits "
-				   "  WHERE draft_id = $1 AND materialization = $2) "
-				   "UPDATE flowrules._lifts SET taken_back = true "
-				   "WHERE draft_id = $1 AND materialization = $2 AND NOT taken_back"};
+	STATEMENT(query, ON_LEDGER,
+			  "WITH edit AS (DELETE FROM flowrules._draft_edits "
+			  "  WHERE draft_id = $1 AND materialization = $2) "
+			  "UPDATE flowrules._lifts SET taken_back = true "
+			  "WHERE draft_id = $1 AND materialization = $2 AND NOT taken_back");
 
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
 }

@@ -25,8 +25,7 @@ read_reset(const Row *row)
 Reset *
 ledger_reset(const char *collection)
 {
-	static Statement query = {ON_LEDGER,
-							  "SELECT * FROM flowrules._resets WHERE collection = $1"};
+	STATEMENT(query, ON_LEDGER, "SELECT * FROM flowrules._resets WHERE collection = $1");
 	Row *row = query_row(&query, ARGS(arg_text(collection)));
 
 	return row ? read_reset(row) : NULL;
@@ -35,7 +34,7 @@ ledger_reset(const char *collection)
 List *
 ledger_resets(void)
 {
-	static Statement query = {ON_LEDGER, "SELECT * FROM flowrules._resets ORDER BY collection"};
+	STATEMENT(query, ON_LEDGER, "SELECT * FROM flowrules._resets ORDER BY collection");
 	List *resets = query_rows(&query, NO_ARGS);
 	ListCell *cell;
 
@@ -48,11 +47,11 @@ ledger_resets(void)
 void
 ledger_save_reset(const Reset *reset)
 {
-	static Statement query = {
-		ON_LEDGER, "INSERT INTO flowrules._resets "
-				   "VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN clock_timestamp() END) "
-				   "ON CONFLICT (collection) DO UPDATE SET journals = $2, pub_id = $3, "
-				   "build_id = $4, schema_digest = $5, schema_at = excluded.schema_at"};
+	STATEMENT(query, ON_LEDGER,
+			  "INSERT INTO flowrules._resets "
+			  "VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN clock_timestamp() END) "
+			  "ON CONFLICT (collection) DO UPDATE SET journals = $2, pub_id = $3, "
+			  "build_id = $4, schema_digest = $5, schema_at = excluded.schema_at");
 
 	query_run(&query, ARGS(arg_text(reset->collection), arg_text(reset->journals),
 						   arg_id(reset->pub_id), arg_id(reset->build_id),
@@ -62,7 +61,7 @@ ledger_save_reset(const Reset *reset)
 void
 ledger_forget_reset(const char *collection)
 {
-	static Statement query = {ON_LEDGER, "DELETE FROM flowrules._resets WHERE collection = $1"};
+	STATEMENT(query, ON_LEDGER, "DELETE FROM flowrules._resets WHERE collection = $1");
 
 	query_run(&query, ARGS(arg_text(collection)));
 }

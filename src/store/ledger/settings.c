@@ -13,7 +13,7 @@
 bool
 ledger_is_paused(void)
 {
-	static Statement query = {SEES_LATEST, "SELECT FROM flowrules._pause"};
+	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules._pause");
 
 	return query_run(&query, NO_ARGS) > 0;
 }
@@ -22,7 +22,7 @@ ledger_is_paused(void)
 bool
 ledger_is_active(void)
 {
-	static Statement query = {SEES_LATEST, "SELECT FROM flowrules._triggers WHERE present"};
+	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules._triggers WHERE present");
 
 	return !ledger_is_paused() && query_run(&query, NO_ARGS) > 0;
 }
@@ -31,10 +31,10 @@ ledger_is_active(void)
 RuleMode
 ledger_mode(const char *rule, const char *task)
 {
-	static Statement query = {
-		SEES_LATEST, "SELECT mode FROM flowrules._settings "
-					 "WHERE rule = $1 AND mode IS NOT NULL AND starts_with($2, prefix) "
-					 "ORDER BY length(prefix) DESC LIMIT 1"};
+	STATEMENT(query, SEES_LATEST,
+			  "SELECT mode FROM flowrules._settings "
+			  "WHERE rule = $1 AND mode IS NOT NULL AND starts_with($2, prefix) "
+			  "ORDER BY length(prefix) DESC LIMIT 1");
 	Row *row = query_row(&query, ARGS(arg_text(rule), arg_text(task)));
 	const char *mode = row ? row_text(row, "mode") : "enforce";
 
@@ -47,8 +47,7 @@ ledger_mode(const char *rule, const char *task)
 bool
 ledger_is_filesource(const char *image)
 {
-	static Statement query = {SEES_LATEST,
-							  "SELECT FROM flowrules.connectors WHERE image_name = $1"};
+	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules.connectors WHERE image_name = $1");
 
 	return image != NULL && query_run(&query, ARGS(arg_text(image_name(image)))) > 0;
 }
@@ -57,10 +56,10 @@ ledger_is_filesource(const char *image)
 void
 ledger_mark_swept(void)
 {
-	static Statement query = {
-		ON_LEDGER, "WITH earlier AS (DELETE FROM flowrules._sweeps WHERE ctid = ANY (ARRAY("
-				   "  SELECT ctid FROM flowrules._sweeps FOR UPDATE SKIP LOCKED))) "
-				   "INSERT INTO flowrules._sweeps VALUES (clock_timestamp())"};
+	STATEMENT(query, ON_LEDGER,
+			  "WITH earlier AS (DELETE FROM flowrules._sweeps WHERE ctid = ANY (ARRAY("
+			  "  SELECT ctid FROM flowrules._sweeps FOR UPDATE SKIP LOCKED))) "
+			  "INSERT INTO flowrules._sweeps VALUES (clock_timestamp())");
 
 	query_run(&query, NO_ARGS);
 }
