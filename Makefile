@@ -14,7 +14,7 @@ SHLIB_LINK := $(shell pkg-config --libs json-c 2>/dev/null)
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard test/specs/*.spec))))
-ISOLATION_OPTS = $(REGRESS_OPTS) --inputdir=test
+ISOLATION_OPTS = $(REGRESS_OPTS) --inputdir=test --use-existing
 
 # "make test" and "make demo" install PostgreSQL, so they must work without PGXS.
 export PG_CONFIG ?= pg_config
