@@ -1,0 +1,10 @@
+# shellcheck shell=bash
+# The properties in test/pure/subjects hold for seeded inputs from test/pure/grammar.txt.
+
+set -euo pipefail
+
+program=$(test/tools/fuzz-build properties "${CLUSTER_DIR:-.}")
+for subject in json materialization captures collection strings; do
+	echo "$subject:"
+	"$program" "$subject" "${SEED:-1}" "${RUNS:-5000}"
+done
