@@ -1,0 +1,70 @@
+/*
+ * bench.c
+ *		Lets the benchmark call the pure layers, and read a backend's peak memory.
+ */
+#include "postgres.h"
+
+#include <malloc.h>
+
+#include "fmgr.h"
+#include "storage/fd.h"
+#include "utils/builtins.h"
+
+#include "model/collection.h"
+#include "model/revision.h"
+
+PG_MODULE_MAGIC;
+
+PG_FUNCTION_INFO_V1(bench_lift);
+PG_FUNCTION_INFO_V1(bench_detoast);
+PG_FUNCTION_INFO_V1(bench_has_projection);
+PG_FUNCTION_INFO_V1(bench_reset_peak);
+
+/* Lifts the requirement of a field from every binding of a collection. */
+Datum
+bench_lift(PG_FUNCTION_ARGS)
+{
+	Task *model = task_read(TASK_MATERIALIZATION, PG_GETARG_TEXT_PP(0));
+	const char *collection = text_to_cstring(PG_GETARG_TEXT_PP(1));
+	const char *field = text_to_cstring(PG_GETARG_TEXT_PP(2));
+	Revision *revision = revision_begin(model);
+	ListCell *cell;
+
+	foreach(cell, model->bindings)
+	{
+		Binding *binding = lfirst(cell);
+		const Entry *entry;
+
+		if (span_string_is(binding->collection, collection) &&
+			(entry = binding_entry(binding, ENTRY_REQUIRE, field)) != NULL)
+			revision_lift(revision, binding, entry);
+	}
+	PG_RETURN_TEXT_P(revision_finish(revision, NULL));
+}
+
+Datum
+bench_detoast(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_INT64((int64) span_length(span_of_text(PG_GETARG_TEXT_PP(0))));
+}
+
+/* Reads a collection's built spec as Settle does. */
+Datum
+bench_has_projection(PG_FUNCTION_ARGS)
+{
+	const NameMap *projections = built_projections(PG_GETARG_TEXT_PP(0));
+
+	PG_RETURN_BOOL(name_map_get(projections, text_to_cstring(PG_GETARG_TEXT_PP(1))) != NULL);
+}
+
+/* Gives free memory back to Linux, and has it measure VmHWM afresh. */
+Datum
+bench_reset_peak(PG_FUNCTION_ARGS)
+{
+	FILE *file = AllocateFile("/proc/self/clear_refs", "w");
+
+	malloc_trim(0);
+	if (file == NULL || fputs("5", file) == EOF || FreeFile(file) != 0)
+		ereport(ERROR, (errcode_for_file_access(), errmsg("could not reset the peak: %m")));
+	PG_RETURN_VOID();
+}

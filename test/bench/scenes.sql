@@ -1,0 +1,147 @@
+-- What the benchmark loads beside the test host: scenes, and stopwatches that return milliseconds.
+
+CREATE SCHEMA bench;
+
+CREATE FUNCTION bench.lift(model json, collection text, field text) RETURNS json
+LANGUAGE c STRICT AS :'module', 'bench_lift';
+CREATE FUNCTION bench.detoast(value json) RETURNS bigint
+LANGUAGE c STRICT AS :'module', 'bench_detoast';
+CREATE FUNCTION bench.has_projection(built_spec json, field text) RETURNS boolean
+LANGUAGE c STRICT AS :'module', 'bench_has_projection';
+CREATE FUNCTION bench.reset_peak() RETURNS void
+LANGUAGE c AS :'module', 'bench_reset_peak';
+
+CREATE FUNCTION bench.ms_since(start timestamptz) RETURNS double precision
+RETURN extract(epoch FROM clock_timestamp() - start) * 1000;
+
+CREATE FUNCTION bench.time(statement text) RETURNS double precision LANGUAGE plpgsql AS $$
+DECLARE
+	start timestamptz := clock_timestamp();
+BEGIN
+	EXECUTE statement;
+	RETURN bench.ms_since(start);
+END
+$$;
+
+-- The megabytes by which a statement raises the backend's peak.  Its arguments are detoasted first.
+CREATE FUNCTION bench.peak(statement text, a json, b json) RETURNS double precision
+LANGUAGE plpgsql AS $$
+DECLARE
+	peak text := $q$SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::integer$q$;
+	before integer;
+	after integer;
+	plain json[] := ARRAY[a, b];
+BEGIN
+	a := plain[1];
+	b := plain[2];
+	EXECUTE peak;
+	PERFORM bench.reset_peak();
+	EXECUTE peak INTO before;
+	IF statement = 'lift' THEN
+		PERFORM bench.lift(a, 'acme/c0', 'total');
+	ELSE
+		PERFORM flowrules.keep_bindings(a, b);
+	END IF;
+	EXECUTE peak INTO after;
+	RETURN (after - before) / 1024.0;
+END
+$$;
+
+/*
+ * A dataflow under "prefix": collections c1, c2 and so on, each with inferred fields f1, f2 and so
+ * on, all of which one materialization requires; and more bindings, of another collection.
+ */
+CREATE FUNCTION bench.dataflow(prefix text, collections integer DEFAULT 1, fields integer DEFAULT 1,
+							   more_bindings integer DEFAULT 0)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	names text[] := ARRAY(SELECT prefix || '/c' || n FROM generate_series(1, collections) n);
+	inferred text[] := ARRAY(SELECT 'f' || n FROM generate_series(1, fields) n);
+	require json := (SELECT json_object_agg(f, '{"DDL": "text"}'::json) FROM unnest(inferred) f);
+BEGIN
+	PERFORM story.draft(name, story.collection()) FROM unnest(names) name;
+	PERFORM story.draft(prefix || '/other', story.collection('{a, b}', inferred => false));
+	PERFORM story.publish();
+	PERFORM story.infer(name, inferred) FROM unnest(names) name;
+	PERFORM story.rest();
+	RETURN story.given(prefix || '/warehouse', story.materialization(
+		ARRAY(SELECT story.reads(name, require => require) FROM unnest(names) name) ||
+		ARRAY(SELECT story.reads(prefix || '/other', into_table => 't' || n,
+								 require => '{"a": {"castToString": true}}', exclude => '{b}')
+			  FROM generate_series(1, more_bindings) n)));
+END
+$$;
+
+CREATE FUNCTION bench.validated(build integer) RETURNS integer LANGUAGE plpgsql AS $$
+BEGIN
+	IF agent.validate(build) <> 'success' THEN
+		RAISE 'the build does not validate';
+	END IF;
+	RETURN build;
+END
+$$;
+
+-- Commits a validated build once more, as if it had been made just now.
+CREATE PROCEDURE bench.commit(of_build integer, INOUT ms double precision DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+	start timestamptz;
+	fresh macaddr8 := internal.id_generator();
+BEGIN
+	UPDATE agent.builds SET pub_id = fresh WHERE build = of_build;
+	UPDATE agent.specs s
+	SET live_build_id = l.last_build_id, last_pub_id = CASE WHEN is_touch THEN l.last_pub_id ELSE fresh END
+	FROM live_specs l WHERE s.build = of_build AND l.catalog_name = s.name;
+	UPDATE agent.reads r SET last_pub_id = l.last_pub_id
+	FROM live_specs l WHERE r.build = of_build AND l.catalog_name = r.name;
+	UPDATE internal.tasks SET inbox = NULL WHERE inbox IS NOT NULL;
+
+	-- Queue the publication again without firing a trigger.
+	SET LOCAL session_replication_role = replica;
+	UPDATE publications p SET job_status = DEFAULT
+	FROM agent.builds b WHERE b.build = of_build AND p.id = b.publication_id;
+	COMMIT;
+
+	SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+	start := clock_timestamp();
+	PERFORM agent.write(of_build);
+	COMMIT;
+	ms := bench.ms_since(start);
+END
+$$;
+
+-- Prepare: the insert of a publication of the open draft, which is then rolled back.
+CREATE PROCEDURE bench.prepare(INOUT ms double precision DEFAULT NULL) LANGUAGE plpgsql AS $$
+DECLARE
+	draft macaddr8 := story.draft_id();
+	start timestamptz := clock_timestamp();
+BEGIN
+	INSERT INTO publications (user_id, draft_id, dry_run)
+	SELECT user_id, id, false FROM drafts WHERE id = draft;
+	ms := bench.ms_since(start);
+	IF NOT EXISTS (SELECT FROM flowrules._lifts) THEN
+		RAISE 'nothing was lifted';
+	END IF;
+	ROLLBACK;
+END
+$$;
+
+-- Settle: the deferred triggers of a build's commit, which is then rolled back.
+CREATE PROCEDURE bench.settle(of_build integer, state text, INOUT ms double precision DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+	start timestamptz;
+BEGIN
+	COMMIT;
+	SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+	PERFORM agent.write(of_build);
+	start := clock_timestamp();
+	SET CONSTRAINTS ALL IMMEDIATE;
+	ms := bench.ms_since(start);
+	RESET ROLE;
+	IF NOT EXISTS (SELECT FROM flowrules._holds h WHERE h.closed_at IS NULL AND h.state = settle.state) THEN
+		RAISE 'no hold is %', state;
+	END IF;
+	ROLLBACK;
+END
+$$;
