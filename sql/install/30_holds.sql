@@ -11,6 +11,8 @@ CREATE TABLE flowrules._resets (
 COMMENT ON TABLE flowrules._resets IS 'Internal: the latest reset of each collection';
 SELECT pg_extension_config_dump('flowrules._resets', '');
 
+CREATE INDEX _resets_awaiting_schema ON flowrules._resets (collection) WHERE schema_at IS NULL;
+
 CREATE TABLE flowrules._holds (
 	id bigserial PRIMARY KEY,
 	materialization text NOT NULL,

@@ -1,5 +1,14 @@
--- Which images are file sources.  Only the operator's changes are stored: rows seeded by this
--- script would come back at every restore, even after the operator had deleted them.
+-- Which images are file sources.  The operator's changes are stored apart from the images that
+-- this script seeds, because those come back at every restore.
+
+CREATE TABLE flowrules._shipped_connectors (image_name text PRIMARY KEY);
+COMMENT ON TABLE flowrules._shipped_connectors IS
+	'Internal: the file sources that this version of flowrules knows';
+
+INSERT INTO flowrules._shipped_connectors
+SELECT 'ghcr.io/estuary/source-' || name
+FROM unnest(ARRAY['azure-blob-storage', 'dropbox', 'gcs', 'google-drive', 'http-file', 'onedrive',
+				  's3', 'sftp', 'sharepoint']) name;
 
 CREATE TABLE flowrules._connector_changes (
 	image_name text PRIMARY KEY,
@@ -12,16 +21,7 @@ SELECT pg_extension_config_dump('flowrules._connector_changes', '');
 CREATE VIEW flowrules.connectors AS
 SELECT image_name FROM flowrules._connector_changes WHERE is_filesource
 UNION ALL
-SELECT shipped.image_name
-FROM unnest(ARRAY['ghcr.io/estuary/source-azure-blob-storage',
-				  'ghcr.io/estuary/source-dropbox',
-				  'ghcr.io/estuary/source-gcs',
-				  'ghcr.io/estuary/source-google-drive',
-				  'ghcr.io/estuary/source-http-file',
-				  'ghcr.io/estuary/source-onedrive',
-				  'ghcr.io/estuary/source-s3',
-				  'ghcr.io/estuary/source-sftp',
-				  'ghcr.io/estuary/source-sharepoint']) shipped (image_name)
+SELECT shipped.image_name FROM flowrules._shipped_connectors shipped
 WHERE NOT EXISTS (SELECT FROM flowrules._connector_changes c
 				  WHERE c.image_name = shipped.image_name);
 COMMENT ON VIEW flowrules.connectors IS

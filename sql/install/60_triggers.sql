@@ -1,17 +1,21 @@
 -- The triggers that attach() puts on the host's tables.
 
-CREATE FUNCTION flowrules._remember() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_remember';
-COMMENT ON FUNCTION flowrules._remember IS
-	'Internal: notes a written row for a rule that runs later in the transaction';
+CREATE FUNCTION flowrules._note_write() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_write';
+COMMENT ON FUNCTION flowrules._note_write IS 'Internal: notes a written spec, for Settle and Keep';
+
+CREATE FUNCTION flowrules._note_draft() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_draft';
+COMMENT ON FUNCTION flowrules._note_draft IS 'Internal: notes an overwritten capture, for Review';
 
 CREATE FUNCTION flowrules._prepare() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare';
 COMMENT ON FUNCTION flowrules._prepare IS 'Internal: lifts entries from a submitted draft';
 
-CREATE FUNCTION flowrules._undo() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_undo';
-COMMENT ON FUNCTION flowrules._undo IS 'Internal: puts them back after a dry run or a failure';
+CREATE FUNCTION flowrules._end_publication() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_end_publication';
+COMMENT ON FUNCTION flowrules._end_publication IS
+	'Internal: notes a commit for Settle, or puts lifted entries back after any other ending';
 
 CREATE FUNCTION flowrules._settle() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle';
@@ -34,6 +38,8 @@ COMMENT ON FUNCTION flowrules._review IS
  * There is no BEFORE UPDATE trigger: one would make every update recompute the generated
  * columns, which reads the whole built spec.  BEFORE INSERT sees the agent's upsert.  And only
  * the agent sets last_build_id, so neither a migration nor an amendment queues a deferred event.
+ *
+ * The triggers in a commit have no WHEN clause, which every statement would have to compile.
  */
 CREATE VIEW flowrules._triggers AS
 SELECT wanted.name, wanted.host_table,
@@ -45,26 +51,19 @@ SELECT wanted.name, wanted.host_table,
 	   t.oid IS NOT NULL AS present,
 	   coalesce(t.tgenabled IN ('O', 'A'), false) AS enabled
 FROM (VALUES
-	('flowrules_gate', 'live_specs', 'BEFORE INSERT', false,
-	 $$NEW.spec_type = 'capture'$$, '_gate()'),
-	('flowrules_capture_written', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', false,
-	 $$NEW.spec_type = 'capture'$$, $$_remember('capture')$$),
-	('flowrules_keep', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', true,
-	 $$NEW.spec_type = 'capture'$$, '_keep()'),
-	('flowrules_dataflow_written', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', false,
-	 $$NEW.spec_type IS DISTINCT FROM 'capture'$$, $$_remember('dataflow')$$),
-	('flowrules_settle', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', true,
-	 $$NEW.spec_type IS DISTINCT FROM 'capture'$$, '_settle()'),
+	('flowrules_gate', 'live_specs', 'BEFORE INSERT', false, NULL, '_gate()'),
+	('flowrules_note_write', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id, spec', false,
+	 NULL, '_note_write()'),
+	('flowrules_keep', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', true, NULL,
+	 '_keep()'),
+	('flowrules_settle', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', true, NULL,
+	 '_settle()'),
 	('flowrules_prepare', 'publications', 'AFTER INSERT', false,
 	 $$NEW.job_status ->> 'type' = 'queued'$$, '_prepare()'),
-	('flowrules_published', 'publications', 'AFTER UPDATE OF job_status', false,
-	 $$OLD.job_status ->> 'type' = 'queued' AND NEW.job_status ->> 'type' = 'success'
-	   AND NOT NEW.dry_run$$, $$_remember('publication')$$),
-	('flowrules_undo', 'publications', 'AFTER UPDATE OF job_status', false,
-	 $$OLD.job_status ->> 'type' = 'queued' AND NEW.job_status ->> 'type' <> 'queued'
-	   AND (NEW.dry_run OR NEW.job_status ->> 'type' <> 'success')$$, '_undo()'),
-	('flowrules_draft_overwritten', 'draft_specs', 'AFTER UPDATE OF spec', false,
-	 $$OLD.spec_type = 'capture'$$, $$_remember('draft')$$),
+	('flowrules_end_publication', 'publications', 'AFTER UPDATE OF job_status', false, NULL,
+	 '_end_publication()'),
+	('flowrules_note_draft', 'draft_specs', 'AFTER UPDATE OF spec', false,
+	 $$OLD.spec_type = 'capture'$$, '_note_draft()'),
 	('flowrules_review', 'discovers', 'AFTER UPDATE OF job_status', false,
 	 $$OLD.job_status ->> 'type' = 'queued' AND NEW.job_status ->> 'type' = 'success'$$,
 	 '_review()')

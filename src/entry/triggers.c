@@ -12,9 +12,10 @@
 
 #include "rules/rules.h"
 
-PG_FUNCTION_INFO_V1(flowrules_remember);
+PG_FUNCTION_INFO_V1(flowrules_note_write);
+PG_FUNCTION_INFO_V1(flowrules_note_draft);
 PG_FUNCTION_INFO_V1(flowrules_prepare);
-PG_FUNCTION_INFO_V1(flowrules_undo);
+PG_FUNCTION_INFO_V1(flowrules_end_publication);
 PG_FUNCTION_INFO_V1(flowrules_settle);
 PG_FUNCTION_INFO_V1(flowrules_gate);
 PG_FUNCTION_INFO_V1(flowrules_keep);
@@ -53,37 +54,32 @@ row_after(FunctionCallInfo fcinfo, const char *table)
 	return new_row(check_call(fcinfo, table, TRIGGER_EVENT_AFTER));
 }
 
-/* The trigger's argument says which kind of note to make. */
-Datum
-flowrules_remember(PG_FUNCTION_ARGS)
+static void
+take_note(FunctionCallInfo fcinfo, NoteKind kind, const Row *row)
 {
-	static const struct
-	{
-		const char *argument;
-		const char *table;
-		NoteKind kind;
-	} uses[] = {{"dataflow", "live_specs", NOTE_DATAFLOW},
-				{"capture", "live_specs", NOTE_CAPTURE},
-				{"publication", "publications", NOTE_PUBLICATION},
-				{"draft", "draft_specs", NOTE_DRAFT}};
 	const TriggerData *trigger = (TriggerData *) fcinfo->context;
-	bool has_argument = CALLED_AS_TRIGGER(fcinfo) && trigger->tg_trigger->tgnargs == 1;
 
-	for (size_t i = 0; has_argument && i < lengthof(uses); i++)
-	{
-		if (strcmp(trigger->tg_trigger->tgargs[0], uses[i].argument) == 0)
-		{
-			Row row = row_after(fcinfo, uses[i].table);
+	note_rows(kind, row->desc,
+			  TRIGGER_FIRED_BY_UPDATE(trigger->tg_event) ? trigger->tg_trigtuple : NULL,
+			  row->tuple);
+}
 
-			note_rows(uses[i].kind, row.desc,
-					  TRIGGER_FIRED_BY_UPDATE(trigger->tg_event) ? trigger->tg_trigtuple : NULL,
-					  row.tuple);
-			return PointerGetDatum(NULL);
-		}
-	}
-	ereport(ERROR, (errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
-					errmsg("function must be fired by a trigger that names a kind of note"),
-					errhint("flowrules.attach() creates the triggers.")));
+Datum
+flowrules_note_write(PG_FUNCTION_ARGS)
+{
+	Row spec = row_after(fcinfo, "live_specs");
+
+	take_note(fcinfo, host_spec_type(&spec) == SPEC_CAPTURE ? NOTE_CAPTURE : NOTE_DATAFLOW,
+			  &spec);
+	return PointerGetDatum(NULL);
+}
+
+Datum
+flowrules_note_draft(PG_FUNCTION_ARGS)
+{
+	Row drafted = row_after(fcinfo, "draft_specs");
+
+	take_note(fcinfo, NOTE_DRAFT, &drafted);
 	return PointerGetDatum(NULL);
 }
 
@@ -96,12 +92,20 @@ flowrules_prepare(PG_FUNCTION_ARGS)
 	return PointerGetDatum(NULL);
 }
 
+/* A commit is noted for Settle, and any other ending goes to Undo. */
 Datum
-flowrules_undo(PG_FUNCTION_ARGS)
+flowrules_end_publication(PG_FUNCTION_ARGS)
 {
 	Row publication = row_after(fcinfo, "publications");
+	Row before = {((TriggerData *) fcinfo->context)->tg_trigtuple, publication.desc};
 
-	undo_publication(&publication);
+	if (!publication_is_queued(&before) || publication_is_queued(&publication))
+		return PointerGetDatum(NULL);
+
+	if (publication_is_committed(&publication))
+		take_note(fcinfo, NOTE_PUBLICATION, &publication);
+	else
+		undo_publication(&publication);
 	return PointerGetDatum(NULL);
 }
 
@@ -117,7 +121,8 @@ Datum
 flowrules_gate(PG_FUNCTION_ARGS)
 {
 	Row row = new_row(check_call(fcinfo, "live_specs", TRIGGER_EVENT_BEFORE));
-	Datum spec = PointerGetDatum(gate_capture(&row));
+	Datum spec =
+		PointerGetDatum(host_spec_type(&row) == SPEC_CAPTURE ? gate_capture(&row) : NULL);
 	int column = SPI_fnumber(row.desc, "spec");
 	bool isnull = false;
 

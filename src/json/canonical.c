@@ -27,11 +27,11 @@ static void append_value(StringInfo out, Span value, const char *ignored_key, in
 
 /* No UTF-8 text holds this byte, so it can delimit strings. */
 static void
-append_string(StringInfo out, const char *string)
+append_string(StringInfo out, const char *string, size_t length)
 {
-	appendStringInfoChar(out, '\xFF');
-	appendStringInfoString(out, string);
-	appendStringInfoChar(out, '\xFF');
+	appendStringInfoCharMacro(out, '\xFF');
+	appendBinaryStringInfo(out, string, (int) length);
+	appendStringInfoCharMacro(out, '\xFF');
 }
 
 /* By key, and the last duplicate first. */
@@ -71,7 +71,7 @@ append_object(StringInfo out, Span object, const char *ignored_key, int depth)
 
 		if (previous != NULL && strcmp(previous, member->key) == 0)
 			continue;
-		append_string(out, member->key);
+		append_string(out, member->key, strlen(member->key));
 		append_value(out, member->value, NULL, depth + 1);
 		previous = member->key;
 	}
@@ -87,11 +87,14 @@ append_value(StringInfo out, Span value, const char *ignored_key, int depth)
 {
 	SpanKind kind = span_kind(value);
 
-	if (kind == SPAN_STRING)
+	if (kind == SPAN_STRING && span_length(value) >= 2 &&
+		!memchr(value.start, '\\', span_length(value)))
+		append_string(out, value.start + 1, span_length(value) - 2);
+	else if (kind == SPAN_STRING)
 	{
 		char *string = span_string(value);
 
-		append_string(out, string);
+		append_string(out, string, strlen(string));
 		pfree(string);
 	}
 	else if (kind == SPAN_OBJECT && depth < MAX_CANONICAL_DEPTH)

@@ -410,8 +410,10 @@ span_string(Span string)
 	char *text;
 	char *out;
 
-	if (span_kind(string) != SPAN_STRING || length < 2)
+	if (span_kind(string) != SPAN_STRING)
 		return NULL;
+	if (length < 2)
+		report_malformed();
 
 	p = string.start + 1;
 	end = string.end - 1;

@@ -77,4 +77,17 @@ extern void span_leave(SpanCursor *cursor, const SpanCursor *inner);
 extern char *span_string(Span string);
 extern bool span_string_is(Span string, const char *text);
 
+/* The same for a cursor's key and a literal without escapes, where speed matters. */
+static inline bool
+span_key_is(Span key, const char *literal)
+{
+	size_t length = strlen(literal);
+
+	/* A key that spells the literal with an escape is longer than it. */
+	if (span_length(key) == length + 2)
+		return memcmp(key.start + 1, literal, length) == 0;
+	return span_length(key) > length + 2 &&
+		   (key.start[1] == *literal || key.start[1] == '\\') && span_string_is(key, literal);
+}
+
 #endif

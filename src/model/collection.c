@@ -55,6 +55,13 @@ collection_projects(const CollectionModel *model, const char *field)
 	return span_member(model->projections, field).start != NULL;
 }
 
+/* Compares two journal template names of a collection.  A reset changes the name. */
+bool
+generations_differ(const char *journals, const char *other_journals)
+{
+	return journals != NULL && other_journals != NULL && strcmp(journals, other_journals) != 0;
+}
+
 /* The next hex digit of a generation id, past any colons; or zero at its end. */
 static int
 next_digit(const char **id)

@@ -27,6 +27,7 @@ typedef struct Projection
 extern CollectionModel *collection_read(const text *spec);
 extern bool collection_awaits_schema(const CollectionModel *model);
 extern bool collection_projects(const CollectionModel *model, const char *field);
+extern bool generations_differ(const char *journals, const char *other_journals);
 extern bool inferred_schema_applies(Span schema, const char *collection, const char *journals);
 extern NameMap *built_projections(const text *built_spec);
 

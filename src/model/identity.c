@@ -38,21 +38,14 @@ identity_of(Binding *binding)
 	return binding->identity;
 }
 
-static Span
-path_of(const Binding *binding)
-{
-	Span path = span_member(span_member(binding->resource, "_meta"), "path");
-
-	return span_kind(path) == SPAN_ARRAY && !span_is_empty(path) ? path : NO_SPAN;
-}
-
 /* A binding that flowrules remembers, to look for in a materialization. */
 Binding *
 binding_recall(const char *collection, const char *resource)
 {
 	Binding *binding = palloc0(sizeof(Binding));
+	Span span = span_of_cstring(resource);
 
-	binding->resource = span_of_cstring(resource);
+	binding_read_resource(binding, &(SpanCursor){.value = span, .end = span.end});
 	binding->index = -1;
 	identity_of(binding)->collection = collection;
 	return binding;
@@ -67,7 +60,7 @@ binding_collection(Binding *binding)
 bool
 binding_has_path(const Binding *binding)
 {
-	return path_of(binding).start != NULL;
+	return binding->path.start != NULL;
 }
 
 /* The parts of the resource path, as C strings. */
@@ -76,7 +69,7 @@ binding_path(const Binding *binding)
 {
 	List *parts = NIL;
 
-	foreach_item(part, path_of(binding))
+	foreach_item(part, binding->path)
 	{
 		char *name = span_string(part.value);
 
@@ -103,27 +96,25 @@ binding_label(const Binding *binding)
 	return label.data;
 }
 
-static char *
-make_key(const Task *task, Binding *binding, KeyKind kind)
+/* The result lasts until the next call. */
+static const char *
+make_key(Task *task, Binding *binding, KeyKind kind)
 {
-	StringInfoData buffer;
-	char *key;
+	if (task->key == NULL)
+		task->key = makeStringInfo();
 
-	initStringInfo(&buffer);
+	resetStringInfo(task->key);
 	if (kind == BY_PATH)
-		canonical_append(&buffer, path_of(binding), NULL);
+		canonical_append(task->key, binding->path, NULL);
 	else
-		canonical_append(&buffer, binding->resource, "_meta");
+		canonical_append(task->key, binding->resource, "_meta");
 	if (task->kind == TASK_MATERIALIZATION)
-		appendStringInfoString(&buffer, binding_collection(binding));
-
-	key = pstrdup(buffer.data);
-	pfree(buffer.data);
-	return key;
+		appendStringInfoString(task->key, binding_collection(binding));
+	return task->key->data;
 }
 
 static NameMap *
-build_index(const Task *task, KeyKind kind)
+build_index(Task *task, KeyKind kind)
 {
 	NameMap *index = name_map_create();
 
@@ -135,7 +126,7 @@ build_index(const Task *task, KeyKind kind)
 
 		if (kind == BY_PATH && !binding_has_path(binding))
 			continue;
-		key = make_key(task, binding, kind);
+		key = pstrdup(make_key(task, binding, kind));
 		identity_of(binding)->next[kind] = name_map_get(index, key);
 		name_map_put(index, key, binding);
 	}
@@ -150,14 +141,13 @@ static Binding *
 look_up(Task *task, Binding *like, KeyKind kind, bool pathless_only)
 {
 	NameMap **index = kind == BY_PATH ? &task->by_path : &task->by_resource;
-	char *key = make_key(task, like, kind);
 	Binding *best = NULL;
 
 	if (*index == NULL)
 		*index = build_index(task, kind);
 
-	for (Binding *candidate = name_map_get(*index, key); candidate != NULL;
-		 candidate = candidate->identity->next[kind])
+	for (Binding *candidate = name_map_get(*index, make_key(task, like, kind));
+		 candidate != NULL; candidate = candidate->identity->next[kind])
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (candidate->paired || (pathless_only && binding_has_path(candidate)))
@@ -167,7 +157,6 @@ look_up(Task *task, Binding *like, KeyKind kind, bool pathless_only)
 		if (best->disabled == like->disabled)
 			break;
 	}
-	pfree(key);
 	return best;
 }
 
@@ -202,7 +191,7 @@ task_find_binding(Task *task, Binding *like)
 		return look_up(task, like, BY_RESOURCE, false);
 	if ((found = look_up(task, like, BY_PATH, false)) != NULL)
 		return found;
-	return look_up(task, like, BY_RESOURCE, true);
+	return task->any_pathless ? look_up(task, like, BY_RESOURCE, true) : NULL;
 }
 
 /*

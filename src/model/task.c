@@ -8,6 +8,8 @@
 
 #include "model/task.h"
 
+#define BINDINGS_PER_BATCH 39 /* which just fit in 4 kB */
+
 /* Records the first thing found to be wrong with a model.  "where" is a JSON pointer. */
 void
 task_note_problem(Task *task, const char *where, Span found, const char *expected)
@@ -26,35 +28,84 @@ expect_in_binding(Task *task, const Binding *binding, const char *member, Span f
 						  span_kind_name(kind));
 }
 
-static Binding *
-read_binding(Task *task, SpanCursor *element, int index)
+/* Reads the resource that a cursor has stepped to, and finds its path on the way. */
+void
+binding_read_resource(Binding *binding, SpanCursor *resource)
+{
+	SpanCursor member = span_enter(resource);
+
+	binding->path = NO_SPAN;
+	while (span_step(&member))
+	{
+		SpanCursor meta;
+
+		if (!span_key_is(member.key, "_meta"))
+		{
+			span_skip(&member);
+			continue;
+		}
+
+		binding->path = NO_SPAN;
+		for (meta = span_enter(&member); span_next(&meta);)
+		{
+			if (span_key_is(meta.key, "path"))
+				binding->path = meta.value;
+		}
+		span_leave(&member, &meta);
+	}
+	span_leave(resource, &member);
+
+	binding->resource = resource->value;
+	if (span_kind(binding->path) != SPAN_ARRAY || span_is_empty(binding->path))
+		binding->path = NO_SPAN;
+}
+
+static void
+read_binding(Task *task, Binding *binding, SpanCursor *element)
 {
 	bool is_capture = task->kind == TASK_CAPTURE;
-	Binding *binding = palloc0(sizeof(Binding));
 	SpanCursor member = span_enter(element);
 
-	while (span_next(&member))
+	while (span_step(&member))
 	{
-		if (span_string_is(member.key, "resource"))
-			binding->resource = member.value;
-		else if (span_string_is(member.key, is_capture ? "target" : "source"))
+		if (span_key_is(member.key, "resource"))
+		{
+			binding_read_resource(binding, &member);
+			continue;
+		}
+
+		span_skip(&member);
+		if (is_capture ? span_key_is(member.key, "target") : span_key_is(member.key, "source"))
 			binding->collection = member.value;
-		else if (span_string_is(member.key, "fields"))
+		else if (span_key_is(member.key, "fields"))
 			binding->fields = member.value;
-		else if (span_string_is(member.key, "disable"))
+		else if (span_key_is(member.key, "disable"))
 			binding->disabled = span_is_true(member.value);
 	}
 	span_leave(element, &member);
 	binding->node = element->value;
-	binding->index = index;
 
 	if (!is_capture && span_kind(binding->collection) == SPAN_OBJECT)
 		binding->collection = span_member(binding->collection, "name");
+	task->any_pathless |= binding->path.start == NULL;
 
 	expect_in_binding(task, binding, "", binding->node, SPAN_OBJECT);
 	expect_in_binding(task, binding, "/resource", binding->resource, SPAN_OBJECT);
 	expect_in_binding(task, binding, is_capture ? "/target" : "/source", binding->collection,
 					  SPAN_STRING);
+}
+
+/* Bindings are allocated in batches, as one at a time would take half as much memory again. */
+static Binding *
+add_binding(Task *task)
+{
+	int index = list_length(task->bindings);
+	Binding *binding = index % BINDINGS_PER_BATCH == 0
+						   ? palloc(sizeof(Binding) * BINDINGS_PER_BATCH)
+						   : (Binding *) llast(task->bindings) + 1;
+
+	*binding = (Binding){.index = index};
+	task->bindings = lappend(task->bindings, binding);
 	return binding;
 }
 
@@ -79,8 +130,7 @@ read_bindings(Task *task, SpanCursor *member)
 		if (task->problem != NULL)
 			span_skip(&element);
 		else
-			task->bindings = lappend(task->bindings,
-									 read_binding(task, &element, list_length(task->bindings)));
+			read_binding(task, add_binding(task), &element);
 	}
 	span_leave(member, &element);
 	task->binding_array = member->value;
@@ -164,6 +214,7 @@ binding_copy(const Binding *binding)
 
 	*copy = (Binding){.node = move_span(binding->node, from, to),
 					  .resource = move_span(binding->resource, from, to),
+					  .path = move_span(binding->path, from, to),
 					  .collection = move_span(binding->collection, from, to),
 					  .fields = move_span(binding->fields, from, to),
 					  .index = -1,

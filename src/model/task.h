@@ -6,6 +6,7 @@
 #ifndef FLOWRULES_MODEL_TASK_H
 #define FLOWRULES_MODEL_TASK_H
 
+#include "lib/stringinfo.h"
 #include "nodes/pg_list.h"
 
 #include "json/span.h"
@@ -26,6 +27,7 @@ typedef struct Binding
 {
 	Span node;
 	Span resource;
+	Span path;		 /* its _meta.path, unless that is absent or empty */
 	Span collection; /* a string: the source's name, or the target */
 	Span fields;	 /* of a materialization */
 	int index;		 /* -1 if the binding is in no model */
@@ -54,6 +56,9 @@ typedef struct Task
 	bool disabled;
 	List *bindings;
 
+	bool any_pathless;
+
+	StringInfo key;	  /* room for making a key of these two */
 	NameMap *by_path; /* built on first use */
 	NameMap *by_resource;
 } Task;
@@ -66,6 +71,7 @@ extern Binding *task_find_binding(Task *task, Binding *like);
 extern Binding *task_follow_binding(Task *task, Binding *like);
 extern Binding *task_pair_binding(Task *task, Binding *like);
 
+extern void binding_read_resource(Binding *binding, SpanCursor *resource);
 extern Binding *binding_copy(const Binding *binding);
 extern Binding *binding_recall(const char *collection, const char *resource);
 extern const char *binding_collection(Binding *binding);

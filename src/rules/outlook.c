@@ -183,18 +183,12 @@ outlook_ensure_clock(Outlook *outlook)
 		save_reset(outlook, false);
 }
 
-static bool
-other_generation(const char *journals, const LiveSpec *live)
-{
-	return journals != NULL && live->journals != NULL && strcmp(journals, live->journals) != 0;
-}
-
 /*
  * Takes in what has been committed, and brings the record of the collection's reset up to date.
- * "before" is its row before this transaction, or NULL when catching up.
+ * There is no write when catching up.
  */
 void
-outlook_add_commit(Outlook *outlook, LiveSpec *before)
+outlook_add_commit(Outlook *outlook, const Write *write)
 {
 	const Reset *reset = outlook_reset(outlook);
 	bool witnessed;
@@ -206,9 +200,10 @@ outlook_add_commit(Outlook *outlook, LiveSpec *before)
 		return;
 	}
 
-	outlook->state->before = before;
-	witnessed = before != NULL && other_generation(before->journals, outlook->live);
-	if (witnessed || (reset != NULL && other_generation(reset->journals, outlook->live)))
+	outlook->state->before = write ? write->before : NULL;
+	witnessed = write != NULL && write_resets_collection(write);
+	if (witnessed ||
+		(reset != NULL && generations_differ(reset->journals, outlook->live->journals)))
 	{
 		outlook->is_reset = true;
 		save_reset(outlook, witnessed);

@@ -29,7 +29,7 @@ extern Outlooks *outlooks_create(void);
 extern Outlook *outlook_of(Outlooks *outlooks, const char *name);
 extern Outlook *outlook_if_relaxed(Outlooks *outlooks, Binding *binding);
 extern void outlook_add_draft(Outlook *outlook, const text *spec, bool reset);
-extern void outlook_add_commit(Outlook *outlook, LiveSpec *before);
+extern void outlook_add_commit(Outlook *outlook, const Write *write);
 
 extern bool outlook_is_relaxed(const Outlook *outlook);
 extern const CollectionModel *outlook_model(Outlook *outlook);

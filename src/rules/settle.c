@@ -65,11 +65,16 @@ is_touch(const Write *write)
 static void
 add_collection(Commit *commit, const Write *write)
 {
-	Outlook *collection = outlook_of(commit->scene->outlooks, write->after->name);
-	List *holders = ledger_holders(collection->name);
+	const char *name = write->after->name;
+	List *holders = ledger_holders(name);
+	Outlook *collection;
 	ListCell *cell;
 
-	outlook_add_commit(collection, write->before);
+	if (holders == NIL && !write_resets_collection(write) && !ledger_awaits_schema(name))
+		return;
+
+	collection = outlook_of(commit->scene->outlooks, name);
+	outlook_add_commit(collection, write);
 	foreach(cell, holders)
 		concern(commit, lfirst(cell), collection)->is_holder = true;
 
@@ -153,8 +158,7 @@ settle_target(Scene *scene, const Target *target)
 			lifts = ledger_lifts(scene->cause.draft_id, target->name);
 		else if (holds == NIL && is_touch(write) && !target->is_reader)
 			return;
-		task = write->after->spec.datum ? host_live_spec(target->name, SPEC_MATERIALIZATION)
-										: NULL;
+		task = write->after->spec.datum ? write->after : NULL;
 	}
 
 	settling = settling_begin(scene, target->name, task, write, holds);

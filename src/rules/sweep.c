@@ -51,8 +51,7 @@ sweep_reset(void *arg)
 	const LiveSpec *live = host_live_spec(reset->collection, SPEC_COLLECTION);
 
 	if (live == NULL || (!reset->has_schema && live->last_pub_id != reset->pub_id) ||
-		strcmp(live->journals ? live->journals : "", reset->journals ? reset->journals : "") !=
-			0)
+		generations_differ(reset->journals, live->journals))
 		catch_up_collection(reset->collection);
 }
 

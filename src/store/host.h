@@ -45,12 +45,13 @@ typedef struct LiveSpec
 typedef struct Write
 {
 	LiveSpec *before; /* NULL if the spec is new, or had been deleted */
-	LiveSpec *after;  /* as the agent wrote it */
+	LiveSpec *after;
 } Write;
 
 extern SpecType host_spec_type(const Row *row);
 extern LiveSpec *host_read_live_spec(const Row *row);
 extern List *host_read_writes(const List *notes);
+extern bool write_resets_collection(const Write *write);
 extern LiveSpec *host_live_spec(const char *name, SpecType type);
 extern bool host_lock_live_spec(const char *name, SpecType type, Wait wait, LiveSpec **live);
 extern List *host_readers(const LiveSpec *collection);
@@ -123,6 +124,8 @@ typedef struct FlowPublication
 	bool sealed;
 } FlowPublication;
 
+extern bool publication_is_queued(const Row *row);
+extern bool publication_is_committed(const Row *row);
 extern FlowPublication *host_read_publication(const Row *row);
 extern Cause publication_cause(const FlowPublication *publication);
 extern FlowPublication *host_this_publication(void);

@@ -104,6 +104,7 @@ typedef struct Reset
 } Reset;
 
 extern Reset *ledger_reset(const char *collection);
+extern bool ledger_awaits_schema(const char *collection);
 extern List *ledger_resets(void);
 extern void ledger_save_reset(const Reset *reset);
 extern void ledger_forget_reset(const char *collection);

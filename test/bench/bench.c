@@ -18,7 +18,7 @@ PG_MODULE_MAGIC;
 PG_FUNCTION_INFO_V1(bench_lift);
 PG_FUNCTION_INFO_V1(bench_detoast);
 PG_FUNCTION_INFO_V1(bench_has_projection);
-PG_FUNCTION_INFO_V1(bench_reset_peak);
+PG_FUNCTION_INFO_V1(bench_peak);
 
 /* Lifts the requirement of a field from every binding of a collection. */
 Datum
@@ -57,14 +57,44 @@ bench_has_projection(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(name_map_get(projections, text_to_cstring(PG_GETARG_TEXT_PP(1))) != NULL);
 }
 
-/* Gives free memory back to Linux, and has it measure VmHWM afresh. */
-Datum
-bench_reset_peak(PG_FUNCTION_ARGS)
+static double
+peak_megabytes(void)
+{
+	FILE *status = AllocateFile("/proc/self/status", "r");
+	char line[256];
+	long kilobytes = 0;
+
+	while (status != NULL && fgets(line, sizeof(line), status) != NULL)
+	{
+		if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+			kilobytes = strtol(line + strlen("VmHWM:"), NULL, 10);
+	}
+	if (status == NULL || FreeFile(status) != 0)
+		ereport(ERROR, (errcode_for_file_access(), errmsg("could not read the peak: %m")));
+	return (double) kilobytes / 1024;
+}
+
+/* Gives free memory back to Linux, and has it measure the peak afresh. */
+static void
+reset_peak(void)
 {
 	FILE *file = AllocateFile("/proc/self/clear_refs", "w");
 
 	malloc_trim(0);
 	if (file == NULL || fputs("5", file) == EOF || FreeFile(file) != 0)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("could not reset the peak: %m")));
-	PG_RETURN_VOID();
+}
+
+/* The megabytes by which a call raises the backend's peak.  Its arguments are detoasted first. */
+Datum
+bench_peak(PG_FUNCTION_ARGS)
+{
+	Datum first = PointerGetDatum(PG_GETARG_TEXT_PP(1));
+	Datum second = PointerGetDatum(PG_GETARG_TEXT_PP(2));
+	double before;
+
+	reset_peak();
+	before = peak_megabytes();
+	(void) OidFunctionCall3(PG_GETARG_OID(0), first, second, PG_GETARG_DATUM(3));
+	PG_RETURN_FLOAT8(peak_megabytes() - before);
 }

@@ -70,16 +70,39 @@ BEGIN
 END
 $$;
 
+-- Times one edit of a model that is already in memory.
+CREATE FUNCTION time_edit(edit text) RETURNS double precision LANGUAGE plpgsql AS $$
+DECLARE
+	model json := (SELECT (materialization::text || '')::json FROM models);
+	before json := (SELECT (m.before::text || '')::json FROM models m);
+	after json := (SELECT m.after FROM models m);
+	start timestamptz := clock_timestamp();
+	is_null boolean;
+BEGIN
+	IF edit = 'lift' THEN
+		is_null := bench.lift(model, 'acme/c0', 'total') IS NULL;
+	ELSIF edit = 'keep_bindings' THEN
+		is_null := flowrules.keep_bindings(before, after) IS NULL;
+	ELSIF edit = 'sql_lift' THEN
+		is_null := sql_lift(model, 'acme/c0', 'total') IS NULL;
+	ELSIF edit = 'sql_keep_bindings' THEN
+		is_null := sql_keep_bindings(before, after) IS NULL;
+	END IF;
+	RETURN CASE WHEN NOT is_null THEN bench.ms_since(start) END;
+END
+$$;
+
 \connect postgres
-SELECT compare_statements('Edit: lift from 1,000 of 10,000 bindings', 0.05, 21,
-	$$SELECT sql_lift(materialization, 'acme/c0', 'total') FROM models$$,
-	$$SELECT bench.lift(materialization, 'acme/c0', 'total') FROM models$$);
-SELECT compare_statements('Edit: keep_bindings, 10,000 bindings', 0.05, 21,
-	'SELECT sql_keep_bindings(before, after) FROM models',
-	'SELECT flowrules.keep_bindings(before, after) FROM models');
+SELECT compare(work, 0.05, 41, format('SELECT time_edit(%L)', 'sql_' || edit),
+			   format('SELECT time_edit(%L)', edit), baseline_in => 'subject')
+FROM (VALUES ('Edit: lift from 1,000 of 10,000 bindings', 'lift'),
+			 ('Edit: keep_bindings, 10,000 bindings', 'keep_bindings')) edits (work, edit);
 
 INSERT INTO results (work, baseline, measured, unit, goal)
 SELECT format('Edit: peak memory of %s, against its input', edit),
 	   run('subject', format('SELECT bench.detoast(%s) / 1024.0 / 1024 FROM models', input))::float,
-	   run('subject', format('SELECT bench.peak(%L, %s, after) FROM models', edit, input))::float, 'MB', 2
-FROM (VALUES ('lift', 'materialization'), ('keep_bindings', 'before')) edits (edit, input);
+	   run('subject', format('SELECT bench.peak(%L, %s::text, %s) FROM models', function, input, more))::float,
+	   'MB', 2
+FROM (VALUES ('a lift', 'bench.lift', 'materialization', $$'acme/c0', 'total'$$),
+			 ('keep_bindings', 'flowrules.keep_bindings', 'before', 'after::text'))
+	edits (edit, function, input, more);

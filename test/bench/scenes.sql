@@ -8,8 +8,8 @@ CREATE FUNCTION bench.detoast(value json) RETURNS bigint
 LANGUAGE c STRICT AS :'module', 'bench_detoast';
 CREATE FUNCTION bench.has_projection(built_spec json, field text) RETURNS boolean
 LANGUAGE c STRICT AS :'module', 'bench_has_projection';
-CREATE FUNCTION bench.reset_peak() RETURNS void
-LANGUAGE c AS :'module', 'bench_reset_peak';
+CREATE FUNCTION bench.peak(edit regproc, first text, second text, third text DEFAULT '')
+RETURNS double precision LANGUAGE c STRICT AS :'module', 'bench_peak';
 
 CREATE FUNCTION bench.ms_since(start timestamptz) RETURNS double precision
 RETURN extract(epoch FROM clock_timestamp() - start) * 1000;
@@ -20,30 +20,6 @@ DECLARE
 BEGIN
 	EXECUTE statement;
 	RETURN bench.ms_since(start);
-END
-$$;
-
--- The megabytes by which a statement raises the backend's peak.  Its arguments are detoasted first.
-CREATE FUNCTION bench.peak(statement text, a json, b json) RETURNS double precision
-LANGUAGE plpgsql AS $$
-DECLARE
-	peak text := $q$SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::integer$q$;
-	before integer;
-	after integer;
-	plain json[] := ARRAY[a, b];
-BEGIN
-	a := plain[1];
-	b := plain[2];
-	EXECUTE peak;
-	PERFORM bench.reset_peak();
-	EXECUTE peak INTO before;
-	IF statement = 'lift' THEN
-		PERFORM bench.lift(a, 'acme/c0', 'total');
-	ELSE
-		PERFORM flowrules.keep_bindings(a, b);
-	END IF;
-	EXECUTE peak INTO after;
-	RETURN (after - before) / 1024.0;
 END
 $$;
 

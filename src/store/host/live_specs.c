@@ -8,7 +8,7 @@
 
 #include "catalog/pg_type.h"
 
-#include "model/name_map.h"
+#include "model/collection.h"
 #include "store/host.h"
 #include "store/query.h"
 
@@ -17,13 +17,14 @@
 	"controller_task_id, journal_template_name, connector_image_name, writes_to "              \
 	"FROM public.live_specs WHERE catalog_name = $1"
 
+/* Never raises, even if the host has lost the column. */
 SpecType
 host_spec_type(const Row *row)
 {
 	static const char *const names[] = {[SPEC_CAPTURE] = "capture",
 										[SPEC_COLLECTION] = "collection",
 										[SPEC_MATERIALIZATION] = "materialization"};
-	const char *name = row_text(row, "spec_type");
+	const char *name = row_has_value(row, "spec_type") ? row_text(row, "spec_type") : NULL;
 
 	for (SpecType type = SPEC_CAPTURE; name != NULL && type <= SPEC_MATERIALIZATION; type++)
 	{
@@ -62,7 +63,7 @@ read_if_live(const Row *row, SpecType type)
 	return host_read_live_spec(row);
 }
 
-/* The agent's writes among these notes, one for each spec. */
+/* The agent's writes among these notes, one for each spec, with its row as it is now. */
 List *
 host_read_writes(const List *notes)
 {
@@ -76,11 +77,12 @@ host_read_writes(const List *notes)
 		LiveSpec *after = host_read_live_spec(&note->new_row);
 		Write *write = name_map_get(by_name, after->name);
 
-		if (note->old_row.tuple &&
-			row_id(&note->old_row, "last_build_id") == after->last_build_id)
-			continue;
 		if (write == NULL)
 		{
+			/* Only the agent changes last_build_id. */
+			if (note->old_row.tuple &&
+				row_id(&note->old_row, "last_build_id") == after->last_build_id)
+				continue;
 			write = palloc(sizeof(Write));
 			write->before = read_if_live(&note->old_row, after->type);
 			name_map_put(by_name, after->name, write);
@@ -89,6 +91,13 @@ host_read_writes(const List *notes)
 		write->after = after;
 	}
 	return writes;
+}
+
+bool
+write_resets_collection(const Write *write)
+{
+	return write->before != NULL &&
+		   generations_differ(write->before->journals, write->after->journals);
 }
 
 /* NULL if there is no such spec, or it has been deleted. */

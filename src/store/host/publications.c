@@ -10,30 +10,48 @@
 #include "store/host.h"
 #include "store/query.h"
 
+/* This and the next two never raise, even if the host has lost a column. */
+static const char *
+job_status(const Row *row)
+{
+	const char *json = row_has_value(row, "job_status") ? row_text(row, "job_status") : NULL;
+	const char *status = span_string(span_member(span_of_cstring(json), "type"));
+
+	return status ? status : "unknown";
+}
+
+bool
+publication_is_queued(const Row *row)
+{
+	return strcmp(job_status(row), "queued") == 0;
+}
+
+/* A dry run that passes is a success too. */
+bool
+publication_is_committed(const Row *row)
+{
+	return strcmp(job_status(row), "success") == 0 && row_has_value(row, "dry_run") &&
+		   !row_bool(row, "dry_run");
+}
+
 /* NULL if there is no row. */
 FlowPublication *
 host_read_publication(const Row *row)
 {
 	FlowPublication *publication;
-	const char *status;
 
 	if (row == NULL)
 		return NULL;
-
-	status = span_string(span_member(span_of_cstring(row_text(row, "job_status")), "type"));
-	if (status == NULL)
-		status = "unknown";
 
 	publication = palloc(sizeof(FlowPublication));
 	*publication = (FlowPublication){.id = row_id(row, "id"),
 									 .draft_id = row_id(row, "draft_id"),
 									 .pub_id = row_id(row, "pub_id"),
 									 .user_id = row_text(row, "user_id"),
-									 .status = status,
+									 .status = job_status(row),
 									 .created_at = row_int64(row, "created_at"),
-									 .queued = strcmp(status, "queued") == 0,
-									 .committed = strcmp(status, "success") == 0 &&
-												  !row_bool(row, "dry_run"),
+									 .queued = publication_is_queued(row),
+									 .committed = publication_is_committed(row),
 									 .sealed = row_has_value(row, "draft_content_hash")};
 	return publication;
 }

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "store/ledger.h"
+#include "store/probe.h"
 #include "store/query.h"
 
 #define SELECT_OPEN_HOLDS                                                                      \
@@ -55,9 +56,13 @@ ledger_open_holds(const char *materialization, const List *collections)
 	STATEMENT(all, SEES_LATEST, SELECT_OPEN_HOLDS "ORDER BY id");
 	STATEMENT(one, SEES_LATEST, SELECT_OPEN_HOLDS "AND collection = $2 ORDER BY id");
 	Arg name = arg_text(materialization);
-	List *holds = collections == NIL ? query_rows(&all, ARGS(name)) : NIL;
+	List *holds = NIL;
 	ListCell *cell;
 
+	if (!probe_name("_holds_by_task", materialization))
+		return NIL;
+	if (collections == NIL)
+		holds = query_rows(&all, ARGS(name));
 	foreach(cell, collections)
 		holds = list_concat(holds, query_rows(&one, ARGS(name, arg_text(lfirst(cell)))));
 	foreach(cell, holds)
@@ -75,10 +80,12 @@ ledger_holders(const char *collection)
 	STATEMENT(one, SEES_LATEST,
 			  "SELECT DISTINCT materialization FROM flowrules._holds "
 			  "WHERE closed_at IS NULL AND collection = $1 ORDER BY 1");
-	List *rows =
-		collection ? query_rows(&one, ARGS(arg_text(collection))) : query_rows(&any, NO_ARGS);
 
-	return rows_texts(rows, "materialization");
+	if (collection == NULL)
+		return rows_texts(query_rows(&any, NO_ARGS), "materialization");
+	if (!probe_name("_holds_by_collection", collection))
+		return NIL;
+	return rows_texts(query_rows(&one, ARGS(arg_text(collection))), "materialization");
 }
 
 /* The ids, as text, of a materialization's holds whose grace period is over. */
@@ -165,7 +172,8 @@ ledger_is_disabling(FlowId draft_id, bool *still_due)
 			  "SELECT bool_and(coalesce(due_at <= clock_timestamp(), false)) AS due "
 			  "FROM flowrules._holds JOIN flowrules.holds USING (id) "
 			  "WHERE disabling_draft_id = $1 HAVING count(*) > 0");
-	Row *row = query_row(&query, ARGS(arg_id(draft_id)));
+	Row *row = probe_id("_holds_by_draft", draft_id) ? query_row(&query, ARGS(arg_id(draft_id)))
+													 : NULL;
 
 	if (still_due != NULL)
 		*still_due = row != NULL && row_bool(row, "due");

@@ -11,6 +11,7 @@
 
 #include "json/splice.h"
 #include "store/ledger.h"
+#include "store/probe.h"
 #include "store/query.h"
 
 char *
@@ -74,6 +75,8 @@ ledger_lifted_tasks(FlowId draft_id)
 			  "SELECT DISTINCT materialization FROM flowrules._lifts "
 			  "WHERE draft_id = $1 ORDER BY 1");
 
+	if (!probe_id("_lifts_by_draft", draft_id))
+		return NIL;
 	return rows_texts(query_rows(&query, ARGS(arg_id(draft_id))), "materialization");
 }
 

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "store/ledger.h"
+#include "store/probe.h"
 #include "store/query.h"
 
 static Reset *
@@ -29,6 +30,13 @@ ledger_reset(const char *collection)
 	Row *row = query_row(&query, ARGS(arg_text(collection)));
 
 	return row ? read_reset(row) : NULL;
+}
+
+/* Has the collection been reset, and not had a real schema since? */
+bool
+ledger_awaits_schema(const char *collection)
+{
+	return probe_name("_resets_awaiting_schema", collection);
 }
 
 List *

@@ -8,14 +8,13 @@
 
 #include "model/capture.h"
 #include "store/ledger.h"
+#include "store/probe.h"
 #include "store/query.h"
 
 bool
 ledger_is_paused(void)
 {
-	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules._pause");
-
-	return query_run(&query, NO_ARGS) > 0;
+	return probe_table("_pause");
 }
 
 /* Attached, and not paused? */
@@ -48,8 +47,14 @@ bool
 ledger_is_filesource(const char *image)
 {
 	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules.connectors WHERE image_name = $1");
+	const char *name;
 
-	return image != NULL && query_run(&query, ARGS(arg_text(image_name(image)))) > 0;
+	if (image == NULL)
+		return false;
+	name = image_name(image);
+	if (!probe_name("_connector_changes_pkey", name))
+		return probe_name("_shipped_connectors_pkey", name);
+	return query_run(&query, ARGS(arg_text(name))) > 0;
 }
 
 /* A new row in place of the old, so that two sweeps never wait for each other. */
