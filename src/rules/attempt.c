@@ -10,12 +10,9 @@
 
 #include "rules/attempt.h"
 
-/*
- * Runs a step in a subtransaction, and returns its error or NULL.  A serialization failure and
- * a cancel are meant for the client, and go on to it.
- */
-ErrorData *
-attempt(Step step, void *arg)
+/* Runs a step or a trial in a subtransaction, and returns its error or NULL. */
+static ErrorData *
+run_in_subtransaction(Step step, Trial trial, void *arg, bool *kept)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -25,8 +22,12 @@ attempt(Step step, void *arg)
 	MemoryContextSwitchTo(context);
 	PG_TRY();
 	{
-		step(arg);
-		ReleaseCurrentSubTransaction();
+		if (step != NULL)
+			step(arg);
+		if ((*kept = trial == NULL || trial(arg)))
+			ReleaseCurrentSubTransaction();
+		else
+			RollbackAndReleaseCurrentSubTransaction();
 	}
 	PG_CATCH();
 	{
@@ -38,11 +39,57 @@ attempt(Step step, void *arg)
 	PG_END_TRY();
 	MemoryContextSwitchTo(context);
 	CurrentResourceOwner = owner;
+	return error;
+}
+
+/* Returns the step's error or NULL.  A serialization failure and a cancel go on to the client. */
+ErrorData *
+attempt(Step step, void *arg)
+{
+	bool kept;
+	ErrorData *error = run_in_subtransaction(step, NULL, arg, &kept);
 
 	if (error != NULL && (error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE ||
 						  error->sqlerrcode == ERRCODE_QUERY_CANCELED))
 		ReThrowError(error);
 	return error;
+}
+
+/* Rolls back a trial that returns false or meets a locked row, which frees the rows that it locked. */
+bool
+keep_if(Trial trial, void *arg)
+{
+	bool kept = false;
+	ErrorData *error = run_in_subtransaction(NULL, trial, arg, &kept);
+
+	if (error != NULL && error->sqlerrcode != ERRCODE_LOCK_NOT_AVAILABLE)
+		ReThrowError(error);
+	return error == NULL && kept;
+}
+
+static bool
+never(void *arg)
+{
+	return false;
+}
+
+/* Runs a step and rolls it back. */
+void
+rehearse(Step step, void *arg)
+{
+	bool kept;
+	ErrorData *error = run_in_subtransaction(step, never, arg, &kept);
+
+	if (error != NULL)
+		ReThrowError(error);
+}
+
+/* What a rule raises instead of waiting for a row. */
+void
+report_locked(const char *what)
+{
+	ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+					errmsg("%s is locked by another transaction", what)));
 }
 
 /* An error as a sentence or two, for an event. */

@@ -5,14 +5,9 @@
 #include "postgres.h"
 
 #include "rules/attempt.h"
+#include "rules/draft.h"
 #include "rules/settle.h"
 #include "rules/undo.h"
-
-static void
-report_locked(const char *name)
-{
-	ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("%s is locked", name)));
-}
 
 /* Locks a materialization, outside any publication, and reads all its holds. */
 Settling *
@@ -78,13 +73,9 @@ hold_committed_lifts(const FlowPublication *publication, Wait wait)
 bool
 catch_up_draft(FlowId draft_id, Wait wait)
 {
-	const char *owner;
-	DraftUse use;
+	const char *owner = lock_draft(draft_id, wait);
+	DraftUse use = draft_use(draft_id, 0);
 
-	if (!host_lock_draft(draft_id, wait, &owner))
-		report_locked("the draft");
-
-	use = draft_use(draft_id, 0);
 	if (use.queued)
 		return false;
 
@@ -96,8 +87,8 @@ catch_up_draft(FlowId draft_id, Wait wait)
 	return true;
 }
 
-/* Notices a reset, a first schema or a deletion that Settle missed, and settles the readers. */
-void
+/* Settles the readers after a reset or a first schema that Settle missed.  False if there was none. */
+bool
 catch_up_collection(const char *name)
 {
 	Scene *scene = scene_create();
@@ -129,4 +120,5 @@ catch_up_collection(const char *name)
 		settling_finish(settling);
 		scratch_end(outer);
 	}
+	return collection->live == NULL || outlook_is_relaxed(collection);
 }

@@ -190,11 +190,12 @@ due_holdings(const Settling *settling)
 }
 
 /* Takes the place of settling_finish(), in a sweep. */
-void
+bool
 finish_with_policies(Settling *settling)
 {
 	EarlierModel earlier = {0};
 	List *to_disable = NIL;
+	bool changed;
 	ListCell *cell;
 
 	foreach(cell, due_holdings(settling))
@@ -215,7 +216,9 @@ finish_with_policies(Settling *settling)
 			to_disable = lappend(to_disable, holding);
 	}
 
-	settling_finish(settling);
-	if (to_disable != NIL && clear_last_attempt(settling, to_disable))
-		publish_disabling(settling, to_disable);
+	changed = settling_finish(settling);
+	if (to_disable == NIL || !clear_last_attempt(settling, to_disable))
+		return changed;
+	publish_disabling(settling, to_disable);
+	return true;
 }

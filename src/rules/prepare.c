@@ -240,7 +240,7 @@ prepare_step(void *arg)
 	if (ledger_is_disabling(preparation->cause.draft_id, NULL))
 		return;
 
-	(void) host_lock_draft(preparation->cause.draft_id, WAIT, &owner);
+	owner = lock_draft(preparation->cause.draft_id, WAIT);
 	if (owner != NULL)
 		prepare_locked_draft(preparation, owner);
 }
@@ -267,9 +267,8 @@ void
 prepare_draft(FlowId draft_id)
 {
 	Preparation preparation = {.cause.draft_id = draft_id, .context = CurrentMemoryContext};
-	const char *owner;
+	const char *owner = lock_draft(draft_id, WAIT);
 
-	(void) host_lock_draft(draft_id, WAIT, &owner);
 	if (owner == NULL)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_OBJECT),
 						errmsg("draft %s does not exist", flow_id_to_text(draft_id))));

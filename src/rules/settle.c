@@ -182,12 +182,12 @@ settle_target(Scene *scene, const Target *target)
 	settling_finish(settling);
 }
 
-/* Drops the lifts that became no hold, unless another publication may yet commit them. */
+/* Drops the draft's lifts, unless another publication of it may yet commit them again. */
 static void
 close_draft(FlowId draft_id)
 {
 	forget_edits(draft_id);
-	if (ledger_lifted_tasks(draft_id) != NIL && !draft_use(draft_id, 0).queued)
+	if (!draft_use(draft_id, 0).queued)
 		ledger_drop_taken_back(draft_id);
 }
 

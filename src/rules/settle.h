@@ -16,11 +16,11 @@ extern void settle_holds(Settling *settling);
 extern bool settle_user_left_out(Settling *settling, Binding *binding, const Entry *entry);
 
 /* policy.c */
-extern void finish_with_policies(Settling *settling);
+extern bool finish_with_policies(Settling *settling);
 
 /* catch_up.c */
 extern bool catch_up_draft(FlowId draft_id, Wait wait);
-extern void catch_up_collection(const char *name);
+extern bool catch_up_collection(const char *name);
 extern Settling *settling_of_stored(Scene *scene, const char *name, Wait wait);
 
 #endif

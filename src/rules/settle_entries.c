@@ -74,7 +74,6 @@ hold_lifted_entry(Settling *settling, const Lift *lift)
 	if (!holding->just_lifted && entry->kind == ENTRY_REQUIRE && settling->write != NULL)
 		settling_explain(settling, describe_hold(holding));
 	holding->just_lifted = true;
-	ledger_drop_lift(lift);
 }
 
 /* Logs what mode enforce would do, and says whether to do it. */

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "rules/amend.h"
+#include "rules/attempt.h"
 #include "rules/settling.h"
 
 /* An event that waits for its hold's id, and for the amendment's. */
@@ -282,8 +283,7 @@ wake_controller(const Settling *settling)
 			(void) host_wake(settling->task);
 	}
 	else if (!host_wake(settling->task))
-		ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE),
-						errmsg("the controller of %s is busy", settling->name)));
+		report_locked(psprintf("the controller of %s", settling->name));
 }
 
 static FlowId
@@ -313,10 +313,12 @@ amend_task(Settling *settling)
 	return pub_id;
 }
 
-void
+/* Returns whether there was anything to do. */
+bool
 settling_finish(Settling *settling)
 {
 	Cause cause = settling->scene->cause;
+	bool any_saved = false;
 	ListCell *cell;
 
 	if (settling->state->reasons.len > 0)
@@ -332,6 +334,7 @@ settling_finish(Settling *settling)
 
 		if (holding->changed)
 			ledger_save_hold(settling->name, holding->hold, &cause);
+		any_saved |= holding->changed;
 	}
 
 	foreach(cell, settling->state->events)
@@ -341,4 +344,5 @@ settling_finish(Settling *settling)
 		pending->event.hold_id = pending->hold ? pending->hold->id : 0;
 		ledger_log(&cause, pending->event);
 	}
+	return any_saved || settling->state->reasons.len > 0 || settling->state->events != NIL;
 }

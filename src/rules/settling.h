@@ -51,7 +51,7 @@ extern Scene *scene_create(void);
 extern Settling *settling_begin(Scene *scene, const char *name, LiveSpec *task,
 								const Write *write, const List *holds);
 extern void settling_check(const Settling *settling);
-extern void settling_finish(Settling *settling);
+extern bool settling_finish(Settling *settling);
 
 extern RuleMode settling_mode(Settling *settling);
 extern Task *settling_submitted(Settling *settling);

@@ -14,37 +14,36 @@
 
 typedef struct Chore
 {
-	Step step;
+	Trial trial; /* returns whether it found anything to do */
 	void *arg;
 } Chore;
 
+/* A sweep must not keep the locks of every task that it merely looked at. */
 static void
-skip_if_locked(void *arg)
+try_chore(void *arg)
 {
 	const Chore *chore = arg;
-	ErrorData *error = attempt(chore->step, chore->arg);
 
-	if (error != NULL && error->sqlerrcode != ERRCODE_LOCK_NOT_AVAILABLE)
-		ReThrowError(error);
+	(void) keep_if(chore->trial, chore->arg);
 }
 
 static void
-do_chore(Step step, void *arg, const char *name, const Cause *cause)
+do_chore(Trial trial, void *arg, const char *name, const Cause *cause)
 {
 	MemoryContext outer = scratch_begin();
 
-	(void) attempt_or_step_aside("Sweep", skip_if_locked, &(Chore){step, arg}, name, cause);
+	(void) attempt_or_step_aside("Sweep", try_chore, &(Chore){trial, arg}, name, cause);
 	scratch_end(outer);
 }
 
-static void
+static bool
 sweep_draft(void *draft_id)
 {
-	(void) catch_up_draft(*(FlowId *) draft_id, SKIP_IF_LOCKED);
+	return catch_up_draft(*(FlowId *) draft_id, SKIP_IF_LOCKED);
 }
 
 /* Most recorded resets are long over, and their collections need not be locked to see that. */
-static void
+static bool
 sweep_reset(void *arg)
 {
 	const Reset *reset = arg;
@@ -52,7 +51,8 @@ sweep_reset(void *arg)
 
 	if (live == NULL || (!reset->has_schema && live->last_pub_id != reset->pub_id) ||
 		generations_differ(reset->journals, live->journals))
-		catch_up_collection(reset->collection);
+		return catch_up_collection(reset->collection);
+	return false;
 }
 
 /* A disabled binding has no edge, so nothing else is sure to tell its task to build the entry.
@@ -73,21 +73,23 @@ awaits_waking(const Settling *settling)
 	return false;
 }
 
-static void
+static bool
 sweep_task(void *name)
 {
 	Settling *settling = settling_of_stored(scene_create(), name, SKIP_IF_LOCKED);
+	bool changed;
 
 	settle_task(settling, NIL);
-	finish_with_policies(settling);
-	if (!settling->rebuild && awaits_waking(settling))
-		(void) host_wake(settling->task);
+	changed = finish_with_policies(settling);
+	return (!settling->rebuild && awaits_waking(settling) && host_wake(settling->task)) ||
+		   changed;
 }
 
-static void
+static bool
 sweep_capture(void *name)
 {
 	gate_stored_capture(name);
+	return true;
 }
 
 void

@@ -17,28 +17,6 @@
 /* The dashboard shows an error whole, so one that lists blockers stops at this many. */
 #define MAX_BLOCKERS_TO_NAME 10
 
-/* Sums up a draft's publications, but for one. */
-DraftUse
-draft_use(FlowId draft_id, FlowId except)
-{
-	DraftUse use = {0};
-	ListCell *cell;
-
-	foreach(cell, host_publications_of(draft_id))
-	{
-		const FlowPublication *publication = lfirst(cell);
-
-		if (publication->id == except)
-			continue;
-		use.queued |= publication->queued;
-		use.queued_sealed |= publication->queued && publication->sealed;
-		use.last_sealed = publication->sealed;
-		if (publication->committed)
-			use.committed = publication;
-	}
-	return use;
-}
-
 /* Puts lifted entries back into a model that the user has edited since.  NULL if it is
  * malformed. */
 static const text *
@@ -78,7 +56,7 @@ static void
 undo_edit(const Cause *cause, const DraftEdit *edit)
 {
 	const char *name = edit->materialization;
-	DraftSpec *drafted = host_lock_draft_spec(cause->draft_id, name);
+	DraftSpec *drafted = host_draft_spec(cause->draft_id, name);
 	const text *spec = drafted ? stored_json(&drafted->spec) : NULL;
 	const char *detail = "The lifted entries are back in the draft.";
 
@@ -238,10 +216,12 @@ undo_step(void *arg)
 	if (!has_lifts && !build_failed)
 		return;
 
-	/* Without the lock, two publications that end together would each leave this to the other.
+	/*
+	 * Without the lock, two publications that end together would each leave this to the other.
+	 * But whoever is deleting the draft may be waiting for the errors that the agent has deleted.
 	 */
-	(void) host_lock_draft(publication->draft_id, WAIT, &owner);
-	if (owner == NULL)
+	if (!host_pin_draft(publication->draft_id) ||
+		(owner = lock_draft(publication->draft_id, WAIT)) == NULL)
 		return;
 
 	if (has_lifts)

@@ -97,6 +97,8 @@ typedef struct DraftSpec
 extern DraftSpec *host_read_draft_spec(const Row *row);
 extern bool host_lock_draft(FlowId draft_id, Wait wait, const char **owner);
 extern const char *host_draft_owner(FlowId draft_id);
+extern bool host_pin_draft(FlowId draft_id);
+extern const char *host_lock_drafted_materializations(FlowId draft_id);
 extern List *host_draft_specs(FlowId draft_id);
 extern DraftSpec *host_draft_spec(FlowId draft_id, const char *name);
 extern DraftSpec *host_lock_draft_spec(FlowId draft_id, const char *name);

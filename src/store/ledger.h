@@ -114,8 +114,6 @@ extern void ledger_forget_reset(const char *collection);
 /* An entry that Prepare lifted from a draft. */
 typedef struct Lift
 {
-	int64 id;
-	const char *materialization;
 	Binding *binding;
 	Entry entry;
 	bool taken_back;
@@ -137,7 +135,6 @@ extern void ledger_add_lift(FlowId draft_id, const char *materialization, Bindin
 extern List *ledger_lifts(FlowId draft_id, const char *materialization);
 extern List *ledger_lifted_tasks(FlowId draft_id);
 extern List *ledger_lifted_drafts(void);
-extern void ledger_drop_lift(const Lift *lift);
 extern void ledger_drop_taken_back(FlowId draft_id);
 extern void ledger_add_edit(FlowId draft_id, const DraftEdit *edit);
 extern List *ledger_edits(FlowId draft_id, const char *materialization);

@@ -11,6 +11,8 @@
 #define SELECT_DRAFT_SPECS                                                                     \
 	"SELECT catalog_name, spec_type, spec FROM public.draft_specs WHERE draft_id = $1 "
 
+#define SELECT_MATERIALIZATIONS                                                                \
+	"SELECT catalog_name FROM public.draft_specs WHERE draft_id = $1 AND spec_type = 'materialization'"
 #define SELECT_OWNER "SELECT user_id FROM public.drafts WHERE id = $1"
 
 /* FOR UPDATE would conflict with the foreign key of the errors that a publication inserts. */
@@ -57,13 +59,35 @@ host_lock_draft(FlowId draft_id, Wait wait, const char **owner)
 	return row != NULL || host_draft_owner(draft_id) == NULL;
 }
 
-/* A draft's collections and materializations, locked against their user's edits. */
+/* Keeps a draft from being deleted.  False if it is gone, or on its way. */
+bool
+host_pin_draft(FlowId draft_id)
+{
+	STATEMENT(query, ON_HOST, SELECT_OWNER " FOR KEY SHARE SKIP LOCKED");
+
+	return query_run(&query, ARGS(arg_id(draft_id))) > 0;
+}
+
+/* Locks those that are free.  Returns the name of one that is not, or NULL. */
+const char *
+host_lock_drafted_materializations(FlowId draft_id)
+{
+	STATEMENT(query, ON_HOST,
+			  "WITH locked AS (" SELECT_MATERIALIZATIONS
+			  " FOR NO KEY UPDATE SKIP LOCKED) " SELECT_MATERIALIZATIONS
+			  " EXCEPT TABLE locked");
+	Row *row = query_row(&query, ARGS(arg_id(draft_id)));
+
+	return row ? row_text(row, "catalog_name") : NULL;
+}
+
+/* All of a draft but its captures. */
 List *
 host_draft_specs(FlowId draft_id)
 {
 	STATEMENT(query, ON_HOST,
 			  SELECT_DRAFT_SPECS "AND spec_type IS DISTINCT FROM 'capture' "
-								 "ORDER BY catalog_name COLLATE \"C\" FOR NO KEY UPDATE");
+								 "ORDER BY catalog_name COLLATE \"C\"");
 	List *specs = query_rows(&query, ARGS(arg_id(draft_id)));
 	ListCell *cell;
 

@@ -16,6 +16,7 @@
 	"SELECT id, catalog_name, spec_type, spec, built_spec, last_pub_id, last_build_id, "       \
 	"controller_task_id, journal_template_name, connector_image_name, writes_to "              \
 	"FROM public.live_specs WHERE catalog_name = $1"
+#define SELECT_TARGETS "SELECT FROM public.live_specs WHERE catalog_name = ANY ($1)"
 
 /* Never raises, even if the host has lost the column. */
 SpecType
@@ -220,12 +221,18 @@ host_restore_targets(const LiveSpec *before)
 	STATEMENT(delete_edges, RUNS_HOST_CODE,
 			  "DELETE FROM public.live_spec_flows "
 			  "WHERE source_id::macaddr8 = $1 AND flow_type::text = 'capture'");
+	STATEMENT(find_targets, ON_HOST, SELECT_TARGETS);
+	STATEMENT(lock_targets, ON_HOST, SELECT_TARGETS " FOR KEY SHARE SKIP LOCKED");
 	STATEMENT(add_edges, RUNS_HOST_CODE,
 			  "INSERT INTO public.live_spec_flows (source_id, target_id, flow_type) "
 			  "SELECT $1, id, 'capture' FROM public.live_specs "
 			  "WHERE catalog_name::text = ANY ($2)");
 	Arg id = arg_id(before->id);
 	Arg targets = arg_datum(TEXTARRAYOID, before->writes_to);
+
+	/* An edge's foreign key would wait for a reader's commit, which may be waiting for ours. */
+	if (query_run(&lock_targets, ARGS(targets)) < query_run(&find_targets, ARGS(targets)))
+		report_concurrent_change(psprintf("a collection of %s", before->name));
 
 	query_run(&set_array, ARGS(id, targets));
 	query_run(&delete_edges, ARGS(id));

@@ -56,8 +56,6 @@ ledger_lifts(FlowId draft_id, const char *materialization)
 		Lift *lift = palloc(sizeof(Lift));
 
 		*lift = (Lift){
-			.id = row_int64(row, "id"),
-			.materialization = materialization,
 			.binding = binding_recall(row_text(row, "collection"), row_text(row, "resource")),
 			.entry = entry_recall(row_text(row, "kind"), row_text(row, "spelling"),
 								  row_text(row, "config")),
@@ -98,15 +96,6 @@ ledger_lifted_drafts(void)
 		lfirst(cell) = id;
 	}
 	return drafts;
-}
-
-void
-ledger_drop_lift(const Lift *lift)
-{
-	STATEMENT(query, ON_LEDGER, "DELETE FROM flowrules._lifts WHERE id = $1");
-
-	if (query_run(&query, ARGS(arg_int64(lift->id))) == 0)
-		report_concurrent_change(lift->materialization);
 }
 
 /* Only when no publication of the draft is queued: the agent may have loaded it with the lifts.

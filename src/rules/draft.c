@@ -1,0 +1,79 @@
+/*
+ * draft.c
+ *		Getting a draft to oneself, and learning who else is using it.
+ */
+#include "postgres.h"
+
+#include "rules/attempt.h"
+#include "rules/draft.h"
+
+typedef struct Locking
+{
+	FlowId draft_id;
+	const char *busy; /* a drafted spec that someone else has locked */
+} Locking;
+
+static bool
+lock_all(void *arg)
+{
+	Locking *locking = arg;
+
+	locking->busy = host_lock_drafted_materializations(locking->draft_id);
+	return locking->busy == NULL;
+}
+
+static void
+wait_for_one(void *arg)
+{
+	const Locking *locking = arg;
+
+	(void) host_lock_draft_spec(locking->draft_id, locking->busy);
+}
+
+/*
+ * Locks a draft against Prepare and Undo, and its materializations against their user.  Returns
+ * its owner, or NULL if there is no such draft.
+ *
+ * A client writes several specs in one statement and in any order, so waiting for one while
+ * holding another could deadlock it.
+ */
+const char *
+lock_draft(FlowId draft_id, Wait wait)
+{
+	Locking locking = {draft_id, NULL};
+	const char *owner;
+
+	if (!host_lock_draft(draft_id, wait, &owner))
+		report_locked("the draft");
+
+	while (owner != NULL && !keep_if(lock_all, &locking))
+	{
+		if (wait == SKIP_IF_LOCKED || locking.busy == NULL)
+			report_locked("the draft");
+		rehearse(wait_for_one, &locking);
+		locking.busy = NULL;
+	}
+	return owner;
+}
+
+/* Sums up a draft's publications, but for one. */
+DraftUse
+draft_use(FlowId draft_id, FlowId except)
+{
+	DraftUse use = {0};
+	ListCell *cell;
+
+	foreach(cell, host_publications_of(draft_id))
+	{
+		const FlowPublication *publication = lfirst(cell);
+
+		if (publication->id == except)
+			continue;
+		use.queued |= publication->queued;
+		use.queued_sealed |= publication->queued && publication->sealed;
+		use.last_sealed = publication->sealed;
+		if (publication->committed)
+			use.committed = publication;
+	}
+	return use;
+}

@@ -1,0 +1,22 @@
+/*
+ * draft.h
+ *		Getting a draft to oneself, and learning who else is using it.
+ */
+#ifndef FLOWRULES_RULES_DRAFT_H
+#define FLOWRULES_RULES_DRAFT_H
+
+#include "store/host.h"
+
+/* What a draft's publications mean for editing it. */
+typedef struct DraftUse
+{
+	bool queued;		/* the agent may have loaded the draft, or be about to */
+	bool queued_sealed; /* and any edit would fail that publication */
+	bool last_sealed;
+	const FlowPublication *committed;
+} DraftUse;
+
+extern const char *lock_draft(FlowId draft_id, Wait wait);
+extern DraftUse draft_use(FlowId draft_id, FlowId except);
+
+#endif
