@@ -1,0 +1,82 @@
+\i test/resets.sql
+-- While flowrules is paused the host is stock.  Afterwards a sweep brings the ledger in line.
+
+-- A draft with a lifted entry is committed during the pause.
+CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {"DDL" :  "money"}}')]);
+CALL draft_reset();
+SELECT story.submit() AS save \gset
+SELECT flowrules.pause();
+SELECT * FROM story.await(:'save');
+SELECT flowrules.resume();
+TABLE holds;
+TABLE sweep;
+TABLE sweep;
+CALL infer();
+TABLE summary;
+
+-- Its dry run ends during the pause: the sweep gives the draft back.
+CALL scene();
+CALL draft_reset();
+SELECT story.snapshot(), story.submit(dry_run => true) AS test \gset
+SELECT flowrules.pause();
+SELECT * FROM story.await(:'test');
+SELECT flowrules.resume();
+SELECT * FROM story.changes();
+TABLE sweep;
+SELECT * FROM story.changes();
+
+-- A sweep leaves the lifts of a queued publication alone, and forgets those of a deleted draft.
+SELECT story.submit(dry_run => true) AS test \gset
+TABLE sweep;
+TABLE story.drafts;
+SELECT flowrules.pause();
+SELECT status, story.discard() FROM story.await(:'test');
+SELECT flowrules.resume();
+TABLE sweep;
+TABLE summary;
+
+-- The user tests and saves during the pause, so the Save carries the lifts of the Test.
+CALL scene();
+CALL draft_file(ARRAY[orders(backfill => 1)]);
+CALL draft_reset();
+SELECT story.submit(dry_run => true) AS test \gset
+SELECT flowrules.pause();
+SELECT status FROM story.await(:'test');
+CALL save();
+SELECT flowrules.resume();
+TABLE sweep;
+CALL infer();
+TABLE summary;
+
+-- The fields return during the pause.  Builds 3 and 4 are the stock host's; both entries then go back.
+CALL scene_on_hold();
+SELECT flowrules.pause();
+CALL infer('{note}');
+CALL infer();
+SELECT flowrules.resume();
+TABLE sweep;
+SELECT story.rest();
+TABLE summary;
+
+-- The user removes a returning entry during the pause.  The sweep does not put it back.
+CALL scene_on_hold();
+CALL infer_unbuilt();
+SELECT flowrules.pause();
+CALL edit('{bindings,0,fields,require}', NULL);
+CALL save();
+SELECT flowrules.resume();
+TABLE sweep;
+TABLE summary;
+
+-- The first real schema comes during the pause, and then a second reset during another.
+CALL scene_on_hold();
+SELECT flowrules.pause();
+CALL infer('{note}');
+SELECT flowrules.resume();
+TABLE sweep;
+TABLE holds;
+SELECT flowrules.pause();
+CALL reset();
+SELECT flowrules.resume(), flowrules.set_grace('', '0');
+TABLE sweep;
+TABLE holds;

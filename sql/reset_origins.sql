@@ -1,0 +1,86 @@
+\i test/resets.sql
+-- However a reset starts, total returns with its config and tax_id is never selected.
+
+-- A directory kept in git is published whole: for the reset, during the hold, and afterwards.
+CALL scene();
+SELECT story.draft('acme/orders', story.put(story.collection(), '{reset}', 'true'));
+CALL draft_file(ARRAY[orders(backfill => 1)]);
+CALL save();
+SELECT story.draft('acme/orders', story.collection());
+CALL draft_file(ARRAY[orders(backfill => 1)]);
+CALL save();
+TABLE summary;
+CALL infer();
+SELECT story.draft('acme/orders', story.collection());
+CALL draft_file(ARRAY[orders(backfill => 1)]);
+CALL save();
+TABLE summary;
+
+-- The directory's own publication inlines the schema that brings the fields back.
+CALL scene_on_hold();
+SELECT story.infer('acme/orders', '{total:number, tax_id}'), story.draft('acme/orders', story.collection());
+CALL draft_file(ARRAY[orders(backfill => 1)]);
+CALL save();
+TABLE summary;
+
+-- A controller resets the collection, without any draft, because its key changed.
+CALL scene();
+CALL reset_by_controller();
+CALL infer();
+TABLE summary;
+
+-- A reader of another tenant is never put in the draft.  It is amended at the commit.
+CALL scene();
+SELECT story.tenant('beta'), story.share('acme/', 'beta/');
+CALL add_reader('beta/lake', orders());
+CALL draft_reset();
+SELECT story.submit() AS publication \gset
+TABLE story.drafts;
+SELECT * FROM story.await(:'publication');
+SELECT story.rest();
+CALL infer();
+SELECT * FROM summary WHERE task = 'beta/lake';
+
+-- A derived collection is reset, and so is its source.
+CALL scene();
+CALL add_collection('acme/rollup', model => story.derived('acme/orders'));
+CALL edit('{bindings,1}', story.reads('acme/rollup', require => '{"total": {"DDL": "numeric"}}'));
+CALL save();
+CALL draft_reset('acme/rollup');
+CALL reset();
+CALL infer(collection => 'acme/rollup');
+CALL infer();
+TABLE summary;
+
+-- A second reset during a hold stops the clock and opens no second hold.
+CALL scene_on_hold();
+CALL infer('{note}');
+TABLE holds;
+CALL reset();
+TABLE holds;
+CALL infer();
+TABLE summary;
+
+-- A second reset between the return and its build: from the dashboard, then by a controller.
+CALL scene_on_hold();
+CALL infer_unbuilt();
+CALL reset();
+TABLE holds;
+CALL infer();
+TABLE summary;
+
+CALL scene();
+CALL add_source();
+CALL reset();
+CALL infer_unbuilt();
+SELECT story.auto_discover('acme/source');
+TABLE holds;
+CALL infer();
+TABLE summary;
+
+-- A reset after the return is a new hold.
+CALL scene_on_hold();
+CALL infer();
+CALL reset();
+CALL infer();
+TABLE summary;
