@@ -1,0 +1,108 @@
+-- Judging drafts, and publications that did not go through.
+
+-- P7 always, and P8 once no publication uses the draft.
+CREATE FUNCTION simulation.check_draft(label text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    r record;
+BEGIN
+    FOR r IN
+        SELECT name FROM (SELECT name, sent FROM simulation.copies WHERE draft = label AND is_sent) c
+        FULL JOIN (SELECT catalog_name::text AS name, spec, true AS drafted
+                   FROM simulation.drafts d JOIN draft_specs ON draft_id = d.id
+                   WHERE draft = label) s USING (name)
+        WHERE sent::text IS DISTINCT FROM spec::text OR drafted IS NULL
+    LOOP
+        IF story.owner_of(r.name) <> simulation.owner_of(label) THEN
+            PERFORM simulation.fail('P7', 'a draft has a spec of another tenant', label, r.name);
+        ELSIF NOT simulation.is_queued(label) THEN
+            PERFORM simulation.fail('P8', 'a draft is not as its user left it', label, r.name);
+        END IF;
+    END LOOP;
+END
+$$;
+
+-- The bindings of a task, as submitted or else as published, whose entry of this kind for a
+-- field of a collection is new or has nothing to shelter it.
+CREATE FUNCTION simulation.may_refuse(copies simulation.copies[], of_task text, source text,
+                                      of_field text, of_kind text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    enforced boolean := (simulation.tenant_of(of_task)).resets = 'enforce';
+    collection_model json := (SELECT sent FROM unnest(copies) WHERE name = source);
+    is_reset boolean := collection_model ->> 'reset' IS NOT DISTINCT FROM 'true';
+    model json := coalesce((SELECT sent FROM unnest(copies) WHERE name = of_task),
+                           story.live(of_task));
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM simulation.bindings_of(model) m
+        JOIN simulation.entries_of(model) e USING (resource)
+        JOIN simulation.collections k ON k.name = m.collection
+        LEFT JOIN simulation.bindings b
+            ON (b.task, b.resource, b.collection) = (of_task, m.resource, source)
+        LEFT JOIN simulation.wishes w
+            ON (w.task, w.resource, w.field, w.kind) = (b.task, b.resource, of_field, of_kind)
+        WHERE (m.collection, e.field, e.kind) = (source, of_field, of_kind) AND CASE
+            WHEN w.kind IS NULL OR w.doubtful THEN true
+            WHEN of_kind = 'exclude' THEN NOT (enforced OR w.sheltered)
+            WHEN is_reset AND m.policy = 'abort' AND m.backfill <= b.backfill THEN true
+            WHEN w.away THEN false
+            ELSE NOT (is_reset AND enforced) OR of_field = ANY (k.declared)
+                 AND of_field <> ALL (simulation.declared_in(collection_model)) END);
+END
+$$;
+
+-- P1, for a refused insert.
+CREATE FUNCTION simulation.check_refusal(label text, message text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    part text[] := regexp_match(
+        message, '^required projection (\w+) .* resets ([\w/]+), .* materialization ([\w/]+) ');
+BEGIN
+    PERFORM simulation.count('build', 'user: refused at once');
+    IF part IS NULL OR NOT simulation.may_refuse(
+        ARRAY(SELECT c FROM simulation.copies c WHERE draft = label),
+        part[3], part[2], part[1], 'require') THEN
+        PERFORM simulation.fail('P1', 'a publication was refused at once, without a new entry', message);
+    END IF;
+END
+$$;
+
+-- Every error must be one that the promises allow. A publication that met with a race may
+-- have to be submitted again.
+CREATE FUNCTION simulation.check_errors(j simulation.jobs, status text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    e record;
+    word text[];
+BEGIN
+    FOR e IN SELECT detail, substr(scope, length('flow://materialization/') + 1) AS task
+             FROM agent.errors WHERE build = j.build ORDER BY position LOOP
+        word := string_to_array(e.detail, ' ');
+        IF e.detail LIKE 'parsing %' THEN
+            PERFORM simulation.fail('P6', 'the agent cannot parse a model', e.detail);
+        ELSIF e.detail LIKE '%Publish again, the collection first%' THEN
+            PERFORM simulation.count('reached', 'a commit was refused: publish again');
+            IF NOT j.raced AND NOT EXISTS (
+                SELECT FROM unnest(j.submitted) c JOIN simulation.wishes ON task = c.name
+                WHERE away) THEN
+                PERFORM simulation.fail('P1', 'a commit was refused without a race or a hold', e.detail);
+            END IF;
+        ELSIF e.detail LIKE 'required projection % did not require it before' THEN
+            PERFORM simulation.count('reached', 'a commit was refused: new requirement');
+            IF NOT j.raced AND NOT simulation.may_refuse(
+                j.submitted, word[12], rtrim(word[9], ','), word[3], 'require') THEN
+                PERFORM simulation.fail('P1', 'a commit was refused without a new entry', e.detail);
+            END IF;
+        ELSIF status = 'publishFailed' THEN
+            IF j.actor <> 'sweep' OR e.detail NOT LIKE '%no longer needed%' THEN
+                PERFORM simulation.fail('error', 'a commit failed', e.detail);
+            END IF;
+        ELSIF word[1] IN ('required', 'excluded') AND NOT j.raced AND cardinality(j.submitted) > 0
+              AND NOT simulation.may_refuse(
+                  j.submitted, e.task, word[CASE word[2] WHEN 'field' THEN 6 ELSE 9 END], word[3],
+                  left(word[1], -1)) THEN
+            PERFORM simulation.fail('P1', 'a pre-existing entry blocked a publication', e.detail);
+        END IF;
+    END LOOP;
+END
+$$;

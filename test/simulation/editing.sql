@@ -1,0 +1,209 @@
+-- What users do: copy specs, edit their copies, and send them. An action that does not apply
+-- does nothing, so that any steps can be left out of a history.
+
+-- "origin" is dashboard (the live spec, with expect_pub_id), flowctl (the same without) or git.
+CREATE FUNCTION simulation.copy(to_draft text, of_spec text, origin text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    live live_specs := (SELECT l FROM live_specs l WHERE catalog_name = of_spec AND spec IS NOT NULL);
+    type catalog_spec_type := coalesce(live.spec_type, 'materialization');
+    file json := live.spec;
+BEGIN
+    IF file IS NULL AND simulation.short_name(of_spec) NOT IN ('warehouse', 'mirror') THEN
+        RETURN;
+    ELSIF file IS NULL OR origin = 'git' AND type = 'materialization' THEN
+        file := simulation.task_file(of_spec);
+    ELSIF origin = 'git' AND type = 'collection' THEN
+        file := simulation.collection_file(simulation.key_of(file), simulation.declared_in(file));
+    END IF;
+
+    INSERT INTO simulation.copies (draft, name, spec_type, from_git, expect_pub_id, original, model)
+    VALUES (to_draft, of_spec, type, origin = 'git' OR live.spec IS NULL,
+            CASE origin WHEN 'dashboard' THEN live.last_pub_id END, file, file)
+    ON CONFLICT DO NOTHING;
+END
+$$;
+
+CREATE FUNCTION simulation.without_entry(binding json, field text) RETURNS json
+LANGUAGE plpgsql AS $$
+DECLARE
+    excluded text[] := agent.strings(binding #> '{fields,exclude}');
+BEGIN
+    IF field = ANY (excluded) THEN
+        RETURN agent.put(binding, '{fields,exclude}', to_json(array_remove(excluded, field)));
+    END IF;
+    RETURN agent.put(binding, ARRAY['fields', 'require', field], NULL);
+END
+$$;
+
+-- The binding after an edit, or NULL if the edit removes it.
+CREATE FUNCTION simulation.edited_binding(binding json, verb text, what text, tag text)
+RETURNS json LANGUAGE plpgsql AS $$
+BEGIN
+    IF verb IN ('require', 'exclude', 'drop') THEN
+        binding := simulation.without_entry(binding, what);
+    END IF;
+    RETURN CASE verb
+        WHEN 'drop' THEN binding
+        WHEN 'require' THEN
+            agent.put(binding, ARRAY['fields', 'require', what], simulation.config(tag)::json)
+        WHEN 'exclude' THEN agent.put(binding, '{fields,exclude}',
+                                      to_json(agent.strings(binding #> '{fields,exclude}') || what))
+        WHEN 'disable' THEN agent.put(binding, '{disable}', 'true')
+        WHEN 'enable' THEN agent.put(binding, '{disable}', NULL)
+        WHEN 'policy' THEN agent.put(binding, '{onIncompatibleSchemaChange}', to_json(what))
+        WHEN 'backfill' THEN
+            agent.put(binding, '{backfill}', to_json(agent.backfill_of(binding) + 1))
+        WHEN 'repoint' THEN agent.put(binding, '{source}', to_json(simulation.full_name(what)))
+        WHEN 'unbind' THEN NULL
+    END;
+END
+$$;
+
+-- The spec after an edit. "part" is a binding's table or stream, a field, or a secret's tag.
+CREATE FUNCTION simulation.edited(model json, verb text, part text, what text, tag text)
+RETURNS json LANGUAGE plpgsql AS $$
+DECLARE
+    bindings json[] := ARRAY(SELECT json_array_elements(model -> 'bindings'));
+    place integer := (SELECT n FROM unnest(bindings) WITH ORDINALITY e (b, n)
+                      WHERE part IN (b #>> '{resource,table}', b #>> '{resource,stream}'));
+BEGIN
+    CASE verb
+    WHEN 'reset' THEN RETURN agent.put(model, '{reset}', 'true');
+    WHEN 'unreset' THEN RETURN agent.put(model, '{reset}', NULL);
+    WHEN 'declare', 'undeclare' THEN
+        RETURN agent.put(model, ARRAY['writeSchema', 'properties', part],
+                         CASE verb WHEN 'declare' THEN '{"type":"string"}'::json END);
+    WHEN 'delete' THEN RETURN NULL;
+    WHEN 'stop', 'start' THEN RETURN agent.put(model, '{shards,disable}', to_json(verb = 'stop'));
+    WHEN 'rotate' THEN
+        RETURN agent.put(model, '{endpoint,connector,config}', simulation.config(part)::json);
+    WHEN 'automate' THEN
+        RETURN agent.put(model, '{autoDiscover}', json_build_object('addNewBindings', part = 'add'));
+    WHEN 'reorder' THEN bindings := bindings[2:] || bindings[:1];
+    WHEN 'bind' THEN
+        IF place IS NULL THEN
+            bindings := bindings || CASE WHEN part LIKE '%/%'
+                THEN story.writes(simulation.full_name(what), part)
+                ELSE story.reads(simulation.full_name(what), into_table => part) END;
+        END IF;
+    ELSE
+        IF place IS NOT NULL THEN
+            bindings[place] := simulation.edited_binding(bindings[place], verb, what, tag);
+        END IF;
+    END CASE;
+    RETURN agent.put(model, '{bindings}', agent.list(bindings::text[])::json);
+END
+$$;
+
+CREATE FUNCTION simulation.edit(verb text, in_draft text, spec text, details text[]) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM simulation.copies WHERE draft = in_draft AND name = spec) THEN
+        PERFORM simulation.copy(in_draft, spec, 'dashboard');
+    END IF;
+    UPDATE simulation.copies
+    SET model = simulation.edited(model, verb, details[1], details[2], details[3])
+    WHERE draft = in_draft AND name = spec AND model IS NOT NULL;
+END
+$$;
+
+-- Writes the copies that changed over whatever the draft has. Returns its id, if it has one.
+CREATE FUNCTION simulation.send(label text) RETURNS macaddr8 LANGUAGE plpgsql AS $$
+DECLARE
+    draft_id macaddr8 := (SELECT id FROM simulation.drafts WHERE draft = label);
+    changed simulation.copies[];
+BEGIN
+    WITH written AS (
+        UPDATE simulation.copies c SET is_sent = true, sent = model
+        WHERE draft = label AND (NOT is_sent OR sent::text IS DISTINCT FROM model::text)
+        RETURNING (draft, name, spec_type, from_git, expect_pub_id, NULL, model, true, NULL)
+                  ::simulation.copies AS copy)
+    SELECT array_agg(copy) INTO changed FROM written;
+
+    IF changed IS NOT NULL THEN
+        draft_id := story.as_user(simulation.owner_of(label), format(
+            'SELECT simulation.write_draft(%L, %L)', draft_id, changed));
+        INSERT INTO simulation.drafts VALUES (label, draft_id) ON CONFLICT DO NOTHING;
+        UPDATE simulation.jobs SET raced = true WHERE actor = label;
+    END IF;
+    RETURN draft_id;
+END
+$$;
+
+CREATE FUNCTION simulation.submit(label text, is_test boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    draft_id macaddr8 := simulation.send(label);
+    queued macaddr8;
+BEGIN
+    IF draft_id IS NULL THEN
+        RETURN;
+    END IF;
+    BEGIN
+        queued := story.as_user(simulation.owner_of(label), format(
+            'SELECT simulation.write_publication(%L, %L)', draft_id, is_test));
+        INSERT INTO simulation.jobs (actor, publication, stage, dry_run)
+        VALUES (label, queued, 'queued', is_test);
+    EXCEPTION WHEN check_violation THEN
+        PERFORM simulation.check_refusal(label, SQLERRM);
+    END;
+    PERFORM simulation.check_draft(label);
+END
+$$;
+
+CREATE FUNCTION simulation.forget_draft(label text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM simulation.copies WHERE draft = label;
+    DELETE FROM simulation.drafts WHERE draft = label;
+    UPDATE simulation.jobs SET raced = true WHERE actor = label;
+END
+$$;
+
+CREATE FUNCTION simulation.is_queued(label text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM simulation.jobs WHERE actor = label);
+END
+$$;
+
+CREATE FUNCTION simulation.discard(label text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT simulation.is_queued(label) THEN
+        PERFORM story.as_user(simulation.owner_of(label),
+                              format('DELETE FROM drafts WHERE id = %L', id))
+        FROM simulation.drafts WHERE draft = label;
+        PERFORM simulation.forget_draft(label);
+    END IF;
+END
+$$;
+
+-- Refresh bindings. The user takes the resulting draft for their own.
+CREATE FUNCTION simulation.discover(label text, capture text, update_only boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    before json := coalesce(
+        (SELECT model FROM simulation.copies WHERE draft = label AND name = capture),
+        story.live(capture));
+    in_draft macaddr8;
+BEGIN
+    IF before IS NULL OR simulation.is_queued(label) THEN
+        RETURN;
+    END IF;
+    in_draft := coalesce(simulation.send(label), story.as_user(
+        simulation.owner_of(label), 'SELECT simulation.write_draft(NULL, NULL)')::macaddr8);
+    INSERT INTO simulation.drafts VALUES (label, in_draft) ON CONFLICT DO NOTHING;
+
+    PERFORM agent.run_discover(story.as_user(simulation.owner_of(label), format(
+        'INSERT INTO discovers (capture_name, connector_tag_id, draft_id, endpoint_config, update_only)
+         VALUES (%L, %L, %L, %L, %L) RETURNING id', capture, '0000000000000000', in_draft,
+        before #> '{endpoint,connector,config}', update_only))::macaddr8);
+
+    INSERT INTO simulation.copies
+    SELECT label, catalog_name, spec_type, false, expect_pub_id, spec, spec, true, spec
+    FROM draft_specs WHERE draft_id = in_draft AND spec_type <> 'materialization'
+    ON CONFLICT (draft, name) DO UPDATE SET model = excluded.model, sent = excluded.sent;
+    PERFORM simulation.check_discovered(capture, simulation.streams_of(before),
+                                        simulation.streams_of(model))
+    FROM simulation.copies WHERE draft = label AND name = capture;
+END
+$$;

@@ -1,0 +1,313 @@
+-- Choosing steps. The choices depend on the seed and on the record, and so are the same on
+-- every server.
+
+CREATE UNLOGGED SEQUENCE simulation.dice MINVALUE 0;
+
+CREATE FUNCTION simulation.seed(seed bigint) RETURNS bigint LANGUAGE sql
+RETURN setval('simulation.dice', seed << 16);
+
+-- From 0 to sides - 1: the leading bits of the MD5 of a counter.
+CREATE FUNCTION simulation.roll(sides integer) RETURNS integer LANGUAGE sql
+RETURN ('x' || left(md5(nextval('simulation.dice')::text), 7))::bit(28)::integer % sides;
+
+CREATE FUNCTION simulation.chance(percent integer) RETURNS boolean LANGUAGE sql
+RETURN simulation.roll(100) < percent;
+
+CREATE FUNCTION simulation.pick(choices text[]) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN choices[1 + simulation.roll(greatest(cardinality(choices), 1))];
+END
+$$;
+
+-- One of choices written "weight choice".
+CREATE FUNCTION simulation.weigh(VARIADIC choices text[]) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    choice text;
+    total integer := 0;
+BEGIN
+    choices := array_remove(choices, NULL);
+    FOREACH choice IN ARRAY choices LOOP
+        total := total + split_part(choice, ' ', 1)::integer;
+    END LOOP;
+    total := simulation.roll(total);
+    FOREACH choice IN ARRAY choices LOOP
+        total := total - split_part(choice, ' ', 1)::integer;
+        EXIT WHEN total < 0;
+    END LOOP;
+    RETURN substr(choice, strpos(choice, ' ') + 1);
+END
+$$;
+
+CREATE FUNCTION simulation.any_policy() RETURNS text LANGUAGE sql
+RETURN simulation.weigh('4 backfill', '2 abort', '2 disableBinding', '2 disableTask');
+
+CREATE FUNCTION simulation.any_collection() RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN coalesce(simulation.pick(ARRAY(
+        SELECT simulation.short_name(collection) FROM simulation.bindings ORDER BY 1)), 'orders');
+END
+$$;
+
+-- The specs that a history begins with.
+CREATE FUNCTION simulation.choose_scene() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    kind text := simulation.weigh('44 one binding', '16 two bindings', '12 two tenants',
+                                  '10 another tenant', '8 database', '10 files');
+    steps text[] := '{create orders, infer orders a b c}';
+    place text;
+    field text;
+BEGIN
+    IF kind = 'files' THEN
+        RETURN '{create uploads, mode acme file_sources off, create files}'::text[]
+            || simulation.choose_file_edit('first') || '{save first, finish}'::text[]
+            || CASE WHEN simulation.chance(80) THEN '{mode acme file_sources enforce}'::text[] END;
+    END IF;
+
+    steps := steps || CASE kind WHEN 'two bindings' THEN '{create users, infer users a b c}'
+                                WHEN 'database' THEN '{create database}' END::text[]
+                   || 'finish'::text;
+    FOREACH place IN ARRAY CASE kind
+        WHEN 'two bindings' THEN '{first warehouse t1, first warehouse t2}'
+        WHEN 'two tenants' THEN '{first warehouse t1, theirs mirror t1}'
+        WHEN 'another tenant' THEN '{theirs mirror t1}'
+        ELSE '{first warehouse t1}' END::text[]
+    LOOP
+        steps := steps || format('bind %s %s', place,
+                                 CASE WHEN place LIKE '%t2' AND simulation.chance(75)
+                                      THEN 'users' ELSE 'orders' END)
+                       || format('policy %s %s', place, simulation.any_policy());
+        FOREACH field IN ARRAY '{a,b,c}'::text[] LOOP
+            steps := steps || nullif(format(simulation.weigh(
+                '5 require %s %s v0', '3 exclude %s %s', '2 '), place, field), '');
+        END LOOP;
+    END LOOP;
+    RETURN array_remove(steps || ARRAY[
+        'save first', CASE WHEN kind LIKE '%tenant%' THEN 'save theirs' END, 'finish',
+        CASE WHEN simulation.chance(8) THEN 'lenient' END,
+        CASE WHEN simulation.chance(45) THEN 'grace acme 0' END,
+        CASE WHEN kind LIKE '%tenant%' AND simulation.chance(45) THEN 'grace beta 0' END], NULL);
+END
+$$;
+
+CREATE FUNCTION simulation.choose_file_edit(draft text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN format(simulation.weigh(
+        '4 bind %s files %s uploads', '3 unbind %s files %s', '1 disable %s files %s',
+        '1 enable %s files %s', '1 backfill %s files %s', '1 reorder %s files',
+        '2 automate %s files add', '2 automate %s files update'),
+        draft, simulation.pick('{bucket/x/, bucket/y/, bucket/}'));
+END
+$$;
+
+CREATE FUNCTION simulation.choose_task_edit(draft text, task text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    b simulation.bindings;
+    resources text[] := ARRAY(SELECT resource FROM simulation.bindings x
+                              WHERE x.task = simulation.full_name(choose_task_edit.task) ORDER BY 1);
+    chosen text := coalesce(simulation.pick(resources), 't1');
+BEGIN
+    SELECT * INTO b FROM simulation.bindings x
+    WHERE (x.task, x.resource) = (simulation.full_name(choose_task_edit.task), chosen);
+    RETURN format(simulation.weigh(
+        '16 require %1$s %2$s %3$s v%4$s', '9 exclude %1$s %2$s %3$s', '9 drop %1$s %2$s %3$s',
+        '1 require %1$s %2$s typo v0', '8 rotate %1$s s%4$s', '4 policy %1$s %2$s %5$s',
+        '3 backfill %1$s %2$s', '3 unbind %1$s %2$s', '1 delete %1$s',
+        CASE WHEN b.disabled THEN '40 enable %1$s %2$s' ELSE '8 disable %1$s %2$s' END,
+        CASE WHEN b.task_disabled THEN '40 start %1$s' ELSE '4 stop %1$s' END,
+        CASE cardinality(resources) WHEN 0 THEN '200 bind %1$s t1 orders'
+                                    WHEN 1 THEN '2 bind %1$s t2 orders' ELSE '8 reorder %1$s' END,
+        CASE WHEN cardinality(resources) > 1 THEN '4 repoint %1$s %2$s %6$s' END),
+        draft || ' ' || task, chosen, simulation.pick('{a,b,c}'), simulation.roll(100),
+        simulation.any_policy(), simulation.any_collection());
+END
+$$;
+
+-- A user sends their draft, or keeps it for later. Often the agent is quick.
+CREATE FUNCTION simulation.choose_sending(draft text) RETURNS text[] LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN string_to_array(replace(simulation.weigh(
+        '42 save @,commit @', '20 save @,validate @', '12 save @', '8 test @,commit @', '4 test @',
+        '3 test @,save @', '1 save @,save @', '10 '), '@', draft), ',');
+END
+$$;
+
+-- A draft that holds nothing is the likelier choice, and one that does is often given up.
+CREATE FUNCTION simulation.choose_draft(OUT draft text, OUT steps text[]) LANGUAGE plpgsql AS $$
+DECLARE
+    used text[] := ARRAY(SELECT c.draft FROM simulation.copies c);
+BEGIN
+    draft := CASE WHEN 'first' = ANY (used) AND simulation.chance(70) THEN 'second' ELSE 'first' END;
+    steps := CASE WHEN draft = ANY (used) AND simulation.chance(50)
+                  THEN ARRAY['discard ' || draft] END;
+END
+$$;
+
+CREATE FUNCTION simulation.choose_reset() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+    collection text := simulation.any_collection();
+    has_task boolean := EXISTS (SELECT FROM simulation.bindings WHERE task = 'acme/warehouse');
+    has_capture boolean := EXISTS (SELECT FROM simulation.seen WHERE name = 'acme/database');
+    origin text := simulation.weigh('6 dashboard', '3 git', CASE WHEN has_capture THEN '24 controller' END);
+BEGIN
+    IF origin = 'controller' THEN
+        RETURN ARRAY['change-key', 'auto-discover database',
+                     simulation.weigh('3 commit database', '1 validate database')];
+    END IF;
+    RETURN d.steps || ARRAY[
+        format('copy %s %s %s', d.draft, collection, origin),
+        format('reset %s %s', d.draft, collection),
+        CASE WHEN simulation.chance(25) THEN format('reset %s %s', d.draft, simulation.any_collection()) END,
+        CASE WHEN has_capture THEN format('copy %s database dashboard', d.draft) END,
+        CASE WHEN has_task AND origin = 'git' THEN format('copy %s warehouse git', d.draft) END,
+        CASE WHEN has_task AND simulation.chance(25)
+             THEN simulation.choose_task_edit(d.draft, 'warehouse') END]
+        || simulation.choose_sending(d.draft);
+END
+$$;
+
+CREATE FUNCTION simulation.choose_edit() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+    task text := coalesce(simulation.pick(ARRAY(
+        SELECT simulation.short_name(name) FROM simulation.seen
+        WHERE name IN ('acme/warehouse', 'beta/mirror') ORDER BY 1)), 'warehouse');
+BEGIN
+    IF task = 'mirror' THEN
+        d.draft := 'theirs';
+        d.steps := CASE WHEN simulation.chance(70) THEN '{discard theirs}'::text[] END;
+    END IF;
+    RETURN d.steps || ARRAY[
+        format('copy %s %s %s', d.draft, task, simulation.weigh('5 dashboard', '2 flowctl', '3 git')),
+        simulation.choose_task_edit(d.draft, task)] || simulation.choose_sending(d.draft);
+END
+$$;
+
+CREATE FUNCTION simulation.choose_declaration() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+    collection text := simulation.any_collection();
+    field text := simulation.pick('{a,b,c}');
+    is_declared boolean := (SELECT field = ANY (declared) FROM simulation.collections
+                            WHERE name = simulation.full_name(collection));
+BEGIN
+    RETURN d.steps || concat_ws(' ', CASE WHEN is_declared THEN 'undeclare' ELSE 'declare' END,
+                                d.draft, collection, field)
+        || simulation.choose_sending(d.draft);
+END
+$$;
+
+-- A user goes back to a draft that they have, perhaps to turn its reset off.
+CREATE FUNCTION simulation.choose_return() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    label text := simulation.pick(ARRAY(SELECT DISTINCT draft FROM simulation.copies ORDER BY 1));
+BEGIN
+    RETURN CASE WHEN simulation.chance(35) THEN ARRAY(
+               SELECT format('unreset %s %s', label, simulation.short_name(name))
+               FROM simulation.copies WHERE draft = label AND model ->> 'reset' = 'true'
+               ORDER BY name) END
+        || simulation.choose_sending(label);
+END
+$$;
+
+CREATE FUNCTION simulation.choose_inference() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    collection text := simulation.any_collection();
+BEGIN
+    RETURN ARRAY[
+        rtrim(format(simulation.weigh('5 infer %s a b c', '10 infer %s %s', '4 infer %s', '2 prune %s %s'),
+                     collection, simulation.pick('{a,b,c}'))),
+        nullif(format(simulation.weigh('7 commit %s', '2 validate %s', '1 '), collection), '')];
+END
+$$;
+
+CREATE FUNCTION simulation.choose_for_files() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+BEGIN
+    CASE simulation.weigh('6 auto-discover', '4 discover', '5 edit', '3 other')
+    WHEN 'auto-discover' THEN
+        RETURN ARRAY['auto-discover files', simulation.weigh('1 commit files', '1 validate files')];
+    WHEN 'discover' THEN
+        RETURN d.steps || ARRAY[
+            CASE WHEN simulation.chance(40) THEN simulation.choose_file_edit(d.draft) END,
+            format('discover %s files %s', d.draft, simulation.pick('{add, update}'))]
+            || simulation.choose_sending(d.draft);
+    WHEN 'edit' THEN
+        RETURN d.steps || ARRAY[
+            format('copy %s files %s', d.draft, simulation.pick('{dashboard, flowctl}')),
+            simulation.choose_file_edit(d.draft)] || simulation.choose_sending(d.draft);
+    ELSE
+        RETURN ARRAY[simulation.weigh(
+            '3 sweep', '2 touch files', '4 mode acme file_sources enforce',
+            '1 mode acme file_sources observe', '1 mode acme file_sources off')];
+    END CASE;
+END
+$$;
+
+-- The next few steps. The weights favour what could matter in the present state.
+CREATE FUNCTION simulation.choose() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    busy text[] := simulation.busy();
+    reader text := simulation.pick(ARRAY(SELECT b.task FROM simulation.bindings b ORDER BY 1));
+    tenant simulation.tenants := simulation.tenant_of(coalesce(reader, 'acme/'));
+    lacks boolean := EXISTS (SELECT FROM simulation.collections WHERE cardinality(usable) < 3);
+    waits boolean := EXISTS (SELECT FROM simulation.wishes w
+                             JOIN simulation.bindings b USING (task, resource)
+                             JOIN simulation.collections ON name = collection
+                             WHERE away AND NOT awaits_schema AND NOT overdue);
+BEGIN
+    IF busy <> '{}' AND simulation.chance(40) THEN
+        RETURN ARRAY[simulation.weigh('2 load', '7 validate', '10 commit', '1 break')
+                     || ' ' || simulation.pick(busy)];
+    ELSIF EXISTS (SELECT FROM simulation.file_sources) THEN
+        RETURN simulation.choose_for_files();
+    END IF;
+
+    CASE simulation.weigh(
+        CASE WHEN lacks THEN '8 reset' ELSE '60 reset' END,
+        CASE WHEN lacks THEN '28 inference' ELSE '3 inference' END,
+        CASE WHEN waits THEN '28 sweep' ELSE '3 sweep' END,
+        CASE WHEN tenant.resets = 'enforce' THEN '3 mode' ELSE '12 mode' END,
+        CASE WHEN EXISTS (SELECT FROM simulation.copies) THEN '10 return' END,
+        CASE WHEN reader IS NOT NULL THEN '9 touch' END,
+        '24 edit', '7 declaration', '1 grace')
+    WHEN 'reset' THEN RETURN simulation.choose_reset();
+    WHEN 'inference' THEN RETURN simulation.choose_inference();
+    WHEN 'edit' THEN RETURN simulation.choose_edit();
+    WHEN 'declaration' THEN RETURN simulation.choose_declaration();
+    WHEN 'return' THEN RETURN simulation.choose_return();
+    WHEN 'touch' THEN
+        RETURN ARRAY['touch ' || simulation.short_name(reader),
+                     'validate ' || simulation.short_name(reader)];
+    WHEN 'sweep' THEN
+        RETURN ARRAY[CASE WHEN NOT tenant.grace_is_over AND simulation.chance(50)
+                          THEN format('grace %s 0', tenant.tenant) END, 'sweep'];
+    WHEN 'grace' THEN
+        RETURN ARRAY[format('grace %s %s', tenant.tenant,
+                            CASE WHEN tenant.grace_is_over THEN 72 ELSE 0 END)];
+    ELSE
+        RETURN ARRAY[format('mode %s resets %s', tenant.tenant, CASE tenant.resets
+                            WHEN 'enforce' THEN simulation.pick('{observe, off}') ELSE 'enforce' END)];
+    END CASE;
+END
+$$;
+
+-- Only a field's return shows that a lifted entry has not been forgotten, so in most histories
+-- the fields that are still away come back.
+CREATE FUNCTION simulation.choose_ending() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    returns text[] := ARRAY(
+        SELECT DISTINCT format('infer %s a b c', simulation.short_name(collection))
+        FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
+        JOIN simulation.collections ON name = collection
+        WHERE field <> ALL (usable) ORDER BY 1);
+BEGIN
+    RETURN CASE WHEN returns = '{}' THEN '{rest}'
+                ELSE CASE simulation.weigh('5 return', '2 late', '3 never')
+                     WHEN 'return' THEN returns || 'rest'::text
+                     WHEN 'late' THEN 'rest'::text || returns || 'rest'::text
+                     ELSE '{rest}' END END;
+END
+$$;

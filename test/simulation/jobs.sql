@@ -1,0 +1,143 @@
+-- The stand-in's steps for an actor's oldest publication. A step first takes those before it,
+-- if no publication is ready for it.
+
+CREATE FUNCTION simulation.oldest(of_actor text, at_stage text) RETURNS simulation.jobs
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (SELECT j FROM simulation.jobs j WHERE actor = of_actor AND stage = at_stage
+            ORDER BY job LIMIT 1);
+END
+$$;
+
+-- "turn" is the stand-in's start_turn, start_touch or start_auto_discover. A controller does
+-- one thing at a time.
+CREATE FUNCTION simulation.start_controller(spec text, turn text) RETURNS simulation.jobs
+LANGUAGE plpgsql AS $$
+DECLARE
+    started integer;
+    j simulation.jobs;
+BEGIN
+    IF simulation.is_queued(spec) OR NOT EXISTS (
+        SELECT FROM live_specs l JOIN internal.tasks ON task_id = controller_task_id
+        WHERE catalog_name = simulation.full_name(start_controller.spec)
+          AND CASE turn WHEN 'start_turn' THEN wake_at <= clock_timestamp()
+                        ELSE l.spec IS NOT NULL END) THEN
+        RETURN NULL;
+    END IF;
+
+    started := agent.call(turn, simulation.full_name(spec));
+    IF started IS NOT NULL THEN
+        INSERT INTO simulation.jobs (actor, build, stage, discovers)
+        VALUES (spec, started, 'loaded', turn = 'start_auto_discover') RETURNING * INTO j;
+    END IF;
+    RETURN j;
+END
+$$;
+
+CREATE FUNCTION simulation.load(of_actor text) RETURNS simulation.jobs LANGUAGE plpgsql AS $$
+DECLARE
+    j simulation.jobs := simulation.oldest(of_actor, 'queued');
+BEGIN
+    IF j.job IS NULL THEN
+        RETURN simulation.start_controller(of_actor, 'start_turn');
+    END IF;
+
+    j.build := agent.load(j.publication);
+    UPDATE simulation.jobs SET stage = 'loaded', build = j.build, submitted = ARRAY(
+        SELECT c FROM simulation.copies c JOIN simulation.drafts d USING (draft)
+        WHERE draft = of_actor AND is_sent
+          AND d.id = (SELECT draft_id FROM publications WHERE id = j.publication) ORDER BY name)
+    WHERE job = j.job RETURNING * INTO j;
+    RETURN j;
+END
+$$;
+
+CREATE FUNCTION simulation.validate(of_actor text) RETURNS simulation.jobs
+LANGUAGE plpgsql AS $$
+DECLARE
+    j simulation.jobs := simulation.oldest(of_actor, 'loaded');
+BEGIN
+    IF j.job IS NULL THEN
+        j := simulation.load(of_actor);
+    END IF;
+    IF j.job IS NOT NULL THEN
+        PERFORM agent.validate(j.build);
+        UPDATE simulation.jobs SET stage = 'validated' WHERE job = j.job;
+    END IF;
+    RETURN j;
+END
+$$;
+
+-- Ends a publication, unless it is stale and has to be validated again. With "breaks", it
+-- fails for a reason of the agent's own.
+CREATE FUNCTION simulation.commit(of_actor text, breaks boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    j simulation.jobs := simulation.oldest(of_actor, 'validated');
+    built jsonb;
+    status text;
+BEGIN
+    IF j.job IS NULL THEN
+        j := simulation.validate(of_actor);
+    END IF;
+    IF j.job IS NULL THEN
+        RETURN;
+    END IF;
+
+    built := (SELECT jsonb_object_agg(name, model::text) FROM agent.specs WHERE build = j.build);
+    status := CASE WHEN breaks THEN agent.transact(format(
+                       'SELECT agent.report(%s, %L)', j.build, 'testFailed'))
+                   ELSE agent.commit(j.build, rebuild => false) END;
+    PERFORM simulation.count('build', CASE WHEN j.publication IS NULL THEN 'controller'
+                                           WHEN of_actor = 'sweep' THEN 'sweep'
+                                           WHEN j.dry_run THEN 'dry run'
+                                           ELSE 'user' END || ': ' || status);
+    IF status = 'stale' THEN
+        UPDATE simulation.jobs SET stage = 'loaded' WHERE job = j.job;
+    ELSE
+        DELETE FROM simulation.jobs WHERE job = j.job;
+    END IF;
+
+    IF status = 'success' AND NOT j.dry_run THEN
+        IF cardinality(j.submitted) > 0 AND NOT EXISTS (
+            SELECT FROM simulation.drafts d JOIN drafts USING (id) WHERE draft = of_actor) THEN
+            PERFORM simulation.forget_draft(of_actor);
+        END IF;
+        PERFORM simulation.check_changes(j, built);
+    ELSE
+        PERFORM simulation.check_unchanged();
+        PERFORM simulation.check_errors(j, status), simulation.check_draft(of_actor);
+    END IF;
+END
+$$;
+
+-- The actors that have something to do.
+CREATE FUNCTION simulation.busy() RETURNS text[] LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT actor FROM simulation.jobs
+        UNION
+        SELECT simulation.short_name(catalog_name)
+        FROM internal.tasks JOIN live_specs ON controller_task_id = task_id
+        WHERE wake_at <= clock_timestamp()
+        ORDER BY 1);
+END
+$$;
+
+CREATE FUNCTION simulation.finish_all() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    actors text[];
+    actor text;
+BEGIN
+    FOR round IN 1 .. 20 LOOP
+        actors := simulation.busy();
+        IF actors = '{}' THEN
+            RETURN;
+        END IF;
+        FOREACH actor IN ARRAY actors LOOP
+            PERFORM simulation.commit(actor, breaks => false);
+        END LOOP;
+    END LOOP;
+    PERFORM simulation.fail('rest', 'the controllers never come to rest', VARIADIC actors);
+END
+$$;

@@ -1,0 +1,128 @@
+-- The simulation's own record: what the users and the operator asked for, and what the host
+-- held after the last step. Nothing in it comes from the extension's tables.
+
+CREATE UNLOGGED TABLE simulation.tenants (
+    tenant text PRIMARY KEY,
+    resets text NOT NULL DEFAULT 'enforce',
+    file_sources text NOT NULL DEFAULT 'enforce',
+    grace_is_over boolean NOT NULL DEFAULT false
+);
+INSERT INTO simulation.tenants VALUES ('acme'), ('beta');
+
+-- Each live spec as it was last seen.
+CREATE UNLOGGED TABLE simulation.seen (
+    name text PRIMARY KEY,
+    version text NOT NULL,
+    model text,
+    built_digest text,
+    pub_id macaddr8
+);
+
+CREATE UNLOGGED TABLE simulation.collections (
+    name text PRIMARY KEY,
+    generation text NOT NULL,
+    declared text[] NOT NULL,
+    projected text[] NOT NULL,          -- present, for an exclusion
+    usable text[] NOT NULL,             -- present, for a requirement
+    inferred text[] NOT NULL DEFAULT '{}',      -- perhaps not published yet
+    awaits_schema boolean NOT NULL DEFAULT false        -- since a reset
+);
+
+-- The materializations' bindings as their users last published them.
+CREATE UNLOGGED TABLE simulation.bindings (
+    task text,
+    resource text,
+    PRIMARY KEY (task, resource),
+    n bigint NOT NULL,
+    collection text NOT NULL,
+    disabled boolean NOT NULL,
+    task_disabled boolean NOT NULL,
+    policy text NOT NULL,
+    backfill integer NOT NULL,
+    config text NOT NULL,               -- of the task's endpoint
+    may_backfill boolean NOT NULL DEFAULT false,
+    must_backfill boolean NOT NULL DEFAULT false
+);
+
+-- A wish is a "require" or "exclude" entry that a user published and has not taken back.
+CREATE UNLOGGED TABLE simulation.wishes (
+    task text,
+    resource text,
+    field text,
+    PRIMARY KEY (task, resource, field),
+    kind text NOT NULL,
+    config text,
+    doubtful boolean NOT NULL DEFAULT false,    -- a stated limit lets it count as removed
+    away boolean NOT NULL DEFAULT false,        -- it is not in the live model
+    liftable boolean NOT NULL DEFAULT false,    -- not built with its field since a reset
+    sheltered boolean NOT NULL DEFAULT false,   -- it outlived its field, so modes no longer matter
+    overdue boolean NOT NULL DEFAULT false,     -- a sweep has found it away past the grace period
+    lapsed boolean DEFAULT false                -- NULL if it lapsed, but before the latest reset
+);
+
+-- The file source's bindings as its user last published them.
+CREATE UNLOGGED TABLE simulation.file_sources (
+    name text PRIMARY KEY,
+    streams text[] NOT NULL
+);
+
+CREATE UNLOGGED TABLE simulation.drafts (
+    draft text PRIMARY KEY,
+    id macaddr8 NOT NULL
+);
+
+-- A user's own copy of a spec. It goes into their draft when they test, save or discover.
+CREATE UNLOGGED TABLE simulation.copies (
+    draft text,
+    name text,
+    PRIMARY KEY (draft, name),
+    spec_type catalog_spec_type NOT NULL,
+    from_git boolean NOT NULL,
+    expect_pub_id macaddr8,
+    original json,
+    model json,
+    is_sent boolean NOT NULL DEFAULT false,
+    sent json
+);
+
+-- A publication that has not ended. Its actor is a draft, a controller's spec, or "sweep".
+CREATE UNLOGGED TABLE simulation.jobs (
+    job serial PRIMARY KEY,
+    actor text NOT NULL,
+    publication macaddr8,
+    build integer,
+    stage text NOT NULL CHECK (stage IN ('queued', 'loaded', 'validated')),
+    dry_run boolean NOT NULL DEFAULT false,
+    discovers boolean NOT NULL DEFAULT false,
+    raced boolean NOT NULL DEFAULT false,       -- a spec, a mode or its draft changed meanwhile
+    submitted simulation.copies[]               -- as they were when the agent loaded the draft
+);
+
+-- How far the events have been read.
+CREATE UNLOGGED TABLE simulation.bookmark (event bigint NOT NULL);
+INSERT INTO simulation.bookmark VALUES (0);
+
+-- What the histories reached. It outlasts them.
+CREATE UNLOGGED TABLE simulation.tally (topic text NOT NULL, item text NOT NULL);
+
+CREATE FUNCTION simulation.count(topic text, item text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO simulation.tally VALUES (topic, item);
+END
+$$;
+
+-- Ends a history with SQLSTATE FS001.
+CREATE FUNCTION simulation.fail(promise text, complaint text, VARIADIC details text[] DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE SQLSTATE 'FS001' USING MESSAGE = promise || ': ' || complaint,
+                                 DETAIL = array_to_string(details, ' ', 'none');
+END
+$$;
+
+CREATE FUNCTION simulation.tenant_of(name text) RETURNS simulation.tenants
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (SELECT t FROM simulation.tenants t WHERE tenant = split_part(name, '/', 1));
+END
+$$;

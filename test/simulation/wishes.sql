@@ -1,0 +1,116 @@
+-- Bringing the record up to date when a user's materialization, or a sweep's, has been committed.
+
+CREATE FUNCTION simulation.accept_bindings(c simulation.copies) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH removed AS (
+        DELETE FROM simulation.bindings
+        WHERE task = c.name AND (resource, collection) NOT IN (
+            SELECT resource, collection FROM simulation.bindings_of(c.sent))
+        RETURNING resource)
+    DELETE FROM simulation.wishes WHERE task = c.name AND resource IN (TABLE removed);
+
+    -- The agent cannot match a file's binding, so it neither raises nor guards its counter.
+    INSERT INTO simulation.bindings AS b
+    SELECT c.name, m.*, true FROM simulation.bindings_of(c.sent) m
+    ON CONFLICT (task, resource) DO UPDATE
+    SET (n, disabled, task_disabled, policy, backfill, config) =
+            (excluded.n, excluded.disabled, excluded.task_disabled, excluded.policy,
+             excluded.backfill, excluded.config),
+        may_backfill = b.may_backfill OR excluded.backfill < b.backfill,
+        must_backfill = b.must_backfill AND NOT c.from_git AND excluded.backfill <= b.backfill;
+END
+$$;
+
+-- A wish that the model lacks is taken back, unless its user could not have seen it.
+CREATE FUNCTION simulation.accept_omissions(c simulation.copies, raced boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    w record;
+BEGIN
+    FOR w IN
+        SELECT resource, field, kind, liftable,
+               (resource, field, kind) IN (
+                   SELECT e.resource, e.field, e.kind FROM simulation.entries_of(c.original) e)
+                   AS was_shown
+        FROM simulation.wishes
+        WHERE task = c.name AND NOT away AND (resource, field) NOT IN (
+            SELECT e.resource, e.field FROM simulation.entries_of(c.sent) e)
+    LOOP
+        IF w.kind = 'exclude' OR w.was_shown AND NOT (raced AND w.liftable) THEN
+            DELETE FROM simulation.wishes
+            WHERE (task, resource, field) = (c.name, w.resource, w.field);
+        ELSIF w.was_shown OR c.expect_pub_id IS NULL THEN
+            PERFORM simulation.count('reached', 'an old copy may count as removing an entry');
+            UPDATE simulation.wishes SET doubtful = true, away = true
+            WHERE (task, resource, field) = (c.name, w.resource, w.field);
+        END IF;
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION simulation.accept_entries(c simulation.copies, raced boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    e record;
+BEGIN
+    FOR e IN
+        SELECT m.*, w.kind IS DISTINCT FROM m.kind AS is_new,
+               disabled OR task_disabled OR m.field = ANY (projected) AS is_harmless
+        FROM simulation.entries_of(c.sent) m
+        JOIN simulation.bindings b ON (b.task, b.resource) = (c.name, m.resource)
+        LEFT JOIN simulation.collections k ON k.name = b.collection
+        LEFT JOIN simulation.wishes w ON (w.task, w.resource, w.field) = (c.name, m.resource, m.field)
+        WHERE (w.kind, w.config, w.doubtful) IS DISTINCT FROM (m.kind, m.config, false)
+    LOOP
+        IF NOT e.is_new THEN
+            UPDATE simulation.wishes SET config = e.config, doubtful = false
+            WHERE (task, resource, field) = (c.name, e.resource, e.field);
+            CONTINUE;
+        END IF;
+
+        -- After a race, an entry may be new now that was pre-existing when it was submitted.
+        IF e.kind = 'require' AND NOT e.is_harmless
+           AND (simulation.tenant_of(c.name)).resets = 'enforce'
+           AND (NOT raced OR (e.resource, e.field) IN (
+               SELECT resource, field FROM simulation.entries_of(story.live(c.name)))) THEN
+            PERFORM simulation.fail('P1', 'a new requirement of a missing field was accepted',
+                                    c.name, e.resource, e.field);
+        END IF;
+        DELETE FROM simulation.wishes WHERE (task, resource, field) = (c.name, e.resource, e.field);
+        INSERT INTO simulation.wishes (task, resource, field, kind, config, liftable)
+        VALUES (c.name, e.resource, e.field, e.kind, e.config, raced);
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION simulation.accept(c simulation.copies, raced boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF c.spec_type = 'materialization' THEN
+        PERFORM simulation.accept_bindings(c), simulation.accept_omissions(c, raced),
+                simulation.accept_entries(c, raced);
+    ELSIF c.name = 'acme/files' THEN
+        INSERT INTO simulation.file_sources VALUES (c.name, simulation.streams_of(c.sent))
+        ON CONFLICT (name) DO UPDATE SET streams = excluded.streams;
+    END IF;
+END
+$$;
+
+-- A sweep's publication may disable what an overdue requirement's policy says, and no more.
+CREATE FUNCTION simulation.accept_disabling(of_task text, model json) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH overdue AS (
+        SELECT resource, policy
+        FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
+        JOIN simulation.collections k ON k.name = collection
+        WHERE task = of_task AND away AND overdue AND field <> ALL (usable))
+    UPDATE simulation.bindings b
+    SET disabled = b.disabled OR m.disabled AND (b.resource, 'disableBinding') IN (TABLE overdue),
+        task_disabled = b.task_disabled
+            OR m.task_disabled AND 'disableTask' IN (SELECT policy FROM overdue)
+    FROM simulation.bindings_of(model) m
+    WHERE (b.task, b.resource) = (of_task, m.resource);
+END
+$$;
