@@ -41,6 +41,17 @@ flowrules_keep_bindings(PG_FUNCTION_ARGS)
 	PG_RETURN_TEXT_P(capture_keep_bindings(before, after, &kept));
 }
 
+/* The agent gives no path to a binding that has never run, but a file source's is its stream.
+ */
+static List *
+resource_path(const Binding *binding)
+{
+	char *stream = span_string(span_member(binding->resource, "stream"));
+
+	return binding_has_path(binding) || stream == NULL ? binding_path(binding)
+													   : list_make1(stream);
+}
+
 static void
 put_lost_row(const char *capture, const LostBinding *lost, void *arg)
 {
@@ -49,7 +60,7 @@ put_lost_row(const char *capture, const LostBinding *lost, void *arg)
 					  CStringGetTextDatum(span_to_cstring(lost->binding->node)),
 					  TimestampTzGetDatum(lost->lost_at),
 					  flow_id_to_datum(lost->pub_id),
-					  texts_to_datum(binding_path(lost->binding)),
+					  texts_to_datum(resource_path(lost->binding)),
 					  CStringGetTextDatum(binding_collection(lost->binding))};
 	bool nulls[lengthof(values)] = {false};
 

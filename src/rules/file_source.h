@@ -9,6 +9,9 @@
 #include "store/host.h"
 #include "store/ledger.h"
 
+/* What Keep adds to a history row that would otherwise pass for an auto-discover's. */
+#define NOT_AUTO_DISCOVER "This was not an automatic discovery, so its removals stand."
+
 /* file_source.c */
 extern bool is_file_source(LiveSpec *capture);
 extern List *file_source_names(const char *prefix);

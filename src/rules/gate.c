@@ -89,6 +89,24 @@ store_gated(Amendment amendment, const char *removed, Cause cause)
 	ledger_log(&cause, gating_event(amendment.live->name, removed));
 }
 
+/*
+ * Has a sweep explained the gating already, while this controller's build was under way, and
+ * does the history hold the stored model?
+ */
+static bool
+is_explained(const Write *write, const LiveSpec *capture, const text *spec)
+{
+	HistoryRow *row;
+	char *removed;
+
+	if (write->before == NULL ||
+		capture_remove_auto_discover(stored_json(&write->before->spec), &removed) != NULL)
+		return false;
+	row = host_history_at(capture, capture->last_pub_id);
+	return row != NULL &&
+		   span_same_bytes(span_of_text(stored_json(&row->spec)), span_of_text(spec));
+}
+
 /* At commit, makes the history of a capture that was gated on its way in match, and say why. */
 void
 gate_explain(const Write *write, const char *removed, const Cause *cause)
@@ -99,13 +117,17 @@ gate_explain(const Write *write, const char *removed, const Cause *cause)
 	if (capture == NULL)
 		return;
 
-	/* A build that was under way when a sweep gated the capture adds nothing to its history. */
 	amendment.spec = stored_json(&capture->spec);
-	amendment.is_round_trip =
-		write->before != NULL &&
-		(cause->publication_id == 0 || capture->last_pub_id <= write->before->last_pub_id) &&
-		canonical_equal(span_of_text(amendment.spec),
-						span_of_text(stored_json(&write->before->spec)));
+	if (cause->publication_id == 0 && is_explained(write, capture, amendment.spec))
+		return;
+
+	/*
+	 * A touch that was under way when a sweep gated the capture adds nothing to its history.
+	 * A user's publication keeps its row, even if it changed nothing.
+	 */
+	amendment.is_round_trip = write->before != NULL && capture->last_pub_id != cause->pub_id &&
+							  canonical_equal(span_of_text(amendment.spec),
+											  span_of_text(stored_json(&write->before->spec)));
 	store_gated(amendment, removed, *cause);
 }
 

@@ -15,7 +15,7 @@
 #include "rules/rules.h"
 
 static bool
-is_auto_discover(const Write *write)
+looks_like_auto_discover(const Write *write)
 {
 	const HistoryRow *row;
 
@@ -38,16 +38,12 @@ read_capture(const LiveSpec *capture)
 }
 
 static void
-keep_dropped_bindings(const Write *write)
+keep_dropped_bindings(const Write *write, RuleMode mode)
 {
-	RuleMode mode = ledger_mode(RULE_FILE_SOURCES, write->after->name);
 	Amendment amendment = {
 		.live = write->after, .before = write->before, .rebuild = true, .rewind = true};
 	Task *before;
 	List *kept;
-
-	if (mode == MODE_OFF)
-		return;
 
 	before = read_capture(write->before);
 	amendment.spec = capture_keep_bindings(before, read_capture(write->after), &kept);
@@ -72,6 +68,28 @@ keep_dropped_bindings(const Write *write)
 					   .observed = mode == MODE_OBSERVE});
 }
 
+/*
+ * Auto-discover has no publications row, so not even the system user can pass a draft off as
+ * one.  The history could not tell them apart later, so it is told now, for recovery's sake.
+ */
+static void
+keep_or_disown(const Write *write, const FlowPublication *publication)
+{
+	RuleMode mode = ledger_mode(RULE_FILE_SOURCES, write->after->name);
+
+	if (publication == NULL && mode != MODE_OFF)
+		keep_dropped_bindings(write, mode);
+	else if (publication != NULL && mode == MODE_ENFORCE)
+	{
+		Cause cause = publication_cause(publication);
+
+		(void) amend(&(Amendment){.live = write->after, .reason = NOT_AUTO_DISCOVER});
+		ledger_log(&cause, (Event){.name = write->after->name,
+								   .action = "declined",
+								   .detail = NOT_AUTO_DISCOVER});
+	}
+}
+
 typedef struct Gated
 {
 	const Write *write;
@@ -87,8 +105,7 @@ explain_step(void *arg)
 	gate_explain(gated->write, gated->removed, &gated->cause);
 }
 
-/* At commit, for the captures that the agent wrote.  Gate's history has to wait until now, too.
- */
+/* At commit, for the captures that the agent wrote.  Gate's history waits until now, too. */
 void
 keep_commit(void)
 {
@@ -115,9 +132,8 @@ keep_commit(void)
 					   publication_cause(publication)};
 		MemoryContext outer = scratch_begin();
 
-		/* Auto-discover has no publications row, so nobody can pass their own off as one. */
-		if (!paused && publication == NULL && is_auto_discover(write))
-			keep_dropped_bindings(write);
+		if (!paused && looks_like_auto_discover(write))
+			keep_or_disown(write, publication);
 		if (gated.removed != NULL)
 			(void) attempt_or_step_aside("Gate", explain_step, &gated, write->after->name,
 										 &gated.cause);

@@ -72,14 +72,16 @@ add_dropped(Replay *replay, const HistoryRow *row, Task *model)
 static void
 replay_row(Replay *replay, const HistoryRow *row)
 {
+	bool is_auto_discover =
+		history_is_auto_discover(row) && !strstr(row->detail, SIGNATURE NOT_AUTO_DISCOVER);
 	MemoryContext outer = scratch_begin();
 
-	if (replay->lost != NIL || history_is_auto_discover(row))
+	if (replay->lost != NIL || is_auto_discover)
 	{
 		Task *model = read_model(row->spec.datum);
 
 		forget_returned(replay, model);
-		if (history_is_auto_discover(row))
+		if (is_auto_discover)
 			add_dropped(replay, row, model);
 	}
 	scratch_end(outer);
@@ -162,7 +164,7 @@ find_recoverable_capture(const char *name, const char *user_id)
  * about the others.  A disabled binding needs no target.
  */
 static List *
-choose_restorable(const LiveSpec *capture, const List *lost, StringInfo omissions)
+choose_restorable(const LiveSpec *capture, const List *lost, StringInfo remarks)
 {
 	List *restorable = NIL;
 	const ListCell *cell;
@@ -187,7 +189,7 @@ choose_restorable(const LiveSpec *capture, const List *lost, StringInfo omission
 			(errmsg("binding \"%s\" cannot be restored, because its target %s no longer exists",
 					binding_label(binding), target),
 			 errhint("Create the collection and draft again, or add the binding by hand.")));
-		appendStringInfo(omissions, "\n%s", sentence);
+		appendStringInfo(remarks, "\n%s", sentence);
 		ledger_log(NULL, (Event){.name = capture->name,
 								 .action = "declined",
 								 .detail = sentence,
@@ -197,20 +199,50 @@ choose_restorable(const LiveSpec *capture, const List *lost, StringInfo omission
 	return restorable;
 }
 
+/*
+ * The auto-discover that dropped a binding left only the root in the model.  If that is enabled
+ * now, it may have readers, so whether it or the restored bindings give way is for the user.
+ */
+static void
+warn_of_running_root(const LiveSpec *capture, Task *model, const LostBinding *lost,
+					 StringInfo remarks)
+{
+	const HistoryRow *row = host_history_at(capture, lost->pub_id);
+	ListCell *cell;
+
+	foreach(cell, row ? read_model(row->spec.datum)->bindings : NIL)
+	{
+		const Binding *root = task_find_binding(model, lfirst(cell));
+
+		if (root == NULL || root->disabled)
+			continue;
+		ereport(WARNING,
+				(errmsg("root binding \"%s\" is enabled, so files may be captured twice",
+						binding_label(root)),
+				 errhint("Before publishing, disable it or the restored bindings below it.")));
+		appendStringInfo(remarks,
+						 "\nRoot binding \"%s\" is enabled, so files may be captured twice. "
+						 "Before publishing, disable it or the restored bindings below it.",
+						 binding_label(root));
+	}
+}
+
 /* Returns the new draft, or zero if there is nothing to put in one. */
 FlowId
 draft_recovery(const char *name, const char *user_id)
 {
 	LiveSpec *capture = find_recoverable_capture(name, user_id);
 	Task *model = task_read(TASK_CAPTURE, stored_json(&capture->spec));
-	StringInfoData omissions;
+	StringInfoData remarks;
+	List *lost;
 	List *restorable;
 	const char *sentence;
 	Cause cause = {0};
 
 	task_check(model, psprintf("the stored spec of %s", name));
-	initStringInfo(&omissions);
-	restorable = choose_restorable(capture, find_lost(capture), &omissions);
+	initStringInfo(&remarks);
+	lost = find_lost(capture);
+	restorable = choose_restorable(capture, lost, &remarks);
 	if (restorable == NIL)
 	{
 		ereport(
@@ -219,12 +251,11 @@ draft_recovery(const char *name, const char *user_id)
 		return 0;
 	}
 
-	sentence = psprintf(
-		"This draft puts back bindings that automatic discovery deleted: %s. "
-		"If an enabled binding already covers their files, disable one of the two before publishing.",
-		describe_bindings(restorable));
+	warn_of_running_root(capture, model, llast(lost), &remarks);
+	sentence = psprintf("This draft puts back bindings that automatic discovery deleted: %s.",
+						describe_bindings(restorable));
 	cause.draft_id =
-		host_create_draft(user_id, psprintf(SIGNATURE "%s%s", sentence, omissions.data));
+		host_create_draft(user_id, psprintf(SIGNATURE "%s%s", sentence, remarks.data));
 	(void) host_add_draft_spec(cause.draft_id, capture, capture_add_bindings(model, restorable),
 							   NULL);
 	ledger_log(&cause, (Event){.name = name, .action = "recovery_drafted", .detail = sentence});

@@ -14,8 +14,7 @@ typedef struct Review
 	Cause cause;
 } Review;
 
-/* The capture as it was drafted before this transaction merged the discover into it, or NULL.
- */
+/* The capture as it was drafted before this transaction merged the discover in, or NULL. */
 static const text *
 drafted_before(const Review *review)
 {
