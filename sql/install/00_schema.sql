@@ -15,7 +15,8 @@ $$;
 
 COMMENT ON SCHEMA flowrules IS 'Rules for resets and file sources in the control plane of Estuary Flow';
 
--- CREATE EXTENSION adopts a schema that is already there, and its owner could swap our tables.
+-- CREATE EXTENSION adopts a schema that is already there.  Its owner could swap our tables, and a
+-- function left in it could be called in place of one of ours.
 DO $$
 BEGIN
 	IF NOT (SELECT r.rolsuper FROM pg_namespace n JOIN pg_roles r ON r.oid = n.nspowner
@@ -23,6 +24,13 @@ BEGIN
 		RAISE insufficient_privilege USING
 			MESSAGE = 'schema "flowrules" must be owned by a superuser',
 			HINT = 'Drop the schema, and let CREATE EXTENSION make it.';
+	END IF;
+	IF EXISTS (SELECT FROM pg_depend
+			   WHERE refclassid = 'pg_namespace'::regclass AND refobjid = 'flowrules'::regnamespace
+				 AND classid NOT IN ('pg_extension'::regclass, 'pg_default_acl'::regclass)) THEN
+		RAISE duplicate_schema USING
+			MESSAGE = 'schema "flowrules" must be empty',
+			HINT = 'Move its objects to another schema.';
 	END IF;
 END
 $$;

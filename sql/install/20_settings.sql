@@ -23,9 +23,15 @@ BEGIN
 			MESSAGE = 'prefix must not be null',
 			HINT = 'The empty prefix covers every name.';
 	END IF;
+	-- A pattern such as acme/* would be accepted in silence, and cover nothing.
+	IF prefix !~ '^(?!/)([-_./0-9A-Za-z]|[^[:ascii:]])*$' THEN
+		RAISE invalid_parameter_value USING
+			MESSAGE = format('no catalog name can start with "%s"', prefix),
+			HINT = 'A prefix is plain text, such as acme/, and has no wildcards.';
+	END IF;
 END
 $$;
-COMMENT ON FUNCTION flowrules._check_prefix IS 'Internal: refuses a null prefix';
+COMMENT ON FUNCTION flowrules._check_prefix IS 'Internal: refuses a prefix that covers no name';
 
 CREATE FUNCTION flowrules.set_mode(prefix text, mode text, rule text DEFAULT NULL)
 RETURNS void
@@ -62,8 +68,9 @@ RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
 	PERFORM flowrules._check_prefix(prefix);
-	-- The upper bound keeps every due time a valid timestamp.
-	IF grace NOT BETWEEN '0' AND '100 years' THEN
+	-- Months, days and hours are added one by one, and every due time must be a valid timestamp.
+	IF EXISTS (SELECT FROM unnest(ARRAY[date_trunc('month', grace), date_trunc('day', grace), grace]) part
+			   WHERE part NOT BETWEEN '0' AND '100 years') THEN
 		RAISE invalid_parameter_value USING
 			MESSAGE = format('grace period must be from 0 to 100 years, or null, not "%s"', grace),
 			HINT = 'A null grace period inherits that of a shorter prefix.';

@@ -1,6 +1,6 @@
 -- Privileges, and the first attach.
 
--- Start from nothing, whatever default privileges the database has.
+-- Start from nothing, whatever default privileges the database has, or an adopted schema had.
 DO $$
 DECLARE
 	grantee text;
@@ -8,11 +8,14 @@ BEGIN
 	FOR grantee IN
 		SELECT 'PUBLIC'
 		UNION
-		SELECT acl.grantee::regrole::text
-		FROM pg_default_acl d, aclexplode(d.defaclacl) acl
-		WHERE acl.grantee NOT IN (0, d.defaclrole) AND acl.grantee::regrole::text <> quote_ident(current_user)
+		SELECT quote_ident(r.rolname)
+		FROM (SELECT defaclacl FROM pg_default_acl
+			  UNION ALL
+			  SELECT nspacl FROM pg_namespace WHERE nspname = 'flowrules') lists (list)
+		CROSS JOIN aclexplode(list) acl
+		JOIN pg_roles r ON r.oid = acl.grantee AND NOT r.rolsuper
 	LOOP
-		EXECUTE format('REVOKE ALL ON SCHEMA flowrules FROM %s', grantee);
+		EXECUTE format('REVOKE ALL ON SCHEMA flowrules FROM %s CASCADE', grantee);
 		EXECUTE format('REVOKE ALL ON ALL TABLES IN SCHEMA flowrules FROM %s', grantee);
 		EXECUTE format('REVOKE ALL ON ALL SEQUENCES IN SCHEMA flowrules FROM %s', grantee);
 		EXECUTE format('REVOKE ALL ON ALL FUNCTIONS IN SCHEMA flowrules FROM %s', grantee);
