@@ -1,0 +1,63 @@
+\i test/flowrules.sql
+\i test/operator/scenes.sql
+-- Each way in which status() turns false, and true again.
+CREATE VIEW alarms AS SELECT item, detail FROM flowrules.status() WHERE NOT ok;
+SELECT * FROM flowrules.status();
+
+-- Triggers that are missing, disabled, or fire only on a replica.
+DROP TRIGGER flowrules_keep ON live_specs;
+ALTER TABLE publications DISABLE TRIGGER flowrules_prepare;
+ALTER TABLE discovers ENABLE REPLICA TRIGGER flowrules_review;
+TABLE alarms;
+SELECT flowrules.attach();
+TABLE alarms;
+
+-- A migration of the host.
+ALTER TABLE live_specs RENAME dependency_hash TO hash;
+TABLE alarms;
+ALTER TABLE live_specs RENAME hash TO dependency_hash;
+TABLE alarms;
+
+-- The system user.
+UPDATE auth.users SET email = 'system@flow.example' WHERE email = 'support@estuary.dev';
+TABLE alarms;
+SET "flowrules.system_user" = 'system@flow.example';
+TABLE alarms;
+RESET "flowrules.system_user";
+UPDATE auth.users SET email = 'support@estuary.dev' WHERE email = 'system@flow.example';
+
+-- A pause, until a sweep has caught up.
+SELECT story.dataflow(t), story.reset(t) FROM unnest('{acme, beta, gamma}'::text[]) t;
+SELECT flowrules.pause();
+TABLE alarms;
+SELECT flowrules.resume();
+TABLE alarms;
+SELECT action FROM flowrules.sweep();
+TABLE alarms;
+
+-- Holds that are due. Those whose clock is merely running are no alarm.
+SELECT story.fields_stay_away('beta', 'abort'), story.fields_stay_away('gamma', 'disableBinding');
+TABLE alarms;
+SELECT flowrules.set_grace('', '0');
+TABLE alarms;
+SELECT item, value FROM flowrules.status() WHERE item LIKE '%\_holds';
+SELECT catalog_name, action FROM flowrules.sweep() ORDER BY 1;
+TABLE alarms;
+
+-- Entries on their way back: one awaits its controller, the other Sweep's publication.
+SELECT story.fields_return('acme', rest => false);
+SELECT materialization, state, next_step FROM flowrules.holds WHERE kind = 'require' ORDER BY 1;
+TABLE alarms;
+
+-- Five hours pass with the agent down. The holds were opened 8 hours ago, and fell due 6 ago.
+UPDATE flowrules._holds SET held_at = held_at - interval '8 h', changed_at = changed_at - interval '5 h';
+UPDATE flowrules._resets SET schema_at = schema_at - interval '6 h';
+UPDATE flowrules._sweeps SET at = at - interval '5 h';
+UPDATE flowrules.events SET at = at - interval '5 h';
+SELECT item, ok, value FROM flowrules.status() WHERE item LIKE '%\_holds';
+SELECT item, value / 3600 AS hours FROM flowrules.status() WHERE item ~ '^(oldest|sweep)';
+SET flowrules.stuck_after = '7 hours';
+TABLE alarms;
+RESET flowrules.stuck_after;
+SELECT story.rest() > 0 AS agent_is_back;
+TABLE alarms;
