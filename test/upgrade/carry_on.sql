@@ -1,0 +1,33 @@
+-- Lets the seed's stories end, and raises unless each entry has come back.
+
+\o /dev/null
+SELECT flowrules.resume();
+SELECT FROM flowrules.sweep();
+SELECT story.rest();
+SELECT story.fields_return(t) FROM unnest('{held, lapsed, aborted, lifted, disabling}'::text[]) t;
+SELECT FROM flowrules.sweep();
+\o
+
+DO $$
+DECLARE
+    found text;
+BEGIN
+    found := (SELECT string_agg(task, ' ' ORDER BY task) FROM story.running
+              WHERE config = '{"total":{"DDL":  "money"}}' AND NOT 'tax_id' = ANY (selected));
+    ASSERT found = 'aborted/warehouse held/warehouse lapsed/warehouse lifted/warehouse '
+                   'restored/warehouse returning/warehouse',
+           format('both entries run only in: %s', found);
+
+    ASSERT (SELECT disable AND require IS NOT NULL FROM story.bindings
+            WHERE task = 'disabling/warehouse'), 'the queued publication disabled nothing';
+
+    found := (SELECT string_agg(materialization || ' ' || field, ', ') FROM flowrules.holds
+              WHERE closed_at IS NULL);
+    ASSERT found IS NULL, format('holds are still open: %s', found);
+
+    found := (SELECT string_agg(detail, '; ') FROM flowrules.status() WHERE NOT ok);
+    ASSERT found IS NULL, found;
+
+    ASSERT story.get(story.live('held/s3'), '{autoDiscover}') IS NULL, 'the capture is not gated';
+END
+$$;
