@@ -6,7 +6,8 @@ CREATE PROCEDURE race.start_over() LANGUAGE sql AS $$
     SELECT story.start_over();
     SELECT agent.transact(string_agg('DELETE FROM ' || oid::regclass, '; '), current_user)
     FROM pg_class
-    WHERE relkind = 'r' AND relnamespace IN ('flowrules'::regnamespace, 'race'::regnamespace);
+    WHERE relkind = 'r' AND (relnamespace = 'race'::regnamespace OR oid IN (
+        SELECT unnest(extconfig) FROM pg_extension WHERE extname = 'flowrules'));
 $$;
 
 -- The materialization as its owner keeps it in git.
@@ -52,20 +53,32 @@ CREATE PROCEDURE race.held(collections text[] DEFAULT '{acme/orders}') LANGUAGE 
     SELECT story.publish(), story.rest();
 $$;
 
--- The grace period is over for these collections, whose schemas have come without the fields.
-CREATE PROCEDURE race.due(policy text, collections text[] DEFAULT '{acme/orders}')
-LANGUAGE sql AS $$
-    CALL race.held(collections);
-    SELECT story.edit('acme/warehouse', '{onIncompatibleSchemaChange}', to_json(policy)),
-           story.publish();
-    SELECT story.infer(name) FROM unnest(collections) name;
-    SELECT story.rest(), agent.transact($q$SELECT flowrules.set_grace('', '0')$q$, current_user);
+-- Gives every materialization this policy.  The schema of acme/orders then comes without the held
+-- fields, and the grace period ends.
+CREATE PROCEDURE race.fall_due(policy text) LANGUAGE sql AS $$
+    SELECT story.edit(catalog_name, '{onIncompatibleSchemaChange}', to_json(policy))
+    FROM live_specs WHERE spec_type = 'materialization';
+    SELECT story.publish(), story.infer('acme/orders'), story.rest(),
+           agent.transact($q$SELECT flowrules.set_grace('', '0')$q$, current_user);
+$$;
+
+-- The warehouse's hold of "total" is due.
+CREATE PROCEDURE race.due(policy text) LANGUAGE sql AS $$
+    CALL race.held();
+    CALL race.fall_due(policy);
+$$;
+
+-- The same for two readers of acme/orders.  A sweep comes to acme/lake first.
+CREATE PROCEDURE race.two_due(policy text) LANGUAGE sql AS $$
+    CALL race.dataflow();
+    SELECT story.given('acme/lake', race.lake('orders'));
+    SELECT story.draft_reset('acme/orders'), story.publish();
+    CALL race.fall_due(policy);
 $$;
 
 -- A file source with a hand-written binding, published before flowrules could gate it.  Its next
 -- auto-discover drops that binding.
-CREATE PROCEDURE race.file_source() LANGUAGE sql AS $$
-    CALL race.start_over();
+CREATE PROCEDURE race.add_file_source() LANGUAGE sql AS $$
     SELECT agent.transact($q$SELECT flowrules.set_mode('', 'off')$q$, current_user);
     SELECT story.draft('acme/invoices', story.collection()),
            story.draft('acme/root', story.collection()),
@@ -75,4 +88,10 @@ CREATE PROCEDURE race.file_source() LANGUAGE sql AS $$
                auto_discover => '{}', config => '{"bucket":"lake"}')),
            story.publish(), story.rest();
     SELECT agent.transact($q$SELECT flowrules.set_mode('', NULL)$q$, current_user);
+$$;
+
+-- That file source, and nothing else.
+CREATE PROCEDURE race.file_source() LANGUAGE sql AS $$
+    CALL race.start_over();
+    CALL race.add_file_source();
 $$;
