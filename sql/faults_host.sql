@@ -11,7 +11,7 @@ SELECT * FROM race.observe($$CALL race.commit_once('return')$$);
 SELECT * FROM race.observe('SELECT flowrules.sweep()');
 
 -- Naming the user mends that.
-SELECT agent.transact($$SET flowrules.system_user = 'moved@estuary.example'$$, current_user);
+SELECT agent.transact($$SET "flowrules.system_user" = 'moved@estuary.example'$$, current_user);
 SELECT * FROM race.retry('return');
 TABLE race.orders;
 UPDATE auth.users SET email = 'support@estuary.dev' WHERE email = 'moved@estuary.example';
