@@ -6,7 +6,7 @@ SELECT story.dataflow(t), story.reset(t), story.fields_stay_away(t, policy)
 FROM (VALUES ('acme', 'backfill'), ('beta', 'abort'), ('gamma', 'disableTask')) v (t, policy);
 SELECT story.file_source('acme'), flowrules.set_mode('', NULL), flowrules.set_grace('', '0');
 
-SET lock_timeout = '10s';
+SET statement_timeout = '2min'; -- ends a sweep that does wait
 SELECT story.in_session('first', $$BEGIN;
     SELECT catalog_name || ' ' || action FROM flowrules.sweep() ORDER BY 1$$) AS first_sweep;
 SELECT action AS second_sweep FROM flowrules.sweep();
