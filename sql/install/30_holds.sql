@@ -25,6 +25,7 @@ CREATE TABLE flowrules._holds (
 	config json,
 	state text NOT NULL CHECK (state IN ('kept', 'held', 'lapsed', 'returning', 'aborted',
 										 'restored', 'disabled', 'superseded', 'released')),
+	dormant boolean NOT NULL,	-- the binding or its task is disabled
 	held_at timestamptz NOT NULL DEFAULT clock_timestamp(),
 	changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
 	closed_at timestamptz,
@@ -52,7 +53,7 @@ SELECT pg_extension_config_dump('flowrules._holds_id_seq', '');
 CREATE VIEW flowrules.holds AS
 SELECT h.materialization, h.resource_path, h.collection, h.kind, h.field, h.config, h.state,
 	   h.held_at,
-	   CASE WHEN h.state = 'held' AND r.schema_at IS NOT NULL THEN
+	   CASE WHEN h.state = 'held' AND NOT h.dormant AND r.schema_at IS NOT NULL THEN
 		   greatest(h.held_at, r.schema_at) + coalesce(
 			   (SELECT s.grace FROM flowrules._settings s
 				WHERE s.grace IS NOT NULL AND starts_with(h.materialization, s.prefix)
@@ -67,10 +68,12 @@ SELECT h.materialization, h.resource_path, h.collection, h.kind, h.field, h.conf
 		   WHEN h.state = 'returning' THEN 'The task''s controller builds the entry.'
 		   WHEN h.state = 'aborted' THEN
 			   'The task''s builds fail until the field returns or its owner removes the entry.'
-		   WHEN h.disabling_publication_id IS NOT NULL THEN
-			   'A publication disables the binding or the task; a sweep repeats it if it fails.'
+		   WHEN h.dormant THEN
+			   'The entry goes back with its field. No policy applies while the binding is disabled.'
 		   WHEN r.schema_at IS NULL THEN
 			   'The entry goes back with its field. The clock starts at the first inferred schema.'
+		   WHEN h.disabling_publication_id IS NOT NULL THEN
+			   'A publication disables the binding or the task; a sweep repeats it if it fails.'
 		   ELSE 'The entry goes back with its field, or else a sweep applies the policy once due.'
 	   END AS next_step
 FROM flowrules._holds h

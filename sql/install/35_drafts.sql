@@ -22,7 +22,9 @@ CREATE TABLE flowrules._lifts (
 	kind text NOT NULL CHECK (kind IN ('require', 'exclude')),
 	spelling json NOT NULL,
 	config json,
-	taken_back boolean NOT NULL DEFAULT false
+	taken_back boolean NOT NULL DEFAULT false,	-- its edit is over, but a queued build may have it
+	undone_at timestamptz,	-- when the entry went back into the draft
+	undone_by macaddr8		-- and which publication caused that
 );
 COMMENT ON TABLE flowrules._lifts IS 'Internal: entries that Prepare lifted from drafts';
 

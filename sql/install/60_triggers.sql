@@ -63,7 +63,7 @@ FROM (VALUES
 	('flowrules_end_publication', 'publications', 'AFTER UPDATE OF job_status', false, NULL,
 	 '_end_publication()'),
 	('flowrules_note_draft', 'draft_specs', 'AFTER UPDATE OF spec', false,
-	 $$OLD.spec_type = 'capture'$$, '_note_draft()'),
+	 $$NEW.spec_type = 'capture'$$, '_note_draft()'),
 	('flowrules_review', 'discovers', 'AFTER UPDATE OF job_status', false,
 	 $$OLD.job_status ->> 'type' = 'queued' AND NEW.job_status ->> 'type' = 'success'$$,
 	 '_review()')

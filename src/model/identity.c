@@ -84,15 +84,17 @@ binding_label(const Binding *binding)
 {
 	Span stream = span_member(binding->resource, "stream");
 	StringInfoData label;
-	ListCell *cell;
 
-	if (!binding_has_path(binding))
-		return span_kind(stream) == SPAN_STRING ? span_string(stream)
-												: span_to_cstring(binding->resource);
+	if (!binding_has_path(binding) && span_kind(stream) == SPAN_STRING)
+		return span_string(stream);
 
+	/* Without a path, the resource's own strings are the nearest thing to one. */
 	initStringInfo(&label);
-	foreach(cell, binding_path(binding))
-		appendStringInfo(&label, "%s%s", label.len > 0 ? "." : "", (char *) lfirst(cell));
+	foreach_item(part, binding_has_path(binding) ? binding->path : binding->resource)
+	{
+		if (span_kind(part.value) == SPAN_STRING)
+			appendStringInfo(&label, "%s%s", label.len > 0 ? "." : "", span_string(part.value));
+	}
 	return label.data;
 }
 

@@ -48,6 +48,14 @@ entry_key(const Binding *binding, const Entry *entry)
 	return psprintf("%d %d %s", binding->index, (int) entry->kind, entry->field);
 }
 
+/* The exclusion of a required field, or the other way round; only to look it up. */
+Entry
+entry_opposite(const Entry *entry)
+{
+	return (Entry){.kind = entry->kind == ENTRY_REQUIRE ? ENTRY_EXCLUDE : ENTRY_REQUIRE,
+				   .field = entry->field};
+}
+
 /* Is a field of this status present, as far as the entry is concerned? */
 bool
 entry_is_satisfied(const Entry *entry, FieldStatus status)
@@ -156,9 +164,7 @@ binding_entry(Binding *binding, EntryKind kind, const char *field)
 bool
 binding_contradicts(Binding *binding, const Entry *entry)
 {
-	EntryKind opposite = entry->kind == ENTRY_REQUIRE ? ENTRY_EXCLUDE : ENTRY_REQUIRE;
-
-	return binding_entry(binding, opposite, entry->field) != NULL;
+	return binding_entry(binding, entry_opposite(entry).kind, entry->field) != NULL;
 }
 
 Policy

@@ -45,6 +45,7 @@ extern Policy binding_policy(const Task *task, const Binding *binding);
 extern char *entry_key(const Binding *binding, const Entry *entry);
 extern const char *entry_kind_name(EntryKind kind);
 extern Entry entry_recall(const char *kind, const char *name, const char *config);
+extern Entry entry_opposite(const Entry *entry);
 extern bool entry_is_satisfied(const Entry *entry, FieldStatus status);
 
 #endif

@@ -40,7 +40,7 @@ describe_blocker(Blocker blocker, const Binding *binding, const Entry *entry)
 							label, entry->field);
 		case BLOCKER_PROJECTION:
 			return psprintf(
-				"Binding \"%s\" requires projection \"%s\", which goes with the reset and will not come back. "
+				"Binding \"%s\" requires projection \"%s\", which the reset deletes for good. "
 				"Declare its location in the collection's schema, or stop requiring it.",
 				label, entry->field);
 		case BLOCKER_NOT_INFERRED:
@@ -51,7 +51,7 @@ describe_blocker(Blocker blocker, const Binding *binding, const Entry *entry)
 		default:
 			return psprintf(
 				"Binding \"%s\" has onIncompatibleSchemaChange: abort. "
-				"Raise its backfill counter in the same draft, or choose another policy.",
+				"Raise its backfill counter to accept the reset, or choose another policy.",
 				label);
 	}
 }

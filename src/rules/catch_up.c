@@ -26,15 +26,12 @@ settling_of_stored(Scene *scene, const char *name, Wait wait)
 
 /* Those of a task's lifts that a publication committed, and that have never been a hold. */
 static List *
-unsettled_lifts(const Settling *settling, const FlowPublication *publication)
+unsettled_lifts(const Settling *settling, const FlowPublication *publication, Task *committed)
 {
-	HistoryRow *row =
-		settling->task ? host_history_at(settling->task, publication->pub_id) : NULL;
-	Task *committed = row ? task_read(TASK_MATERIALIZATION, stored_json(&row->spec)) : NULL;
 	List *lifts = NIL;
 	ListCell *cell;
 
-	foreach(cell, ledger_lifts(publication->draft_id, settling->name))
+	foreach(cell, lifts_seen_by(publication, settling->name))
 	{
 		Lift *lift = lfirst(cell);
 		Binding *binding = task_follow_binding(committed, lift->binding);
@@ -51,21 +48,26 @@ unsettled_lifts(const Settling *settling, const FlowPublication *publication)
 }
 
 static void
-hold_committed_lifts(const FlowPublication *publication, Wait wait)
+hold_committed_lifts(const FlowPublication *publication, const char *name, Wait wait)
 {
-	ListCell *cell;
+	Settling *settling = settling_of_stored(scene_create(), name, wait);
+	List *edits = ledger_edits(publication->draft_id, name);
+	Task *committed;
 
-	foreach(cell, ledger_lifted_tasks(publication->draft_id))
-	{
-		MemoryContext outer = scratch_begin();
-		Settling *settling = settling_of_stored(scene_create(), lfirst(cell), wait);
+	if (settling->task == NULL)
+		return;
 
-		settling->scene->cause = publication_cause(publication);
-		settling_check(settling);
-		settle_task(settling, unsettled_lifts(settling, publication));
-		settling_finish(settling);
-		scratch_end(outer);
-	}
+	settling_check(settling);
+	settling->scene->cause = publication_cause(publication);
+	committed = history_model(host_history_at(settling->task, publication->pub_id));
+
+	/* Settle forgets the edit of a commit that it sees. */
+	if (edits != NIL)
+		settle_missed_exclusions(
+			settling, history_model(host_history_before(settling->task, publication->pub_id)),
+			committed, !((DraftEdit *) linitial(edits))->added);
+	settle_task(settling, unsettled_lifts(settling, publication, committed));
+	settling_finish(settling);
 }
 
 /* Turns a draft's lifts into holds or takes them back.  False if a publication is still queued.
@@ -75,12 +77,18 @@ catch_up_draft(FlowId draft_id, Wait wait)
 {
 	const char *owner = lock_draft(draft_id, wait);
 	DraftUse use = draft_use(draft_id, 0);
+	ListCell *cell;
 
 	if (use.queued)
 		return false;
 
-	if (use.committed != NULL)
-		hold_committed_lifts(use.committed, wait);
+	foreach(cell, use.committed ? ledger_lifted_tasks(draft_id) : NIL)
+	{
+		MemoryContext outer = scratch_begin();
+
+		hold_committed_lifts(use.committed, lfirst(cell), wait);
+		scratch_end(outer);
+	}
 	if (use.committed != NULL || owner == NULL)
 		forget_edits(draft_id);
 	undo_if_idle(&(Cause){.draft_id = draft_id}, &use);

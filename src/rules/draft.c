@@ -6,6 +6,7 @@
 
 #include "rules/attempt.h"
 #include "rules/draft.h"
+#include "store/ledger.h"
 
 typedef struct Locking
 {
@@ -76,4 +77,22 @@ draft_use(FlowId draft_id, FlowId except)
 			use.committed = publication;
 	}
 	return use;
+}
+
+/* The lifts that the agent may have loaded for a publication: all but those undone before it. */
+List *
+lifts_seen_by(const FlowPublication *publication, const char *materialization)
+{
+	List *lifts = ledger_lifts(publication->draft_id, materialization);
+	ListCell *cell;
+
+	foreach(cell, lifts)
+	{
+		const Lift *lift = lfirst(cell);
+
+		if (lift->undone_at != 0 &&
+			(lift->undone_at < publication->created_at || lift->undone_by == publication->id))
+			lifts = foreach_delete_current(lifts, cell);
+	}
+	return lifts;
 }

@@ -17,6 +17,7 @@ typedef struct DraftUse
 } DraftUse;
 
 extern const char *lock_draft(FlowId draft_id, Wait wait);
+extern List *lifts_seen_by(const FlowPublication *publication, const char *materialization);
 extern DraftUse draft_use(FlowId draft_id, FlowId except);
 
 #endif

@@ -35,10 +35,8 @@ missed_backfill(const Settling *settling, const Holding *holding, EarlierModel *
 
 	if (earlier->pub_id != reset->pub_id)
 	{
-		HistoryRow *row = host_history_before(settling->task, reset->pub_id);
-
 		earlier->pub_id = reset->pub_id;
-		earlier->model = row ? task_read(TASK_MATERIALIZATION, stored_json(&row->spec)) : NULL;
+		earlier->model = history_model(host_history_before(settling->task, reset->pub_id));
 	}
 	then = task_find_binding(earlier->model, holding->binding);
 	return then != NULL && binding_backfill(then) == binding_backfill(holding->binding);
@@ -181,7 +179,7 @@ due_holdings(const Settling *settling)
 		Holding *holding = lfirst(cell);
 
 		/* The clock may be running on after a reset that this sweep could not catch up with. */
-		if (holding->hold->state == HOLD_HELD &&
+		if (holding->hold->state == HOLD_HELD && !holding->hold->is_dormant &&
 			name_map_get(ids, psprintf(INT64_FORMAT, holding->hold->id)) &&
 			!collection_awaits_schema(outlook_model(holding->collection)))
 			due = lappend(due, holding);

@@ -82,9 +82,10 @@ describe_refusal(const Reader *reader, const Finding *finding)
 
 	return psprintf(
 		"required projection %s does not exist in collection %s: this draft resets %s, "
-		"which forgets its inferred fields, and materialization %s did not require that field before. "
+		"which forgets its inferred fields, and binding \"%s\" of materialization %s did not require that field before. "
 		"Check its name, or require it once the reset is published and the field is back.",
-		finding->entry->field, collection, collection, reader->name);
+		finding->entry->field, collection, collection, binding_label(finding->binding),
+		reader->name);
 }
 
 static void

@@ -155,7 +155,7 @@ settle_target(Scene *scene, const Target *target)
 	{
 		holds = ledger_open_holds(target->name, NIL);
 		if (target->has_lifts)
-			lifts = ledger_lifts(scene->cause.draft_id, target->name);
+			lifts = lifts_seen_by(scene->publication, target->name);
 		else if (holds == NIL && is_touch(write) && !target->is_reader)
 			return;
 		task = write->after->spec.datum ? write->after : NULL;

@@ -9,6 +9,8 @@
 
 /* settle_entries.c */
 extern void settle_task(Settling *settling, const List *lifts);
+extern void settle_missed_exclusions(Settling *settling, Task *before, Task *committed,
+									 bool submitted);
 extern void settle_lift(Settling *settling, Holding *holding);
 
 /* settle_holds.c */

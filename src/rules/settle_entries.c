@@ -20,7 +20,7 @@ describe_hold(const Holding *holding)
 						"The exclusion applies again when the field returns.",
 						subject, holding->collection->name);
 	return psprintf(
-		"%s is not required for now, because collection %s has not had it since it was reset. "
+		"%s is not required for now, because collection %s was reset and does not have that field at the moment. "
 		"The requirement and its settings are saved, and come back by themselves when the field does.",
 		subject, holding->collection->name);
 }
@@ -120,27 +120,64 @@ keep_exclusion(Settling *settling, Binding *binding, const Entry *entry, Outlook
 		open_hold(settling, binding, entry, collection);
 }
 
+static bool
+is_dropped_exclusion(const Settling *settling, Binding *binding, const Entry *entry)
+{
+	return entry->kind == ENTRY_EXCLUDE &&
+		   binding_entry(binding, entry->kind, entry->field) == NULL &&
+		   settling_find(settling, binding, entry) == NULL &&
+		   !binding_contradicts(binding, entry);
+}
+
 /* Opens a hold for each exclusion that the agent deleted because its field is missing. */
 static void
-keep_dropped_exclusions(Settling *settling, Binding *binding, Binding *before)
+keep_dropped_exclusions(Settling *settling, Binding *binding, Binding *intended)
 {
 	ListCell *cell;
 
-	foreach(cell, binding_entries(before))
+	foreach(cell, binding_entries(intended))
 	{
 		const Entry *entry = lfirst(cell);
 		Outlook *collection;
 
-		if (entry->kind != ENTRY_EXCLUDE ||
-			binding_entry(binding, entry->kind, entry->field) != NULL ||
-			settling_find(settling, binding, entry) != NULL ||
-			binding_contradicts(binding, entry) ||
+		if (!is_dropped_exclusion(settling, binding, entry) ||
 			settle_user_left_out(settling, binding, entry))
 			continue;
 
 		collection = outlook_of(settling->scene->outlooks, binding_collection(binding));
 		if (outlook_lacks(collection, entry))
 			keep_exclusion(settling, binding, entry, collection);
+	}
+}
+
+/*
+ * The same for a publication that was prepared before a pause and committed during it.  If its
+ * model was submitted, only an exclusion whose field is missing can be blamed on the agent.
+ */
+void
+settle_missed_exclusions(Settling *settling, Task *before, Task *committed, bool submitted)
+{
+	ListCell *cell;
+	ListCell *entries;
+
+	foreach(cell, settling->model->bindings)
+	{
+		Binding *binding = lfirst(cell);
+		Binding *was = task_find_binding(before, binding);
+		Binding *became = task_find_binding(committed, binding);
+
+		foreach(entries, was && became ? binding_entries(was) : NIL)
+		{
+			const Entry *entry = lfirst(entries);
+			Outlook *collection;
+
+			if (!is_dropped_exclusion(settling, binding, entry) ||
+				binding_entry(became, entry->kind, entry->field))
+				continue;
+			collection = outlook_of(settling->scene->outlooks, binding_collection(binding));
+			if (!submitted || outlook_lacks(collection, entry))
+				keep_exclusion(settling, binding, entry, collection);
+		}
 	}
 }
 
@@ -166,9 +203,10 @@ refuse_new_requirements(Settling *settling, Binding *binding, Binding *before)
 			collection->doubt != NULL)
 			continue;
 
-		message = psprintf("required projection %s does not exist in collection %s, "
-						   "and materialization %s did not require it before",
-						   entry->field, collection->name, settling->name);
+		message =
+			psprintf("required projection %s does not exist in collection %s, "
+					 "and binding \"%s\" of materialization %s did not require it before",
+					 entry->field, collection->name, binding_label(binding), settling->name);
 		if (is_enforced(settling, binding, entry, "refused", message))
 			ereport(ERROR, (errcode(ERRCODE_CHECK_VIOLATION), errmsg("%s", message)));
 	}
@@ -184,6 +222,7 @@ compare_with_before(Settling *settling)
 	{
 		Binding *binding = lfirst(cell);
 		Binding *before;
+		Binding *intended;
 
 		if (binding->disabled)
 			continue;
@@ -191,8 +230,10 @@ compare_with_before(Settling *settling)
 		if (before != NULL && span_same_bytes(before->fields, binding->fields))
 			continue;
 
-		if (before != NULL)
-			keep_dropped_exclusions(settling, binding, before);
+		/* The agent also matches a binding whose source has changed. */
+		intended = before ? before : task_follow_binding(settling_submitted(settling), binding);
+		if (intended != NULL)
+			keep_dropped_exclusions(settling, binding, intended);
 		if (!settling->model->disabled)
 			refuse_new_requirements(settling, binding, before);
 	}

@@ -46,7 +46,8 @@ stop_wrong_build(Settling *settling, const Holding *holding)
 			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			 errmsg(
 				 "field %s is back in collection %s, and materialization %s was built without its saved \"%s\" entry for it. "
-				 "Publish again, the collection first, and then the materialization from a fresh copy.",
+				 "Publish again, from a fresh copy of the materialization. "
+				 "If this draft also changes the collection, publish the collection first.",
 				 holding->hold->entry.field, holding->collection->name, settling->name,
 				 entry_kind_name(holding->hold->entry.kind))));
 
@@ -130,15 +131,20 @@ settle_entry_in_model(Settling *settling, Holding *holding, const Entry *in_mode
 }
 
 /*
- * Did a user take out an entry that had been amended back?  A draft that was submitted before
- * the amendment cannot have seen it.  After a pause, only the history can tell.
+ * Did a user take the entry out?  Only if the live model had it when they submitted theirs.  After
+ * a pause, any edit since it was amended back counts.
  */
 static bool
-user_removed_entry(Settling *settling, const Hold *hold)
+user_removed_entry(Settling *settling, const Holding *holding)
 {
+	const Hold *hold = holding->hold;
+
 	if (settling_submitted(settling) != NULL)
-		return settling->scene->publication->created_at >= hold->changed_at;
-	return settling->write == NULL && host_edited_since(settling->task, hold->changed_at);
+		return !holding->just_lifted &&
+			   binding_entry(settling_binding_seen(settling, holding->binding), ENTRY_REQUIRE,
+							 hold->entry.field) != NULL;
+	return settling->write == NULL && is_amended_back(hold) &&
+		   host_edited_since(settling->task, hold->changed_at);
 }
 
 static void
@@ -147,7 +153,7 @@ return_entry(Settling *settling, Holding *holding)
 	const char *sentence = say(
 		holding,
 		psprintf(
-			"is required again, with the settings that it had, because collection %s has that field again.",
+			"is required again, with its saved settings, because collection %s has that field again.",
 			holding->collection->name));
 
 	if (outlook_admitted_before(holding->collection, holding->hold->entry.field))
@@ -179,7 +185,7 @@ settle_lifted_entry(Settling *settling, Holding *holding, bool present)
 {
 	const Hold *hold = holding->hold;
 
-	if (is_amended_back(hold) && user_removed_entry(settling, hold))
+	if (user_removed_entry(settling, holding))
 		supersede(settling, holding, "the user removed the entry");
 	else if (present)
 		return_entry(settling, holding);
@@ -196,6 +202,17 @@ settle_lifted_entry(Settling *settling, Holding *holding, bool present)
 		keep_raised_backfill(settling, holding);
 }
 
+/* Has the model the opposite entry for the field, or did it have until Prepare lifted that? */
+static bool
+is_contradicted(const Settling *settling, const Holding *holding)
+{
+	Entry opposite = entry_opposite(&holding->hold->entry);
+	const Holding *other = settling_find(settling, holding->binding, &opposite);
+
+	return binding_contradicts(holding->binding, &holding->hold->entry) ||
+		   (other != NULL && other->just_lifted && hold_is_open(other->hold));
+}
+
 /* NULL if the hold still has something to return to. */
 static const char *
 reason_to_let_go(const Settling *settling, const Holding *holding)
@@ -206,7 +223,7 @@ reason_to_let_go(const Settling *settling, const Holding *holding)
 		return "the binding was removed, or reads another collection";
 	if (holding->collection->live == NULL)
 		return "the collection was deleted";
-	if (binding_contradicts(holding->binding, &holding->hold->entry))
+	if (is_contradicted(settling, holding))
 		return holding->hold->entry.kind == ENTRY_REQUIRE ? "the model now excludes the field"
 														  : "the model now requires the field";
 	return NULL;

@@ -26,6 +26,7 @@ typedef struct SettlingState
 	Task *before;
 	bool knows_submitted;
 	Task *submitted;
+	Task *seen;
 	bool knows_mode;
 	RuleMode mode;
 } SettlingState;
@@ -52,11 +53,25 @@ add_holding(Settling *settling, Hold *hold, Binding *binding)
 	if (binding != NULL)
 	{
 		/* A later draft may have no path to find the binding by, so follow its resource. */
-		holding->changed = !span_same_bytes(hold->binding->resource, binding->resource);
+		holding->changed = !span_same_bytes(hold->binding->resource, binding->resource) ||
+						   hold->is_dormant == binding_runs(settling->model, binding);
 		hold->binding = binding;
+		hold->is_dormant = !binding_runs(settling->model, binding);
 		name_map_put(settling->state->by_entry, entry_key(binding, &hold->entry), holding);
 	}
 	return holding;
+}
+
+/* A user who renames a table cannot see its lifted entries, so the holds follow the binding. */
+static Binding *
+find_binding_of(Settling *settling, const Hold *hold)
+{
+	Binding *found = task_find_binding(settling->model, hold->binding);
+
+	if (found != NULL)
+		return found;
+	found = task_find_binding(settling_submitted(settling), hold->binding);
+	return found ? task_follow_binding(settling->model, found) : NULL;
 }
 
 /* The task must be locked, and its holds read after that. */
@@ -85,7 +100,7 @@ settling_begin(Scene *scene, const char *name, LiveSpec *task, const Write *writ
 	{
 		Hold *hold = lfirst(cell);
 
-		add_holding(settling, hold, task_find_binding(settling->model, hold->binding));
+		add_holding(settling, hold, find_binding_of(settling, hold));
 	}
 	return settling;
 }
@@ -142,12 +157,26 @@ settling_submitted(Settling *settling)
 	return settling->state->submitted;
 }
 
+/*
+ * Finds a committed binding in an earlier model.  The agent matched it by the path in the draft,
+ * which is outdated if the user edited its resource.
+ */
+static Binding *
+find_earlier(Settling *settling, Task *earlier, Binding *binding)
+{
+	Binding *found = task_find_binding(earlier, binding);
+
+	if (found != NULL)
+		return found;
+	found = task_follow_binding(settling_submitted(settling), binding);
+	return found ? task_find_binding(earlier, found) : NULL;
+}
+
 /* What a binding was before this transaction, or NULL if it is new. */
 Binding *
 settling_binding_before(Settling *settling, Binding *binding)
 {
 	SettlingState *state = settling->state;
-	Binding *found;
 
 	if (settling->write == NULL)
 		return binding;
@@ -157,12 +186,24 @@ settling_binding_before(Settling *settling, Binding *binding)
 	if (state->before == NULL)
 		state->before =
 			task_read(TASK_MATERIALIZATION, stored_json(&settling->write->before->spec));
-	if ((found = task_find_binding(state->before, binding)) != NULL)
-		return found;
+	return find_earlier(settling, state->before, binding);
+}
 
-	/* The agent matched it by the path in the draft, which an edited resource has outdated. */
-	found = task_follow_binding(settling_submitted(settling), binding);
-	return found ? task_find_binding(state->before, found) : NULL;
+/* What a binding was when the user submitted the draft that is being committed, or NULL. */
+Binding *
+settling_binding_seen(Settling *settling, Binding *binding)
+{
+	if (settling->state->seen == NULL)
+		settling->state->seen = history_model(
+			host_history_as_of(settling->task, settling->scene->publication->created_at));
+	return find_earlier(settling, settling->state->seen, binding);
+}
+
+/* The model of a history row.  It has no bindings if there is no row. */
+Task *
+history_model(HistoryRow *row)
+{
+	return task_read(TASK_MATERIALIZATION, row ? stored_json(&row->spec) : NULL);
 }
 
 /* The entry's holding, which may have been closed just now; or NULL. */

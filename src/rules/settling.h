@@ -56,6 +56,8 @@ extern bool settling_finish(Settling *settling);
 extern RuleMode settling_mode(Settling *settling);
 extern Task *settling_submitted(Settling *settling);
 extern Binding *settling_binding_before(Settling *settling, Binding *binding);
+extern Binding *settling_binding_seen(Settling *settling, Binding *binding);
+extern Task *history_model(HistoryRow *row);
 extern Holding *settling_find(const Settling *settling, const Binding *binding,
 							  const Entry *entry);
 extern Holding *settling_open(Settling *settling, Binding *binding, const Entry *entry);

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "rules/attempt.h"
 #include "rules/survey.h"
 
@@ -24,6 +26,7 @@ create_survey(void)
 
 	survey->outlooks = outlooks_create();
 	survey->seen = name_map_create();
+	survey->settled = name_map_create();
 	return survey;
 }
 
@@ -197,16 +200,40 @@ judge_exclusion(const Subject *subject, const Hold *hold, Finding *finding)
 	return hold != NULL || (is_live && outlook_model(finding->collection)->uses_inference);
 }
 
+/* Is there a reason, short of a hold, to look at the entry's collection? */
+static bool
+may_be_missing(Survey *survey, const Subject *subject, const Entry *entry)
+{
+	const char *collection;
+
+	if (subject->relaxed != NULL)
+		return outlook_involves_inference(subject->relaxed);
+	if (subject->live == NULL)
+		return false;
+	if (entry->kind == ENTRY_EXCLUDE)
+		return !binding_has_path(subject->binding);
+
+	/*
+	 * A reset lasts until its first real schema.  Meanwhile a user may clear the blocker that kept
+	 * Settle from lifting an entry, or enable a binding that was disabled over the reset.
+	 */
+	collection = binding_collection(subject->binding);
+	if (name_map_get(survey->settled, collection) != NULL)
+		return false;
+	if (ledger_awaits_schema(collection))
+		return true;
+	name_map_put(survey->settled,
+				 MemoryContextStrdup(GetMemoryChunkContext(survey), collection), survey);
+	return false;
+}
+
 /* Fills in the finding for an entry, and says whether there is anything to report. */
 static bool
 judge_entry(Survey *survey, const Subject *subject, const Hold *hold, Finding *finding)
 {
 	const Entry *entry = finding->entry;
-	bool may_be_refused = entry->kind == ENTRY_EXCLUDE && subject->live != NULL &&
-						  !binding_has_path(subject->binding);
 
-	if (hold == NULL && !may_be_refused &&
-		(subject->relaxed == NULL || !outlook_involves_inference(subject->relaxed)))
+	if (hold == NULL && !may_be_missing(survey, subject, entry))
 		return false;
 
 	finding->collection = outlook_of(survey->outlooks, binding_collection(subject->binding));
@@ -220,6 +247,20 @@ judge_entry(Survey *survey, const Subject *subject, const Hold *hold, Finding *f
 	if (entry->kind == ENTRY_EXCLUDE)
 		return judge_exclusion(subject, hold, finding);
 	return judge_requirement(subject, hold, finding);
+}
+
+/* The open hold of an entry's field.  A user may exclude a held field, or require a kept one. */
+static const Hold *
+find_hold(const Published *published, const Subject *subject, const Entry *entry)
+{
+	Entry opposite = entry_opposite(entry);
+	const Hold *hold;
+
+	if (published->holds == NULL || subject->live == NULL || entry->kind == ENTRY_GROUP_BY ||
+		binding_contradicts(subject->binding, entry))
+		return NULL;
+	hold = name_map_get(published->holds, entry_key(subject->live, entry));
+	return hold ? hold : name_map_get(published->holds, entry_key(subject->live, &opposite));
 }
 
 static void
@@ -245,9 +286,7 @@ survey_binding(Survey *survey, Reader *reader, const Published *published, Bindi
 	foreach(cell, binding_entries(binding))
 	{
 		const Entry *entry = lfirst(cell);
-		const Hold *hold = published->holds != NULL && subject.live != NULL
-							   ? name_map_get(published->holds, entry_key(subject.live, entry))
-							   : NULL;
+		const Hold *hold = find_hold(published, &subject, entry);
 		Finding finding = {.binding = binding, .entry = entry, .has_hold = hold != NULL};
 
 		if (judge_entry(survey, &subject, hold, &finding))

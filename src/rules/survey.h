@@ -43,6 +43,7 @@ typedef struct Survey
 	List *collections; /* the outlooks that are relaxed */
 	List *drafted;	   /* the readers that are in the draft */
 	NameMap *seen;	   /* names that need no further look */
+	NameMap *settled;  /* collections known not to be in the middle of a reset */
 	const List *editable[2];
 
 	const char *problem_name; /* if a drafted spec rules out a survey */

@@ -77,7 +77,7 @@ undo_edit(const Cause *cause, const DraftEdit *edit)
 	else
 		host_set_draft_spec(cause->draft_id, name, splice_undo_cuts(spec, edit->cuts));
 
-	ledger_take_back_edit(cause->draft_id, name);
+	ledger_take_back_edit(cause->draft_id, name, cause);
 	ledger_log(cause, (Event){.name = name, .action = "undone", .detail = detail});
 }
 
@@ -117,7 +117,7 @@ forget_edits(FlowId draft_id)
 	ListCell *cell;
 
 	foreach(cell, ledger_edits(draft_id, NULL))
-		ledger_take_back_edit(draft_id, ((DraftEdit *) lfirst(cell))->materialization);
+		ledger_take_back_edit(draft_id, ((DraftEdit *) lfirst(cell))->materialization, NULL);
 }
 
 /* The blockers of one collection's reset. */

@@ -77,6 +77,7 @@ typedef struct HistoryRow
 
 extern HistoryRow *host_history_at(const LiveSpec *live, FlowId pub_id);
 extern HistoryRow *host_history_before(const LiveSpec *live, FlowId pub_id);
+extern HistoryRow *host_history_as_of(const LiveSpec *live, TimestampTz moment);
 extern List *host_history_after(const LiveSpec *live, FlowId pub_id);
 extern bool host_edited_since(const LiveSpec *live, TimestampTz moment);
 extern bool history_is_auto_discover(const HistoryRow *row);

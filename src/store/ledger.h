@@ -69,6 +69,7 @@ typedef struct Hold
 	Binding *binding;
 	Entry entry;
 	HoldState state;
+	bool is_dormant; /* its binding or task is disabled, so it cannot fall due */
 	TimestampTz changed_at;
 	FlowId build_id; /* the task's last build when the state was set */
 	FlowId disabling_draft_id;
@@ -117,6 +118,8 @@ typedef struct Lift
 	Binding *binding;
 	Entry entry;
 	bool taken_back;
+	TimestampTz undone_at; /* both zero unless the entry went back into the draft */
+	FlowId undone_by;
 } Lift;
 
 /* A drafted spec as Prepare left it. */
@@ -138,6 +141,7 @@ extern List *ledger_lifted_drafts(void);
 extern void ledger_drop_taken_back(FlowId draft_id);
 extern void ledger_add_edit(FlowId draft_id, const DraftEdit *edit);
 extern List *ledger_edits(FlowId draft_id, const char *materialization);
-extern void ledger_take_back_edit(FlowId draft_id, const char *materialization);
+extern void ledger_take_back_edit(FlowId draft_id, const char *materialization,
+								  const Cause *undone_by);
 
 #endif

@@ -18,10 +18,22 @@
 
 #define AUTO_DISCOVER_DETAIL "auto-discover changes ("
 
-static List *
-read_history(Statement *query, const LiveSpec *live, FlowId pub_id)
+/* Unlike arg_id(), takes zero as it is. */
+static Arg
+at_pub_id(FlowId pub_id)
 {
-	Arg position = {MACADDR8OID, flow_id_to_datum(pub_id), false};
+	return arg_datum(MACADDR8OID, flow_id_to_datum(pub_id));
+}
+
+static Arg
+at_moment(TimestampTz moment)
+{
+	return (Arg){TIMESTAMPTZOID, Int64GetDatum(moment), false};
+}
+
+static List *
+read_history(Statement *query, const LiveSpec *live, Arg position)
+{
 	List *rows =
 		query_rows(query, ARGS(arg_id(live->id), position, arg_text(flowrules_system_user)));
 	ListCell *cell;
@@ -48,7 +60,7 @@ HistoryRow *
 host_history_at(const LiveSpec *live, FlowId pub_id)
 {
 	STATEMENT(query, ON_HOST, SELECT_HISTORY "AND pub_id = $2");
-	List *rows = read_history(&query, live, pub_id);
+	List *rows = read_history(&query, live, at_pub_id(pub_id));
 
 	return rows ? linitial(rows) : NULL;
 }
@@ -58,7 +70,18 @@ HistoryRow *
 host_history_before(const LiveSpec *live, FlowId pub_id)
 {
 	STATEMENT(query, ON_HOST, SELECT_HISTORY "AND pub_id < $2 ORDER BY pub_id DESC LIMIT 1");
-	List *rows = read_history(&query, live, pub_id);
+	List *rows = read_history(&query, live, at_pub_id(pub_id));
+
+	return rows ? linitial(rows) : NULL;
+}
+
+/* The spec as it was just before a moment, or NULL. */
+HistoryRow *
+host_history_as_of(const LiveSpec *live, TimestampTz moment)
+{
+	STATEMENT(query, ON_HOST,
+			  SELECT_HISTORY "AND published_at < $2 ORDER BY pub_id DESC LIMIT 1");
+	List *rows = read_history(&query, live, at_moment(moment));
 
 	return rows ? linitial(rows) : NULL;
 }
@@ -69,7 +92,7 @@ host_history_after(const LiveSpec *live, FlowId pub_id)
 {
 	STATEMENT(query, ON_HOST, SELECT_HISTORY "AND pub_id > $2 ORDER BY pub_id LIMIT 64");
 
-	return read_history(&query, live, pub_id);
+	return read_history(&query, live, at_pub_id(pub_id));
 }
 
 /* Has anyone but the system user published the spec since this moment? */
@@ -81,9 +104,8 @@ host_edited_since(const LiveSpec *live, TimestampTz moment)
 			  "WHERE live_spec_id = $1 AND published_at > $2 "
 			  "AND user_id IS DISTINCT FROM $3::uuid LIMIT 1");
 
-	return query_run(&query,
-					 ARGS(arg_id(live->id), arg_datum(TIMESTAMPTZOID, Int64GetDatum(moment)),
-						  arg_text(host_system_user(true)))) > 0;
+	return query_run(&query, ARGS(arg_id(live->id), at_moment(moment),
+								  arg_text(host_system_user(true)))) > 0;
 }
 
 /* Anyone can write that detail, but only a controller or the system user can do it as that

@@ -40,6 +40,7 @@ read_hold(const Row *row)
 				   .entry = entry_recall(row_text(row, "kind"), row_text(row, "spelling"),
 										 row_text(row, "config")),
 				   .state = HOLD_KEPT,
+				   .is_dormant = row_bool(row, "dormant"),
 				   .changed_at = row_int64(row, "changed_at"),
 				   .build_id = row_id(row, "build_id"),
 				   .disabling_draft_id = row_id(row, "disabling_draft_id"),
@@ -119,35 +120,37 @@ ledger_closed_hold(const char *materialization, const char *collection, const En
 void
 ledger_save_hold(const char *materialization, Hold *hold, const Cause *cause)
 {
-	STATEMENT(insert, ON_LEDGER,
-			  "INSERT INTO flowrules._holds (resource, resource_path, spelling, config, state, "
-			  "closed_at, build_id, materialization, collection, kind, field, pub_id) "
-			  "VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN clock_timestamp() END, $7, "
-			  "$8, $9, $10, $11, $12) RETURNING id");
-	STATEMENT(update, ON_LEDGER,
-			  "UPDATE flowrules._holds SET resource = $1, resource_path = $2, spelling = $3, "
-			  "config = $4, state = $5, closed_at = CASE WHEN $6 THEN clock_timestamp() END, "
-			  "changed_at = CASE WHEN (state, build_id) IS DISTINCT FROM ($5, $7) "
-			  "THEN clock_timestamp() ELSE changed_at END, build_id = $7 "
-			  "WHERE id = $8 AND closed_at IS NULL");
-	Arg resource = arg_json_text(span_to_cstring(hold->binding->resource));
-	Arg path = arg_texts(binding_path(hold->binding));
-	Arg spelling = arg_json_text(span_to_cstring(hold->entry.name));
-	Arg config = arg_json_text(span_to_cstring(hold->entry.config));
-	Arg state = arg_text(hold_state_name(hold->state));
-	Arg closed = arg_bool(!hold_is_open(hold));
-	Arg build = arg_id(hold->build_id);
+	STATEMENT(
+		insert, ON_LEDGER,
+		"INSERT INTO flowrules._holds (resource, resource_path, spelling, config, state, "
+		"  closed_at, build_id, dormant, materialization, collection, kind, field, pub_id) "
+		"VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN clock_timestamp() END, $7, $8, "
+		"  $9, $10, $11, $12, $13) RETURNING id");
+	STATEMENT(
+		update, ON_LEDGER,
+		"UPDATE flowrules._holds "
+		"SET resource = $1, resource_path = $2, spelling = $3, config = $4, state = $5, "
+		"  closed_at = CASE WHEN $6 THEN clock_timestamp() END, build_id = $7, dormant = $8, "
+		"  changed_at = CASE WHEN (state, build_id) IS DISTINCT FROM ($5, $7) "
+		"    THEN clock_timestamp() ELSE changed_at END "
+		"WHERE id = $9 AND closed_at IS NULL");
+	Arg args[] = {arg_json_text(span_to_cstring(hold->binding->resource)),
+				  arg_texts(binding_path(hold->binding)),
+				  arg_json_text(span_to_cstring(hold->entry.name)),
+				  arg_json_text(span_to_cstring(hold->entry.config)),
+				  arg_text(hold_state_name(hold->state)),
+				  arg_bool(!hold_is_open(hold)),
+				  arg_id(hold->build_id),
+				  arg_bool(hold->is_dormant),
+				  hold->id == 0 ? arg_text(materialization) : arg_int64(hold->id),
+				  arg_text(binding_collection(hold->binding)),
+				  arg_text(entry_kind_name(hold->entry.kind)),
+				  arg_text(hold->entry.field),
+				  arg_id(cause->pub_id)};
 
 	if (hold->id == 0)
-		hold->id = row_int64(
-			query_row(&insert, ARGS(resource, path, spelling, config, state, closed, build,
-									arg_text(materialization),
-									arg_text(binding_collection(hold->binding)),
-									arg_text(entry_kind_name(hold->entry.kind)),
-									arg_text(hold->entry.field), arg_id(cause->pub_id))),
-			"id");
-	else if (query_run(&update, ARGS(resource, path, spelling, config, state, closed, build,
-									 arg_int64(hold->id))) == 0)
+		hold->id = row_int64(query_row(&insert, args, lengthof(args)), "id");
+	else if (query_run(&update, args, lengthof(args)) == 0)
 		report_concurrent_change(materialization);
 }
 

@@ -59,7 +59,9 @@ ledger_lifts(FlowId draft_id, const char *materialization)
 			.binding = binding_recall(row_text(row, "collection"), row_text(row, "resource")),
 			.entry = entry_recall(row_text(row, "kind"), row_text(row, "spelling"),
 								  row_text(row, "config")),
-			.taken_back = row_bool(row, "taken_back")};
+			.taken_back = row_bool(row, "taken_back"),
+			.undone_at = row_int64(row, "undone_at"),
+			.undone_by = row_id(row, "undone_by")};
 		lfirst(cell) = lift;
 	}
 	return lifts;
@@ -168,15 +170,19 @@ ledger_edits(FlowId draft_id, const char *materialization)
 	return edits;
 }
 
-/* Forgets an edit.  Its lifts stay, marked as taken back. */
+/* Forgets an edit, and marks its lifts.  There is no cause if the draft was left as it is. */
 void
-ledger_take_back_edit(FlowId draft_id, const char *materialization)
+ledger_take_back_edit(FlowId draft_id, const char *materialization, const Cause *undone_by)
 {
-	STATEMENT(query, ON_LEDGER,
-			  "WITH edit AS (DELETE FROM flowrules._draft_edits "
-			  "  WHERE draft_id = $1 AND materialization = $2) "
-			  "UPDATE flowrules._lifts SET taken_back = true "
-			  "WHERE draft_id = $1 AND materialization = $2 AND NOT taken_back");
+	STATEMENT(
+		query, ON_LEDGER,
+		"WITH edit AS (DELETE FROM flowrules._draft_edits "
+		"  WHERE draft_id = $1 AND materialization = $2) "
+		"UPDATE flowrules._lifts "
+		"SET taken_back = true, undone_at = CASE WHEN $3 THEN clock_timestamp() END, undone_by = $4 "
+		"WHERE draft_id = $1 AND materialization = $2 AND NOT taken_back");
 
-	query_run(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
+	query_run(&query,
+			  ARGS(arg_id(draft_id), arg_text(materialization), arg_bool(undone_by != NULL),
+				   arg_id(undone_by ? undone_by->publication_id : 0)));
 }
