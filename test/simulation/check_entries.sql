@@ -119,8 +119,11 @@ BEGIN
         IF w.kind IS NULL OR r.kind <> w.kind THEN
             PERFORM simulation.fail('P7', 'the model has an entry that its user does not want',
                                     of_task, r.resource, r.field);
-        ELSIF r.config <> w.config THEN
+        ELSIF r.config <> ALL (w.config || w.rivals) THEN
             PERFORM simulation.fail('P2', 'a requirement has another config', w);
+        ELSIF r.config IS NOT NULL THEN
+            w.config := r.config;
+            w.rivals := '{}';
         END IF;
 
         w.liftable := w.liftable OR (r.binding).collection = ANY (step.relaxed);
@@ -150,8 +153,9 @@ BEGIN
 
         moved := moved OR w.away <> (s.wish).away AND (w.away OR of_task <> ALL (step.submitted));
         IF w IS DISTINCT FROM r.wish THEN
-            UPDATE simulation.wishes SET (doubtful, away, liftable, sheltered, overdue, lapsed) =
-                (w.doubtful, w.away, w.liftable, w.sheltered, w.overdue, w.lapsed)
+            UPDATE simulation.wishes
+            SET (config, rivals, doubtful, away, liftable, sheltered, overdue, lapsed) =
+                (w.config, w.rivals, w.doubtful, w.away, w.liftable, w.sheltered, w.overdue, w.lapsed)
             WHERE (task, resource, field) = (of_task, w.resource, w.field);
         END IF;
     END LOOP;

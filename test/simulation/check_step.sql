@@ -133,8 +133,12 @@ BEGIN
         END IF;
     END LOOP;
     FOREACH copy IN ARRAY coalesce(job.submitted, '{}') LOOP
-        PERFORM simulation.accept(copy, job.raced);
+        PERFORM simulation.accept(copy, job);
         step.submitted := step.submitted || copy.name;
+    END LOOP;
+    FOREACH copy IN ARRAY coalesce(job.rewrites, '{}') LOOP
+        CONTINUE WHEN copy.spec_type <> 'materialization';
+        PERFORM simulation.accept_rewrite(copy);
     END LOOP;
 
     FOREACH live IN ARRAY changes LOOP

@@ -111,23 +111,23 @@ $$;
 -- Writes the copies that changed over whatever the draft has. Returns its id, if it has one.
 CREATE FUNCTION simulation.send(label text) RETURNS macaddr8 LANGUAGE plpgsql AS $$
 DECLARE
-    draft_id macaddr8 := (SELECT id FROM simulation.drafts WHERE draft = label);
+    to_draft macaddr8 := (SELECT id FROM simulation.drafts WHERE draft = label);
     changed simulation.copies[];
 BEGIN
-    WITH written AS (
-        UPDATE simulation.copies c SET is_sent = true, sent = model
-        WHERE draft = label AND (NOT is_sent OR sent::text IS DISTINCT FROM model::text)
-        RETURNING (draft, name, spec_type, from_git, expect_pub_id, NULL, model, true, NULL)
-                  ::simulation.copies AS copy)
-    SELECT array_agg(copy) INTO changed FROM written;
+    SELECT array_agg((draft, name, spec_type, from_git, expect_pub_id, NULL, model, is_sent, sent)
+                     ::simulation.copies ORDER BY name)
+    INTO changed FROM simulation.copies
+    WHERE draft = label AND (NOT is_sent OR sent::text IS DISTINCT FROM model::text);
 
     IF changed IS NOT NULL THEN
-        draft_id := story.as_user(simulation.owner_of(label), format(
-            'SELECT simulation.write_draft(%L, %L)', draft_id, changed));
-        INSERT INTO simulation.drafts VALUES (label, draft_id) ON CONFLICT DO NOTHING;
-        UPDATE simulation.jobs SET raced = true WHERE actor = label;
+        to_draft := story.as_user(simulation.owner_of(label), format(
+            'SELECT simulation.write_draft(%L, %L)', to_draft, changed));
+        INSERT INTO simulation.drafts VALUES (label, to_draft) ON CONFLICT DO NOTHING;
+        UPDATE simulation.copies SET is_sent = true, sent = model WHERE draft = label;
+        UPDATE simulation.jobs SET raced = true, rewrites = rewrites || changed
+        WHERE actor = label AND publication IN (SELECT id FROM publications p WHERE p.draft_id = to_draft);
     END IF;
-    RETURN draft_id;
+    RETURN to_draft;
 END
 $$;
 

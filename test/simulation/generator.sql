@@ -132,14 +132,18 @@ BEGIN
 END
 $$;
 
--- A draft that holds nothing is the likelier choice, and one that does is often given up.
+-- Mostly a fresh draft, but sometimes one that has specs, and may even be queued.
 CREATE FUNCTION simulation.choose_draft(OUT draft text, OUT steps text[]) LANGUAGE plpgsql AS $$
 DECLARE
     used text[] := ARRAY(SELECT c.draft FROM simulation.copies c);
 BEGIN
-    draft := CASE WHEN 'first' = ANY (used) AND simulation.chance(70) THEN 'second' ELSE 'first' END;
-    steps := CASE WHEN draft = ANY (used) AND simulation.chance(50)
-                  THEN ARRAY['discard ' || draft] END;
+    FOREACH draft IN ARRAY '{first, second, third}'::text[] LOOP
+        IF draft <> ALL (used) OR simulation.chance(10) THEN
+            RETURN;
+        END IF;
+    END LOOP;
+    draft := 'first';
+    steps := '{discard first}';
 END
 $$;
 
@@ -148,6 +152,8 @@ DECLARE
     d record := simulation.choose_draft();
     collection text := simulation.any_collection();
     has_task boolean := EXISTS (SELECT FROM simulation.bindings WHERE task = 'acme/warehouse');
+    aborts text := (SELECT min(resource) FROM simulation.bindings
+                    WHERE task = 'acme/warehouse' AND policy = 'abort');
     has_capture boolean := EXISTS (SELECT FROM simulation.seen WHERE name = 'acme/database');
     origin text := simulation.weigh('6 dashboard', '3 git', CASE WHEN has_capture THEN '24 controller' END);
 BEGIN
@@ -161,7 +167,9 @@ BEGIN
         CASE WHEN simulation.chance(25) THEN format('reset %s %s', d.draft, simulation.any_collection()) END,
         CASE WHEN has_capture THEN format('copy %s database dashboard', d.draft) END,
         CASE WHEN has_task AND origin = 'git' THEN format('copy %s warehouse git', d.draft) END,
-        CASE WHEN has_task AND simulation.chance(25)
+        CASE WHEN aborts IS NOT NULL AND simulation.chance(85)
+             THEN format('backfill %s warehouse %s', d.draft, aborts) END,
+        CASE WHEN has_task AND simulation.chance(20)
              THEN simulation.choose_task_edit(d.draft, 'warehouse') END]
         || simulation.choose_sending(d.draft);
 END
@@ -203,6 +211,9 @@ CREATE FUNCTION simulation.choose_return() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     label text := simulation.pick(ARRAY(SELECT DISTINCT draft FROM simulation.copies ORDER BY 1));
 BEGIN
+    IF simulation.is_queued(label) AND simulation.chance(75) THEN
+        RETURN ARRAY['commit ' || label];
+    END IF;
     RETURN CASE WHEN simulation.chance(35) THEN ARRAY(
                SELECT format('unreset %s %s', label, simulation.short_name(name))
                FROM simulation.copies WHERE draft = label AND model ->> 'reset' = 'true'
@@ -216,7 +227,7 @@ DECLARE
     collection text := simulation.any_collection();
 BEGIN
     RETURN ARRAY[
-        rtrim(format(simulation.weigh('5 infer %s a b c', '10 infer %s %s', '4 infer %s', '2 prune %s %s'),
+        rtrim(format(simulation.weigh('4 infer %s a b c', '10 infer %s %s', '5 infer %s', '2 prune %s %s'),
                      collection, simulation.pick('{a,b,c}'))),
         nullif(format(simulation.weigh('7 commit %s', '2 validate %s', '1 '), collection), '')];
 END

@@ -67,7 +67,7 @@ $$;
 CREATE UNLOGGED TABLE simulation.failures (seed bigint, LIKE simulation.history);
 
 -- Runs the histories of consecutive seeds, or up to the first that fails. Every twenty seeds
--- share an opening, which is played once: a scene, and up to seven choices.
+-- share an opening, which is played once: a scene, and up to nine choices.
 CREATE PROCEDURE simulation.run(first bigint, histories integer, stop_at_failure boolean DEFAULT false)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -82,8 +82,8 @@ BEGIN
             COMMIT;
             PERFORM simulation.vacuum(), simulation.seed(seed / 20 * 2);
             scene := simulation.choose_scene();
-            opening := simulation.extend(NULL, scene, simulation.roll(8));
-            PERFORM simulation_opening.save();
+            opening := simulation.extend(NULL, scene, simulation.roll(10));
+            PERFORM simulation.forget_ended_builds(), simulation_opening.save();
         END IF;
 
         history := opening;

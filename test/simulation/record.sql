@@ -52,6 +52,7 @@ CREATE UNLOGGED TABLE simulation.wishes (
     PRIMARY KEY (task, resource, field),
     kind text NOT NULL,
     config text,
+    rivals text[] NOT NULL DEFAULT '{}',        -- configs that a stated limit lets count instead
     doubtful boolean NOT NULL DEFAULT false,    -- a stated limit lets it count as removed
     away boolean NOT NULL DEFAULT false,        -- it is not in the live model
     liftable boolean NOT NULL DEFAULT false,    -- not built with its field since a reset
@@ -95,7 +96,8 @@ CREATE UNLOGGED TABLE simulation.jobs (
     dry_run boolean NOT NULL DEFAULT false,
     discovers boolean NOT NULL DEFAULT false,
     raced boolean NOT NULL DEFAULT false,       -- a spec, a mode or its draft changed meanwhile
-    submitted simulation.copies[]               -- as they were when the agent loaded the draft
+    submitted simulation.copies[],              -- as they were when the agent loaded the draft
+    rewrites simulation.copies[]                -- each version of those that changed meanwhile
 );
 
 -- How far the events have been read.

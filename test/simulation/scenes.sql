@@ -60,6 +60,12 @@ BEGIN
 END
 $$;
 
+-- The stand-in's logs would be most of what an opening has to restore.
+CREATE FUNCTION simulation.forget_ended_builds() RETURNS void LANGUAGE sql AS $$
+    DELETE FROM agent.committed;
+    DELETE FROM agent.builds WHERE step = 'ended';
+$$;
+
 -- The tables are tiny, and dead rows would soon be most of the work.
 CREATE FUNCTION simulation.vacuum() RETURNS text LANGUAGE sql AS $$
     SELECT agent.dblink_exec('agent', 'VACUUM ' || string_agg(

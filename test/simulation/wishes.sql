@@ -23,7 +23,7 @@ END
 $$;
 
 -- A wish that the model lacks is taken back, unless its user could not have seen it.
-CREATE FUNCTION simulation.accept_omissions(c simulation.copies, raced boolean) RETURNS void
+CREATE FUNCTION simulation.accept_omissions(c simulation.copies, j simulation.jobs) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     w record;
@@ -37,7 +37,8 @@ BEGIN
         WHERE task = c.name AND NOT away AND (resource, field) NOT IN (
             SELECT e.resource, e.field FROM simulation.entries_of(c.sent) e)
     LOOP
-        IF w.kind = 'exclude' OR w.was_shown AND NOT (raced AND w.liftable) THEN
+        IF w.kind = 'exclude' OR w.was_shown AND NOT (
+            j.raced AND w.liftable OR c.name IN (SELECT name FROM unnest(j.rewrites))) THEN
             DELETE FROM simulation.wishes
             WHERE (task, resource, field) = (c.name, w.resource, w.field);
         ELSIF w.was_shown OR c.expect_pub_id IS NULL THEN
@@ -84,16 +85,35 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION simulation.accept(c simulation.copies, raced boolean) RETURNS void
+CREATE FUNCTION simulation.accept(c simulation.copies, j simulation.jobs) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     IF c.spec_type = 'materialization' THEN
-        PERFORM simulation.accept_bindings(c), simulation.accept_omissions(c, raced),
-                simulation.accept_entries(c, raced);
+        PERFORM simulation.accept_bindings(c), simulation.accept_omissions(c, j),
+                simulation.accept_entries(c, j.raced);
     ELSIF c.name = 'acme/files' THEN
         INSERT INTO simulation.file_sources VALUES (c.name, simulation.streams_of(c.sent))
         ON CONFLICT (name) DO UPDATE SET streams = excluded.streams;
     END IF;
+END
+$$;
+
+-- Of a spec that was rewritten while its publication was queued, either version may count.
+CREATE FUNCTION simulation.accept_rewrite(c simulation.copies) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM simulation.count('reached', 'a draft changed under its publication');
+    UPDATE simulation.wishes w SET rivals = rivals || ARRAY(
+        SELECT e.config FROM unnest(ARRAY[c.sent, c.model]) version, simulation.entries_of(version) e
+        WHERE (e.resource, e.field, e.kind) = (w.resource, w.field, 'require'))
+    WHERE task = c.name AND kind = 'require';
+
+    DELETE FROM simulation.wishes
+    WHERE task = c.name AND kind = 'exclude'
+      AND (resource, field, kind) NOT IN (
+          SELECT e.resource, e.field, e.kind FROM simulation.entries_of(c.model) e)
+      AND (resource, field) NOT IN (
+          SELECT e.resource, e.field FROM simulation.entries_of(story.live(c.name)) e);
 END
 $$;
 
