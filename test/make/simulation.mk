@@ -1,6 +1,6 @@
 # The simulation's long runs: see test/simulation/README.md.
 
-.PHONY: simulate
+.PHONY: simulate simulate-mutants
 
 SEED = 0
 JOBS = 1
@@ -14,3 +14,8 @@ ifdef STEPS
 else
 	@$(SIMULATION_CLUSTER) test/tools/simulate '$(SEED)' '$(HISTORIES)' '$(JOBS)' $(RESULTS)
 endif
+
+simulate-mutants: HISTORIES = 5000
+simulate-mutants:
+	@test/tools/packages server
+	@$(SIMULATION_CLUSTER) test/tools/simulate-mutants '$(SEED)' '$(HISTORIES)' $(MUTANTS)

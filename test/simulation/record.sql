@@ -95,7 +95,7 @@ CREATE UNLOGGED TABLE simulation.jobs (
     stage text NOT NULL CHECK (stage IN ('queued', 'loaded', 'validated')),
     dry_run boolean NOT NULL DEFAULT false,
     discovers boolean NOT NULL DEFAULT false,
-    raced boolean NOT NULL DEFAULT false,       -- a spec, a mode or its draft changed meanwhile
+    raced boolean NOT NULL DEFAULT false,       -- a spec, schema, mode or its draft changed
     submitted simulation.copies[],              -- as they were when the agent loaded the draft
     rewrites simulation.copies[]                -- each version of those that changed meanwhile
 );

@@ -56,6 +56,7 @@ BEGIN
     IF FOUND THEN
         PERFORM agent.transact(format('SELECT simulation.write_inferred_schema(%L, %L)',
                                       collection, fields));
+        UPDATE simulation.jobs SET raced = true WHERE NOT raced;
     END IF;
 END
 $$;

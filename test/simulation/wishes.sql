@@ -114,6 +114,11 @@ BEGIN
           SELECT e.resource, e.field, e.kind FROM simulation.entries_of(c.model) e)
       AND (resource, field) NOT IN (
           SELECT e.resource, e.field FROM simulation.entries_of(story.live(c.name)) e);
+    INSERT INTO simulation.wishes (task, resource, field, kind)
+    SELECT c.name, resource, field, kind FROM (
+        SELECT * FROM simulation.entries_of(c.sent)
+        INTERSECT SELECT * FROM simulation.entries_of(story.live(c.name))) e
+    WHERE kind = 'exclude' ON CONFLICT DO NOTHING;
 END
 $$;
 

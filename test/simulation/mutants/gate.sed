@@ -1,0 +1,2 @@
+# autoDiscover stays on a file source.
+/^gated_model(/,/^{/s/^{/{ return NULL;/

@@ -1,0 +1,2 @@
+# No hold is closed as superseded.
+/^supersede(/,/^{/s/^{/{ return;/

@@ -1,0 +1,2 @@
+# No hold is closed as restored.
+/^settling_move(/,/^{/s/^{/{ if (state == HOLD_RESTORED) return;/

@@ -1,0 +1,2 @@
+# A requirement that a reset strands is not lifted by amending.
+/^hold_stranded_entries(/,/^{/s/^{/{ return;/

@@ -1,0 +1,2 @@
+# An exclusion that the agent deleted is not spliced back.
+/^settle_exclusion(/,/^{/s/^{/{ return false;/

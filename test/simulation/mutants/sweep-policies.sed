@@ -1,0 +1,2 @@
+# No policy is applied.
+/^due_holdings(/,/^{/s/^{/{ return NIL;/
