@@ -3,33 +3,49 @@
 \ir load.sql
 
 CREATE FUNCTION race.in_git(name text) RETURNS json LANGUAGE sql
-RETURN CASE name WHEN 'acme/warehouse' THEN race.warehouse() ELSE story.materialization(
+RETURN CASE WHEN name LIKE '%/warehouse' THEN race.warehouse() ELSE story.materialization(
     ARRAY[story.get(race.warehouse(), '{bindings,0}'),
           story.reads('acme/invoices'), story.reads('acme/root')], 'disableBinding') END;
 
 CALL race.dataflow();
 CALL race.add_file_source();
-SELECT story.given('acme/lake', race.in_git('acme/lake'));
+-- Prepare cannot draft another tenant's reader, so Settle lifts that one's entries by amending.
+SELECT story.tenant('partner'), story.share('acme/', 'partner/');
+SELECT story.given(task, race.in_git(task)) FROM unnest('{acme/lake, partner/warehouse}'::text[]) task;
 SELECT story.draft_reset('acme/orders'), story.publish();
 SELECT flowrules.set_grace('', '0');
 
 -- What the users asked for.  None of them ever changes an entry or removes a binding.
 CREATE VIEW race.asked_for AS
 SELECT task, resource, require, exclude
-FROM unnest('{acme/lake, acme/warehouse}'::text[]) task, story.bindings_of(race.in_git(task));
+FROM unnest('{acme/lake, acme/warehouse, partner/warehouse}'::text[]) task,
+     story.bindings_of(race.in_git(task));
 
-CREATE TABLE race.turns (action text, outcome text);
+-- At every moment an exclusion is in its model, and a requirement is there or has an open hold.
+-- Looking only at the end would not do, since a file from git brings a lost entry back.
+CREATE VIEW race.lost AS
+SELECT a.* FROM race.asked_for a LEFT JOIN story.bindings m USING (task, resource)
+WHERE m.exclude IS DISTINCT FROM a.exclude OR a.require IS DISTINCT FROM coalesce(
+    nullif(m.require, '{}'),
+    (SELECT format('{"%s":%s}', field, config) FROM flowrules.holds h
+     WHERE (h.materialization, h.collection) = (m.task, m.collection)
+       AND kind = 'require' AND closed_at IS NULL));
+
+CREATE TABLE race.turns (action text, outcome text, lost text);
 CREATE TABLE race.finished_users (worker text);
 
 CREATE FUNCTION race.any_of(VARIADIC choices text[]) RETURNS text LANGUAGE sql
 RETURN choices[1 + floor(random() * cardinality(choices))];
 
+CREATE FUNCTION race.any_task() RETURNS text LANGUAGE sql
+RETURN (SELECT task FROM race.asked_for ORDER BY random() LIMIT 1);
+
 CREATE FUNCTION race.user_turn(action text, draft text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    task text := race.any_of('acme/lake', 'acme/warehouse');
+    task text := race.any_task();
     earlier integer;
 BEGIN
-    PERFORM story.open_draft('owner@acme.example', draft);
+    PERFORM story.discard(draft);
     IF action = 'edit' THEN
         PERFORM story.edit(task, '{endpoint,connector,config,edited}', to_json(random()), draft);
     ELSIF action = 'publish from git' THEN
@@ -55,7 +71,7 @@ BEGIN
             WHERE (field = 'amount') = (collection = 'acme/refunds') AND random() < 0.6));
         RETURN agent.finish(agent.load_controller(collection));
     WHEN 'touch' THEN
-        RETURN story.touch(race.any_of('acme/lake', 'acme/warehouse'));
+        RETURN story.touch(race.any_task());
     WHEN 'sweep' THEN
         PERFORM agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user);
         RETURN (SELECT max(agent.finish(agent.load(id))) FROM publications
@@ -86,7 +102,7 @@ BEGIN
             WHEN deadlock_detected THEN outcome := 'deadlock';
             WHEN OTHERS THEN outcome := 'unexpected error: ' || SQLERRM;
         END;
-        INSERT INTO race.turns VALUES (action, outcome);
+        INSERT INTO race.turns SELECT action, outcome, min(l::text) FROM race.lost l;
         COMMIT;
         turns := turns - 1;
         PERFORM pg_sleep(random() * CASE WHEN turns IS NULL THEN 0.1 ELSE 0.2 END);

@@ -34,6 +34,7 @@ assert_sql 'no deadlock involves flowrules' '' \
 	"SELECT report FROM race.deadlocks('$CLUSTER_LOG') WHERE ours LIMIT 1"
 assert_sql 'no worker met any other error' '' \
 	"SELECT DISTINCT outcome FROM race.turns WHERE outcome LIKE 'unexpected%'"
+assert_sql 'no entry was ever lost' '' 'SELECT DISTINCT lost FROM race.turns WHERE lost IS NOT NULL'
 
 # Every field comes back.  No sweep follows, which could hide what Settle had missed.
 sql "CALL race.infer_all(); SELECT story.wake(name) FROM (TABLE race.asked_for) a (name);
