@@ -1,0 +1,133 @@
+\i test/resets.sql
+-- A required field that never returns leads to the binding's onIncompatibleSchemaChange, once.
+
+-- The clock starts at the first real schema, and runs for the grace period of the longest prefix.
+CALL scene_on_hold();
+SELECT flowrules.set_grace('', '0');
+TABLE sweep;
+SELECT flowrules.set_grace('', NULL);
+CALL infer('{note}');
+TABLE sweep;
+SELECT field, round(extract(epoch FROM due_at - now()) / 3600) AS due_in_hours FROM flowrules.holds ORDER BY 1;
+SELECT flowrules.set_grace('', '0'), flowrules.set_grace('acme/', '5 hours');
+TABLE sweep;
+SELECT field, round(extract(epoch FROM due_at - now()) / 3600) AS due_in_hours FROM flowrules.holds ORDER BY 1;
+SELECT flowrules.set_grace('acme/', NULL);
+
+-- backfill: the reset has backfilled the binding already, so no spec changes.
+SELECT story.snapshot();
+TABLE sweep;
+TABLE sweep;
+SELECT * FROM story.changes();
+-- A file that still has the entry does not start the clock again, and a lapsed entry returns.
+CALL draft_file(ARRAY[orders(backfill => 1)]);
+CALL save();
+TABLE sweep;
+CALL infer();
+TABLE summary;
+
+-- disableBinding, the binding's value before the task's.  The other binding keeps its exclusion.
+CALL scene(ARRAY[orders('disableBinding'), orders('backfill', into_table => 'copy')], policy => 'disableTask');
+CALL reset();
+CALL infer('{note}');
+TABLE sweep;
+TABLE sweep;
+SELECT story.rest();
+TABLE sweep;
+CALL infer();
+TABLE summary;
+
+-- disableTask, taken from the task.  When the field is back the user only has to enable it.
+CALL scene(policy => 'disableTask');
+CALL reset();
+CALL infer('{note}');
+TABLE sweep;
+SELECT story.rest();
+TABLE sweep;
+TABLE summary;
+CALL infer();
+CALL edit('{shards,disable}', 'false');
+CALL save();
+TABLE summary;
+
+-- abort: builds fail, and so do the user's drafts, until the field returns ...
+CALL scene_on_hold('abort');
+CALL infer('{note}');
+TABLE sweep;
+SELECT story.rest();
+TABLE sweep;
+TABLE summary;
+CALL edit('{bindings,0,fields,recommended}', '1');
+SELECT * FROM story.test();
+CALL infer();
+TABLE summary;
+
+-- ... or the user removes the entry.
+CALL scene_on_hold('abort');
+CALL infer('{note}');
+TABLE sweep;
+CALL edit('{bindings,0,fields,require}', NULL);
+CALL save();
+CALL infer();
+TABLE summary;
+
+-- Another reset puts an aborted entry back on hold.
+CALL scene_on_hold('abort');
+CALL infer('{note}');
+TABLE sweep;
+CALL edit('{bindings,0,backfill}', '2');
+CALL reset();
+TABLE summary;
+
+-- A secret is rotated while Sweep's publication is queued.  That fails, and the next one keeps it.
+CALL scene_on_hold('disableBinding');
+CALL infer('{note}');
+TABLE sweep;
+CALL edit('{endpoint,connector,config}', '{"secret": "new"}');
+CALL save();
+TABLE sweep;
+SELECT story.rest();
+SELECT story.get(story.live('acme/warehouse'), '{endpoint,connector,config}') AS config;
+TABLE summary;
+
+-- The field returns while Sweep's publication is being built: nothing is disabled.
+CALL scene_on_hold('disableTask');
+CALL infer('{note}');
+TABLE sweep;
+SELECT agent.load(id) AS build FROM publications WHERE job_status ->> 'type' = 'queued' \gset
+SELECT agent.validate(:build);
+CALL infer_unbuilt();
+SELECT agent.commit(:build) <> 'success' AS failed, story.rest();
+TABLE sweep;
+TABLE summary;
+
+-- Nor is anything disabled for a hold that is released while the publication is queued.
+CALL scene_on_hold('disableBinding');
+CALL infer('{note}');
+TABLE sweep;
+SELECT flowrules.release('acme/warehouse', 'total');
+SELECT story.rest();
+TABLE summary;
+
+-- A binding that the user has disabled does not get the whole task disabled.
+CALL scene(ARRAY[orders(), story.reads('acme/orders', recommended => 'false', into_table => 'keys')], policy => 'disableTask');
+CALL reset();
+CALL edit('{bindings,0,disable}', 'true');
+CALL save();
+CALL infer('{note}');
+TABLE sweep;
+-- The policy applies once it runs again.
+CALL edit('{bindings,0,disable}', 'false');
+CALL save();
+TABLE sweep;
+
+-- A released entry is not put back: of one field, then of all.
+CALL scene_on_hold();
+SELECT flowrules.release('acme/warehouse', 'total');
+TABLE holds;
+SELECT flowrules.release('acme/warehouse'), flowrules.release('acme/warehouse') AS again;
+CALL infer('{note}');
+TABLE sweep;
+CALL infer();
+TABLE summary;
+SELECT flowrules.release('acme/nowhere');
