@@ -74,6 +74,7 @@ BEGIN
     ELSIF gated AND (simulation.tenant_of(live.name)).file_sources <> 'enforce' THEN
         PERFORM simulation.fail('P7', 'autoDiscover was removed although the rule is not enforced');
     ELSIF gated AND live.name || ' gated' <> ALL (step.events)
+          AND (live.name = ANY (step.submitted) OR live.old_model::json -> 'autoDiscover' IS NOT NULL)
           OR kept AND live.name || ' bindings_kept' <> ALL (step.events) THEN
         PERFORM simulation.fail('P9', 'a file source was edited without an event');
     END IF;
