@@ -65,6 +65,11 @@ CALL add_reader('acme/strict', story.reads('acme/orders', require => '{"total": 
 CALL reset_by_controller();
 TABLE summary;
 TABLE reasons;
+-- The ways out still work, and the requirements are then held.
+SELECT story.edit('acme/strict', '{bindings,0,backfill}', '1');
+CALL edit('{bindings,0,fields,groupBy}', NULL);
+CALL save();
+TABLE holds;
 
 -- A failure that has nothing to do with a blocker gets no added error.
 CALL scene();

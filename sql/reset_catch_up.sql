@@ -1,8 +1,8 @@
 \i test/resets.sql
 -- While flowrules is paused the host is stock.  Afterwards a sweep brings the ledger in line.
 
--- A draft with a lifted entry is committed during the pause.
-CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {"DDL" :  "money"}}')]);
+-- A draft with a lifted entry is committed during the pause, and the agent deletes the exclusion.
+CALL scene();
 CALL draft_reset();
 SELECT story.submit() AS save \gset
 SELECT flowrules.pause();

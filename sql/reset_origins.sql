@@ -84,3 +84,18 @@ CALL infer();
 CALL reset();
 CALL infer();
 TABLE summary;
+
+-- A binding that was disabled at the reset is enabled before the first schema: it is held then.
+CALL scene(ARRAY[orders(disable => true)]);
+CALL reset();
+CALL edit('{bindings,0,disable}', 'false');
+CALL save();
+CALL infer();
+TABLE summary;
+
+-- After the first schema the reset is over, and the agent refuses.
+CALL scene(ARRAY[orders(disable => true)]);
+CALL reset();
+CALL infer('{tax_id}');
+CALL edit('{bindings,0,disable}', 'false');
+SELECT * FROM story.publish();
