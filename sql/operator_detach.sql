@@ -58,7 +58,7 @@ SELECT flowrules.pause();
 SELECT status FROM story.await(:'tested');
 SELECT flowrules.detach();
 SELECT flowrules.detach(force => true);
-SELECT require FROM story.bindings WHERE task = 'tested/warehouse';
+SELECT require, exclude FROM story.bindings WHERE task = 'tested/warehouse';
 
 -- CASCADE takes the triggers along, and nothing else of the host.
 SELECT flowrules.attach(), story.snapshot();
