@@ -6,7 +6,7 @@ CREATE TYPE simulation.standing AS (
     binding simulation.bindings,
     here boolean,       -- the model has the entry
     present boolean,    -- the collection has the field
-    due boolean,        -- this step is a sweep, and the grace period is over
+    due boolean,        -- this step is a sweep, the binding runs, and the grace period is over
     enforced boolean
 );
 
@@ -102,6 +102,7 @@ DECLARE
     r record;
     s simulation.standing;
     w simulation.wishes;
+    runs boolean;
     moved boolean := false;
     may_lapse text[] := '{}';
 BEGIN
@@ -116,6 +117,7 @@ BEGIN
         ORDER BY resource, field
     LOOP
         w := r.wish;
+        runs := NOT ((r.binding).disabled OR (r.binding).task_disabled);
         IF w.kind IS NULL OR r.kind <> w.kind THEN
             PERFORM simulation.fail('P7', 'the model has an entry that its user does not want',
                                     of_task, r.resource, r.field);
@@ -126,17 +128,16 @@ BEGIN
             w.rivals := '{}';
         END IF;
 
-        w.liftable := w.liftable OR (r.binding).collection = ANY (step.relaxed);
+        w.liftable := w.liftable OR r.awaits_schema OR (r.binding).collection = ANY (step.relaxed);
         s := (w, r.binding, r.kind IS NOT NULL, r.present IS TRUE,
-              (step.job).job IS NULL AND tenant.grace_is_over AND NOT r.awaits_schema,
+              (step.job).job IS NULL AND tenant.grace_is_over AND NOT r.awaits_schema AND runs,
               tenant.resets = 'enforce');
         IF s.due AND w.lapsed IS NOT TRUE AND (s.binding).policy = 'backfill' THEN
             may_lapse := may_lapse || concat_ws(' ', of_task, 'lapsed', w.field);
         END IF;
 
         IF w.kind = 'exclude' AND s.here THEN
-            w.sheltered := NOT s.present AND (w.sheltered OR rebuilt AND NOT (
-                (s.binding).disabled OR (s.binding).task_disabled));
+            w.sheltered := NOT s.present AND (w.sheltered OR rebuilt AND runs);
         ELSIF s.here THEN
             w := simulation.judge_required(step, s, rebuilt);
         ELSIF w.kind = 'require' AND NOT w.doubtful THEN

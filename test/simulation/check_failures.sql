@@ -80,7 +80,7 @@ BEGIN
         word := string_to_array(e.detail, ' ');
         IF e.detail LIKE 'parsing %' THEN
             PERFORM simulation.fail('P6', 'the agent cannot parse a model', e.detail);
-        ELSIF e.detail LIKE '%Publish again, the collection first%' THEN
+        ELSIF e.detail LIKE '% is back in collection % Publish again%' THEN
             PERFORM simulation.count('reached', 'a commit was refused: publish again');
             IF NOT j.raced AND NOT EXISTS (
                 SELECT FROM unnest(j.submitted) c JOIN simulation.wishes ON task = c.name
@@ -90,7 +90,7 @@ BEGIN
         ELSIF e.detail LIKE 'required projection % did not require it before' THEN
             PERFORM simulation.count('reached', 'a commit was refused: new requirement');
             IF NOT j.raced AND NOT simulation.may_refuse(
-                j.submitted, word[12], rtrim(word[9], ','), word[3], 'require') THEN
+                j.submitted, substring(e.detail, 'materialization (\S+)'), rtrim(word[9], ','), word[3], 'require') THEN
                 PERFORM simulation.fail('P1', 'a commit was refused without a new entry', e.detail);
             END IF;
         ELSIF status = 'publishFailed' THEN

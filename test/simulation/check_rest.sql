@@ -76,6 +76,7 @@ BEGIN
     FROM simulation.wishes w JOIN simulation.bindings USING (task, resource)
     JOIN simulation.collections k ON k.name = collection
     WHERE away AND NOT doubtful AND NOT lapsed AND NOT awaits_schema
+      AND NOT (disabled OR task_disabled)
       AND (simulation.tenant_of(task)).grace_is_over
       AND NOT EXISTS (SELECT FROM agent.controllers WHERE name = task AND error IS NOT NULL);
 END

@@ -143,8 +143,9 @@ BEGIN
     BEGIN
         queued := story.as_user(simulation.owner_of(label), format(
             'SELECT simulation.write_publication(%L, %L)', draft_id, is_test));
-        INSERT INTO simulation.jobs (actor, publication, stage, dry_run)
-        VALUES (label, queued, 'queued', is_test);
+        INSERT INTO simulation.jobs (actor, publication, stage, dry_run, in_force)
+        VALUES (label, queued, 'queued', is_test,
+                ARRAY(SELECT w FROM simulation.wishes w WHERE NOT away));
     EXCEPTION WHEN check_violation THEN
         PERFORM simulation.check_refusal(label, SQLERRM);
     END;

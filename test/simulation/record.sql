@@ -96,6 +96,7 @@ CREATE UNLOGGED TABLE simulation.jobs (
     dry_run boolean NOT NULL DEFAULT false,
     discovers boolean NOT NULL DEFAULT false,
     raced boolean NOT NULL DEFAULT false,       -- a spec, schema, mode or its draft changed
+    in_force simulation.wishes[],               -- those in the live models when it was queued
     submitted simulation.copies[],              -- as they were when the agent loaded the draft
     rewrites simulation.copies[]                -- each version of those that changed meanwhile
 );

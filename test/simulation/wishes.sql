@@ -29,19 +29,21 @@ DECLARE
     w record;
 BEGIN
     FOR w IN
-        SELECT resource, field, kind, liftable,
+        SELECT resource, field, kind, away,
                (resource, field, kind) IN (
                    SELECT e.resource, e.field, e.kind FROM simulation.entries_of(c.original) e)
-                   AS was_shown
+                   AS was_copied,
+               (task, resource, field) IN (
+                   SELECT f.task, f.resource, f.field FROM unnest(j.in_force) f) AS was_live,
+               task IN (SELECT name FROM unnest(j.rewrites)) AS was_rewritten
         FROM simulation.wishes
-        WHERE task = c.name AND NOT away AND (resource, field) NOT IN (
+        WHERE task = c.name AND (resource, field) NOT IN (
             SELECT e.resource, e.field FROM simulation.entries_of(c.sent) e)
     LOOP
-        IF w.kind = 'exclude' OR w.was_shown AND NOT (
-            j.raced AND w.liftable OR c.name IN (SELECT name FROM unnest(j.rewrites))) THEN
+        IF w.kind = 'exclude' OR w.was_copied AND w.was_live AND NOT w.was_rewritten THEN
             DELETE FROM simulation.wishes
             WHERE (task, resource, field) = (c.name, w.resource, w.field);
-        ELSIF w.was_shown OR c.expect_pub_id IS NULL THEN
+        ELSIF (w.was_live OR NOT w.away) AND (w.was_copied OR c.expect_pub_id IS NULL) THEN
             PERFORM simulation.count('reached', 'an old copy may count as removing an entry');
             UPDATE simulation.wishes SET doubtful = true, away = true
             WHERE (task, resource, field) = (c.name, w.resource, w.field);
@@ -57,6 +59,7 @@ DECLARE
 BEGIN
     FOR e IN
         SELECT m.*, w.kind IS DISTINCT FROM m.kind AS is_new,
+               w.away OR w.kind = 'exclude' AND m.field <> ALL (projected) AS is_held,
                disabled OR task_disabled OR m.field = ANY (projected) AS is_harmless
         FROM simulation.entries_of(c.sent) m
         JOIN simulation.bindings b ON (b.task, b.resource) = (c.name, m.resource)
@@ -71,7 +74,7 @@ BEGIN
         END IF;
 
         -- After a race, an entry may be new now that was pre-existing when it was submitted.
-        IF e.kind = 'require' AND NOT e.is_harmless
+        IF e.kind = 'require' AND NOT e.is_harmless AND e.is_held IS NOT TRUE
            AND (simulation.tenant_of(c.name)).resets = 'enforce'
            AND (NOT raced OR (e.resource, e.field) IN (
                SELECT resource, field FROM simulation.entries_of(story.live(c.name)))) THEN
@@ -79,8 +82,9 @@ BEGIN
                                     c.name, e.resource, e.field);
         END IF;
         DELETE FROM simulation.wishes WHERE (task, resource, field) = (c.name, e.resource, e.field);
-        INSERT INTO simulation.wishes (task, resource, field, kind, config, liftable)
-        VALUES (c.name, e.resource, e.field, e.kind, e.config, raced);
+        INSERT INTO simulation.wishes (task, resource, field, kind, config, liftable, sheltered)
+        VALUES (c.name, e.resource, e.field, e.kind, e.config, raced OR e.is_held IS TRUE,
+                e.kind = 'require' AND e.is_held IS TRUE);
     END LOOP;
 END
 $$;
