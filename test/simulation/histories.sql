@@ -103,28 +103,23 @@ BEGIN
 END
 $$;
 
--- Shortens the first history of each kind of failure. What the replays reach is not counted.
 CREATE PROCEDURE simulation.shrink_failures() LANGUAGE plpgsql AS $$
 DECLARE
-    reached simulation.tally[] := ARRAY(SELECT t FROM simulation.tally t);
-    first bigint;
+    failed bigint;
     history simulation.history;
 BEGIN
-    FOREACH first IN ARRAY ARRAY(SELECT min(seed) FROM simulation.failures GROUP BY failure) LOOP
-        SELECT steps, failure, detail INTO history FROM simulation.failures WHERE seed = first;
+    FOREACH failed IN ARRAY ARRAY(SELECT seed FROM simulation.failures) LOOP
+        SELECT steps, failure, detail INTO history FROM simulation.failures WHERE seed = failed;
         CALL simulation.shrink(history);
         UPDATE simulation.failures SET steps = history.steps, detail = history.detail
-        WHERE seed = first;
+        WHERE seed = failed;
     END LOOP;
-    DELETE FROM simulation.tally;
-    INSERT INTO simulation.tally SELECT * FROM unnest(reached);
 END
 $$;
 
 CREATE VIEW simulation.report AS
-SELECT format(E'seed %s: %s (%s)', seed, failure, detail)
-       || CASE WHEN seed = min(seed) OVER (PARTITION BY failure)
-               THEN E'\n    ' || array_to_string(steps, '; ') ELSE '' END AS failure
+SELECT format(E'seed %s: %s (%s)\n    %s', seed, failure, detail, array_to_string(steps, '; '))
+       AS failure
 FROM simulation.failures ORDER BY seed;
 
 CREATE VIEW simulation.coverage AS
