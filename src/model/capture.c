@@ -60,8 +60,7 @@ capture_dropped_bindings(const Task *before, Task *after)
 	List *dropped = NIL;
 	ListCell *cell;
 
-	foreach(cell, after->bindings)
-		((Binding *) lfirst(cell))->paired = false;
+	task_unpair_bindings(after);
 	foreach(cell, before->bindings)
 	{
 		if (task_pair_binding(after, lfirst(cell)) == NULL)

@@ -15,6 +15,7 @@ CollectionModel *
 collection_read(const text *spec)
 {
 	CollectionModel *model = palloc0(sizeof(CollectionModel));
+	Span projections = NO_SPAN;
 	Span schema = NO_SPAN;
 	Span read_schema = NO_SPAN;
 
@@ -28,7 +29,14 @@ collection_read(const text *spec)
 		else if (span_string_is(member.key, "readSchema"))
 			read_schema = member.value;
 		else if (span_string_is(member.key, "projections"))
-			model->projections = member.value;
+			projections = member.value;
+	}
+
+	model->projections = name_map_create();
+	foreach_item(projection, projections)
+	{
+		if (projection.in_object)
+			name_map_put(model->projections, span_string(projection.key), model);
 	}
 
 	model->uses_inference =
@@ -52,7 +60,7 @@ collection_awaits_schema(const CollectionModel *model)
 bool
 collection_projects(const CollectionModel *model, const char *field)
 {
-	return span_member(model->projections, field).start != NULL;
+	return name_map_get(model->projections, field) != NULL;
 }
 
 /* Compares two journal template names of a collection.  A reset changes the name. */

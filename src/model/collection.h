@@ -11,8 +11,8 @@
 typedef struct CollectionModel
 {
 	Span root;
-	Span projections;
-	Span inferred; /* the inferred schema that the model holds, if any */
+	NameMap *projections; /* the names of the explicit ones */
+	Span inferred;		  /* the inferred schema that the model holds, if any */
 	bool asks_for_reset;
 	bool uses_inference;
 } CollectionModel;

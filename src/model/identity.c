@@ -14,6 +14,8 @@
 #include "json/canonical.h"
 #include "model/task.h"
 
+#define MAX_LABEL_BYTES 200
+
 typedef enum KeyKind
 {
 	BY_PATH,
@@ -24,8 +26,17 @@ typedef enum KeyKind
 typedef struct Identity
 {
 	const char *collection;
-	Binding *next[KEY_KINDS]; /* the next binding of the model that has the same key */
+	Binding *next[KEY_KINDS]; /* the next binding in its chain */
 } Identity;
+
+/*
+ * The bindings that share a key, chained in the model's order by whether they are disabled and
+ * whether they have a path.  However many there are, the head of a chain is the answer.
+ */
+typedef struct Twins
+{
+	Binding *heads[2][2];
+} Twins;
 
 static Identity *
 identity_of(Binding *binding)
@@ -78,24 +89,42 @@ binding_path(const Binding *binding)
 	return parts;
 }
 
+static void
+append_part(StringInfo label, Span part)
+{
+	char *name = span_string(part);
+
+	if (name == NULL)
+		return;
+	appendStringInfo(label, "%s%s", label->len > 0 ? "." : "", name);
+	pfree(name);
+}
+
 /* What to call the binding in a sentence. */
 char *
 binding_label(const Binding *binding)
 {
 	Span stream = span_member(binding->resource, "stream");
 	StringInfoData label;
-
-	if (!binding_has_path(binding) && span_kind(stream) == SPAN_STRING)
-		return span_string(stream);
+	int length = MAX_LABEL_BYTES;
+	char *clipped;
 
 	/* Without a path, the resource's own strings are the nearest thing to one. */
 	initStringInfo(&label);
-	foreach_item(part, binding_has_path(binding) ? binding->path : binding->resource)
+	if (!binding_has_path(binding) && span_kind(stream) == SPAN_STRING)
+		append_part(&label, stream);
+	else
 	{
-		if (span_kind(part.value) == SPAN_STRING)
-			appendStringInfo(&label, "%s%s", label.len > 0 ? "." : "", span_string(part.value));
+		foreach_item(part, binding_has_path(binding) ? binding->path : binding->resource)
+			append_part(&label, part.value);
 	}
-	return label.data;
+
+	/* Cut between characters, not inside one. */
+	while (length > 0 && length < label.len && (label.data[length] & 0xC0) == 0x80)
+		length--;
+	clipped = psprintf("%.*s%s", length, label.data, length < label.len ? "..." : "");
+	pfree(label.data);
+	return clipped;
 }
 
 /* The result lasts until the next call. */
@@ -124,15 +153,40 @@ build_index(Task *task, KeyKind kind)
 	for (int i = list_length(task->bindings) - 1; i >= 0; i--)
 	{
 		Binding *binding = list_nth(task->bindings, i);
-		char *key;
+		Twins *twins;
+		Binding **head;
 
+		CHECK_FOR_INTERRUPTS();
 		if (kind == BY_PATH && !binding_has_path(binding))
 			continue;
-		key = pstrdup(make_key(task, binding, kind));
-		identity_of(binding)->next[kind] = name_map_get(index, key);
-		name_map_put(index, key, binding);
+		if ((twins = name_map_get(index, make_key(task, binding, kind))) == NULL)
+		{
+			twins = palloc0(sizeof(Twins));
+			name_map_put(index, pstrdup(task->key->data), twins);
+		}
+		head = &twins->heads[binding->disabled][binding_has_path(binding)];
+		identity_of(binding)->next[kind] = *head;
+		*head = binding;
 	}
 	return index;
+}
+
+static Binding *
+first_unpaired(Binding **head, KeyKind kind)
+{
+	while (*head != NULL && (*head)->paired)
+		*head = (*head)->identity->next[kind];
+	return *head;
+}
+
+static Binding *
+first_twin(Twins *twins, KeyKind kind, bool disabled, bool pathless_only)
+{
+	Binding *pathless = first_unpaired(&twins->heads[disabled][false], kind);
+	Binding *other = pathless_only ? NULL : first_unpaired(&twins->heads[disabled][true], kind);
+
+	return pathless == NULL || (other != NULL && other->index < pathless->index) ? other
+																				 : pathless;
 }
 
 /*
@@ -143,23 +197,16 @@ static Binding *
 look_up(Task *task, Binding *like, KeyKind kind, bool pathless_only)
 {
 	NameMap **index = kind == BY_PATH ? &task->by_path : &task->by_resource;
-	Binding *best = NULL;
+	Twins *twins;
+	Binding *found;
 
 	if (*index == NULL)
 		*index = build_index(task, kind);
+	if ((twins = name_map_get(*index, make_key(task, like, kind))) == NULL)
+		return NULL;
 
-	for (Binding *candidate = name_map_get(*index, make_key(task, like, kind));
-		 candidate != NULL; candidate = candidate->identity->next[kind])
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (candidate->paired || (pathless_only && binding_has_path(candidate)))
-			continue;
-		if (best == NULL || candidate->disabled == like->disabled)
-			best = candidate;
-		if (best->disabled == like->disabled)
-			break;
-	}
-	return best;
+	found = first_twin(twins, kind, like->disabled, pathless_only);
+	return found ? found : first_twin(twins, kind, !like->disabled, pathless_only);
 }
 
 /* Most bindings keep their place and their text from one model to the next. */
@@ -217,4 +264,14 @@ task_pair_binding(Task *task, Binding *like)
 	if (found != NULL)
 		found->paired = true;
 	return found;
+}
+
+void
+task_unpair_bindings(Task *task)
+{
+	ListCell *cell;
+
+	foreach(cell, task->bindings)
+		((Binding *) lfirst(cell))->paired = false;
+	task->by_path = task->by_resource = NULL;
 }

@@ -12,6 +12,7 @@
 typedef struct Entries
 {
 	List *all;
+	Span policy;
 	NameMap *by_field[ENTRY_KINDS];
 } Entries;
 
@@ -132,6 +133,7 @@ entries_of(Binding *binding)
 		return binding->entries;
 
 	binding->entries = palloc0(sizeof(Entries));
+	binding->entries->policy = span_member(binding->node, "onIncompatibleSchemaChange");
 	for (EntryKind kind = 0; kind < ENTRY_KINDS; kind++)
 	{
 		foreach_item(item, binding_entry_list(binding, kind))
@@ -168,9 +170,9 @@ binding_contradicts(Binding *binding, const Entry *entry)
 }
 
 Policy
-binding_policy(const Task *task, const Binding *binding)
+binding_policy(const Task *task, Binding *binding)
 {
-	Span own = span_member(binding->node, "onIncompatibleSchemaChange");
+	Span own = entries_of(binding)->policy;
 
 	for (Policy policy = 0; policy < POLICIES; policy++)
 	{
@@ -178,6 +180,15 @@ binding_policy(const Task *task, const Binding *binding)
 			return policy;
 	}
 	return POLICY_BACKFILL;
+}
+
+/* Adds the room that holds for all of a binding's entries would take.  False past the limit. */
+bool
+binding_fits_in_holds(Binding *binding, size_t *room)
+{
+	*room += list_length(binding_entries(binding)) *
+			 (HOLD_OVERHEAD + span_length(binding->resource));
+	return *room <= (size_t) MAX_HOLDS_MB * 1024 * 1024;
 }
 
 static void

@@ -8,6 +8,16 @@
 #include "model/fields.h"
 #include "model/task.h"
 
+/*
+ * Each hold stores its binding's resource, and is opened inside the commit of a collection that
+ * may be another tenant's.  This allows about 100,000 for a task at one reset.
+ */
+#define MAX_HOLDS_MB 32
+#define HOLD_OVERHEAD 256
+#define TOO_MANY_HOLDS                                                                         \
+	"Its entries on reset collections would take more than " CppAsString2(                     \
+		MAX_HOLDS_MB) " MB to hold."
+
 typedef enum EntryKind
 {
 	ENTRY_REQUIRE,
@@ -40,7 +50,8 @@ extern Span binding_entry_list(const Binding *binding, EntryKind kind);
 extern List *binding_entries(Binding *binding);
 extern Entry *binding_entry(Binding *binding, EntryKind kind, const char *field);
 extern bool binding_contradicts(Binding *binding, const Entry *entry);
-extern Policy binding_policy(const Task *task, const Binding *binding);
+extern Policy binding_policy(const Task *task, Binding *binding);
+extern bool binding_fits_in_holds(Binding *binding, size_t *room);
 
 extern char *entry_key(const Binding *binding, const Entry *entry);
 extern const char *entry_kind_name(EntryKind kind);

@@ -337,7 +337,7 @@ without_defaults(const text *spec)
 			if (list.start != NULL && span_is_empty(list))
 				splice_remove(splicer, binding->fields, list);
 		}
-		if (backfill.start != NULL && binding_backfill(binding) == 0)
+		if (backfill.start != NULL && binding->backfill == 0)
 			splice_remove(splicer, binding->node, backfill);
 	}
 	return span_of_text(splicer_finish(splicer, NULL));

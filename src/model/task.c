@@ -8,7 +8,7 @@
 
 #include "model/task.h"
 
-#define BINDINGS_PER_BATCH 39 /* which just fit in 4 kB */
+#define BINDINGS_PER_BATCH ((int) (4096 / sizeof(Binding)))
 
 /* Records the first thing found to be wrong with a model.  "where" is a JSON pointer. */
 void
@@ -60,6 +60,21 @@ binding_read_resource(Binding *binding, SpanCursor *resource)
 		binding->path = NO_SPAN;
 }
 
+/* Zero for anything that is not a counter of Flow's, which has 32 bits. */
+static uint32
+read_counter(Span number)
+{
+	uint64 counter = 0;
+
+	for (const char *digit = number.start; digit < number.end; digit++)
+	{
+		if (*digit < '0' || *digit > '9' ||
+			(counter = counter * 10 + (*digit - '0')) > PG_UINT32_MAX)
+			return 0;
+	}
+	return (uint32) counter;
+}
+
 static void
 read_binding(Task *task, Binding *binding, SpanCursor *element)
 {
@@ -81,6 +96,8 @@ read_binding(Task *task, Binding *binding, SpanCursor *element)
 			binding->fields = member.value;
 		else if (span_key_is(member.key, "disable"))
 			binding->disabled = span_is_true(member.value);
+		else if (span_key_is(member.key, "backfill"))
+			binding->backfill = read_counter(member.value);
 	}
 	span_leave(element, &member);
 	binding->node = element->value;
@@ -218,6 +235,7 @@ binding_copy(const Binding *binding)
 					  .collection = move_span(binding->collection, from, to),
 					  .fields = move_span(binding->fields, from, to),
 					  .index = -1,
+					  .backfill = binding->backfill,
 					  .disabled = binding->disabled};
 	return copy;
 }
@@ -227,16 +245,4 @@ bool
 binding_runs(const Task *task, const Binding *binding)
 {
 	return !task->disabled && !binding->disabled;
-}
-
-int64
-binding_backfill(const Binding *binding)
-{
-	Span counter = span_member(binding->node, "backfill");
-
-	if (span_kind(counter) != SPAN_NUMBER)
-		return 0;
-
-	/* Flow's counter has 32 bits.  Clamping leaves room to add one to any other number. */
-	return Min(strtoll(span_to_cstring(counter), NULL, 10), PG_UINT32_MAX);
 }

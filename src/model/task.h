@@ -31,6 +31,7 @@ typedef struct Binding
 	Span collection; /* a string: the source's name, or the target */
 	Span fields;	 /* of a materialization */
 	int index;		 /* -1 if the binding is in no model */
+	uint32 backfill;
 	bool disabled;
 	bool paired; /* see task_pair_binding() */
 
@@ -69,6 +70,7 @@ extern void task_check(const Task *task, const char *what);
 
 extern Binding *task_find_binding(Task *task, Binding *like);
 extern Binding *task_follow_binding(Task *task, Binding *like);
+extern void task_unpair_bindings(Task *task);
 extern Binding *task_pair_binding(Task *task, Binding *like);
 
 extern void binding_read_resource(Binding *binding, SpanCursor *resource);
@@ -79,6 +81,5 @@ extern bool binding_has_path(const Binding *binding);
 extern List *binding_path(const Binding *binding);
 extern char *binding_label(const Binding *binding);
 extern bool binding_runs(const Task *task, const Binding *binding);
-extern int64 binding_backfill(const Binding *binding);
 
 #endif

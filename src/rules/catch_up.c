@@ -24,7 +24,10 @@ settling_of_stored(Scene *scene, const char *name, Wait wait)
 	return settling;
 }
 
-/* Those of a task's lifts that a publication committed, and that have never been a hold. */
+/*
+ * Those of a task's lifts that a publication committed and Settle did not see.  Settle takes back
+ * the ones it sees without undoing them, and a hold that has moved since is newer than any lift.
+ */
 static List *
 unsettled_lifts(const Settling *settling, const FlowPublication *publication, Task *committed)
 {
@@ -35,13 +38,19 @@ unsettled_lifts(const Settling *settling, const FlowPublication *publication, Ta
 	{
 		Lift *lift = lfirst(cell);
 		Binding *binding = task_follow_binding(committed, lift->binding);
-		const Hold *closed;
+		const Holding *open;
+		const Hold *hold;
 
-		if (binding == NULL ||
+		if ((lift->taken_back && lift->undone_at == 0) || binding == NULL ||
 			binding_entry(binding, lift->entry.kind, lift->entry.field) != NULL)
 			continue;
-		closed = ledger_closed_hold(settling->name, binding_collection(binding), &lift->entry);
-		if (closed == NULL || closed->changed_at < publication->created_at)
+
+		binding = task_find_binding(settling->model, binding);
+		open = binding ? settling_find(settling, binding, &lift->entry) : NULL;
+		hold = open ? open->hold
+					: ledger_closed_hold(settling->name, binding_collection(lift->binding),
+										 &lift->entry);
+		if (hold == NULL || hold->changed_at < publication->created_at)
 			lifts = lappend(lifts, lift);
 	}
 	return lifts;

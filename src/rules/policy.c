@@ -39,7 +39,7 @@ missed_backfill(const Settling *settling, const Holding *holding, EarlierModel *
 		earlier->model = history_model(host_history_before(settling->task, reset->pub_id));
 	}
 	then = task_find_binding(earlier->model, holding->binding);
-	return then != NULL && binding_backfill(then) == binding_backfill(holding->binding);
+	return then != NULL && then->backfill == holding->binding->backfill;
 }
 
 static void
@@ -55,7 +55,7 @@ lapse(Settling *settling, Holding *holding, EarlierModel *earlier)
 	if (backfill)
 	{
 		revision_set_backfill(settling->revision, holding->binding,
-							  binding_backfill(holding->binding) + 1);
+							  (int64) holding->binding->backfill + 1);
 		settling->rebuild = true;
 		settling_explain(settling, sentence);
 	}

@@ -158,10 +158,9 @@ report_finding(const Preparation *preparation, const Reader *reader, const Findi
 						describe_blocker(finding->blocker, finding->binding, finding->entry));
 			break;
 		case VERDICT_UNKNOWN:
-			log_finding(preparation, reader, finding, "declined",
-						psprintf("The entry is left for the agent to answer, "
-								 "because the fields of collection %s cannot be predicted: %s",
-								 finding->collection->name, finding->doubt));
+			log_finding(
+				preparation, reader, finding, "declined",
+				psprintf("The entry is left for the agent to answer. %s", finding->doubt));
 			break;
 		case VERDICT_KEEP:
 			break;

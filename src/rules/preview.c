@@ -20,10 +20,7 @@ describe_finding(const Finding *finding, bool enforced)
 	bool is_exclusion = finding->entry != NULL && finding->entry->kind == ENTRY_EXCLUDE;
 
 	if (finding->verdict == VERDICT_UNKNOWN)
-		return (PreviewRow){
-			.outcome = "unknown",
-			.detail =
-				psprintf("The collection's fields cannot be predicted: %s", finding->doubt)};
+		return (PreviewRow){.outcome = "unknown", .detail = finding->doubt};
 	if (finding->verdict == VERDICT_BLOCK)
 		return (PreviewRow){
 			.outcome = "blocks",

@@ -246,7 +246,7 @@ aborts(Settling *settling, Binding *binding, const Binding *before, Outlook *col
 	if (binding_policy(settling->model, binding) != POLICY_ABORT)
 		return false;
 	if (collection->is_reset)
-		return binding_backfill(binding) <= binding_backfill(before);
+		return binding->backfill <= before->backfill;
 	return settling->task->last_build_id < outlook_reset(collection)->build_id;
 }
 
@@ -309,6 +309,34 @@ hold_stranded_entries(Settling *settling, Binding *binding, Outlook *collection)
 	}
 }
 
+/* The running bindings of the collections that were just reset, or just got their schema. */
+static List *
+relaxed_bindings(Settling *settling)
+{
+	List *bindings = NIL;
+	size_t room = 0;
+	ListCell *cell;
+
+	foreach(cell, settling->model ? settling->model->bindings : NIL)
+	{
+		Binding *binding = lfirst(cell);
+		Outlook *collection = outlook_if_relaxed(settling->scene->outlooks, binding);
+
+		if (collection == NULL || !binding_runs(settling->model, binding) ||
+			!outlook_involves_inference(collection))
+			continue;
+		if (!binding_fits_in_holds(binding, &room))
+		{
+			settling_log(settling,
+						 (Event){.action = "declined",
+								 .detail = "The task is left to the agent. " TOO_MANY_HOLDS});
+			return NIL;
+		}
+		bindings = lappend(bindings, binding);
+	}
+	return bindings;
+}
+
 /* Decides what becomes of every entry.  "lifts" are those of the draft that was committed. */
 void
 settle_task(Settling *settling, const List *lifts)
@@ -322,13 +350,7 @@ settle_task(Settling *settling, const List *lifts)
 
 	settle_holds(settling);
 
-	foreach(cell, settling->model ? settling->model->bindings : NIL)
-	{
-		Binding *binding = lfirst(cell);
-		Outlook *collection = outlook_if_relaxed(settling->scene->outlooks, binding);
-
-		if (collection != NULL && binding_runs(settling->model, binding) &&
-			outlook_involves_inference(collection))
-			hold_stranded_entries(settling, binding, collection);
-	}
+	foreach(cell, relaxed_bindings(settling))
+		hold_stranded_entries(settling, lfirst(cell),
+							  outlook_if_relaxed(settling->scene->outlooks, lfirst(cell)));
 }

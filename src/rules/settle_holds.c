@@ -169,11 +169,11 @@ keep_raised_backfill(Settling *settling, const Holding *holding)
 {
 	const Binding *before = settling_binding_before(settling, holding->binding);
 
-	if (before == NULL || binding_backfill(before) <= binding_backfill(holding->binding) ||
+	if (before == NULL || before->backfill <= holding->binding->backfill ||
 		settling->write->before->last_build_id != holding->hold->build_id)
 		return;
 
-	revision_set_backfill(settling->revision, holding->binding, binding_backfill(before));
+	revision_set_backfill(settling->revision, holding->binding, before->backfill);
 	settling->rebuild = true;
 	settling_explain(
 		settling, say(holding, "has not come back, so the binding is backfilled without it."));

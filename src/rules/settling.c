@@ -305,8 +305,8 @@ take_back_backfills(Settling *settling)
 		Binding *binding = lfirst(cell);
 		const Binding *before = settling_binding_before(settling, binding);
 
-		if (before != NULL && binding_backfill(binding) > binding_backfill(before))
-			revision_set_backfill(settling->revision, binding, binding_backfill(before));
+		if (before != NULL && binding->backfill > before->backfill)
+			revision_set_backfill(settling->revision, binding, before->backfill);
 	}
 }
 

@@ -239,9 +239,11 @@ judge_entry(Survey *survey, const Subject *subject, const Hold *hold, Finding *f
 	finding->collection = outlook_of(survey->outlooks, binding_collection(subject->binding));
 	if (finding->collection->live == NULL || outlook_satisfies(finding->collection, entry))
 		return false;
-	if ((finding->doubt = finding->collection->doubt) != NULL)
+	if (finding->collection->doubt != NULL)
 	{
 		finding->verdict = VERDICT_UNKNOWN;
+		finding->doubt = psprintf("The fields of collection %s cannot be predicted: %s",
+								  finding->collection->name, finding->collection->doubt);
 		return true;
 	}
 	if (entry->kind == ENTRY_EXCLUDE)
@@ -281,7 +283,7 @@ survey_binding(Survey *survey, Reader *reader, const Published *published, Bindi
 	subject.aborts = subject.relaxed != NULL && subject.relaxed->is_reset &&
 					 subject.live != NULL &&
 					 binding_policy(reader->model, binding) == POLICY_ABORT &&
-					 binding_backfill(binding) <= binding_backfill(subject.live);
+					 binding->backfill <= subject.live->backfill;
 
 	foreach(cell, binding_entries(binding))
 	{
@@ -308,6 +310,7 @@ survey_reader(Survey *survey, Reader reader, ReaderVisitor visit, void *arg)
 {
 	MemoryContext outer = scratch_begin();
 	Published published = read_published(&reader);
+	size_t room = 0;
 	ListCell *cell;
 
 	if (!reader.in_draft)
@@ -315,8 +318,21 @@ survey_reader(Survey *survey, Reader reader, ReaderVisitor visit, void *arg)
 
 	foreach(cell, reader.model ? reader.model->bindings : NIL)
 	{
-		if (binding_runs(reader.model, lfirst(cell)))
-			survey_binding(survey, &reader, &published, lfirst(cell));
+		Binding *binding = lfirst(cell);
+		Outlook *relaxed = outlook_if_relaxed(survey->outlooks, binding);
+
+		if (!binding_runs(reader.model, binding))
+			continue;
+		if (relaxed != NULL && !binding_fits_in_holds(binding, &room))
+		{
+			reader.findings = NIL;
+			add_finding(&reader, (Finding){.verdict = VERDICT_UNKNOWN,
+										   .binding = binding,
+										   .collection = relaxed,
+										   .doubt = TOO_MANY_HOLDS});
+			break;
+		}
+		survey_binding(survey, &reader, &published, binding);
 	}
 	if (reader.findings != NIL)
 	{
