@@ -73,6 +73,11 @@ SELECT refresh('acme/first'), (story.publish()).status;
 SELECT story.draft('acme/s3', NULL);
 SELECT refresh('acme/s3'), story.discard();
 
+-- A drafted capture without a type is still the one that the discover starts from.
+SELECT story.edit('acme/s3', '{bindings,1}', NULL);
+UPDATE draft_specs SET spec_type = NULL;
+SELECT refresh('acme/s3'), story.discard();
+
 -- Another tenant learns nothing by discovering under this capture's name.
 SELECT story.tenant('rival'), story.open_draft('owner@rival.example');
 SELECT refresh('acme/s3', '{"bucket":"bucket"}'), story.discard();

@@ -104,15 +104,15 @@ review_step(void *arg)
 	old_spec = drafted_before(review);
 	merged = host_draft_spec(review->cause.draft_id, review->name);
 	if (merged == NULL || merged->type != SPEC_CAPTURE ||
-		!ledger_is_filesource(capture_image(stored_json(&merged->spec))) ||
-		(mode = ledger_mode(RULE_FILE_SOURCES, review->name)) == MODE_OFF)
+		!ledger_is_filesource(capture_image(stored_json(&merged->spec))))
 		return;
 
+	/* Anyone may LISTEN, so even whether there is an event must not depend on another's mode. */
 	owner = host_draft_owner(review->cause.draft_id);
-	if (owner != NULL && prefixes_cover(host_editable_prefixes(owner), review->name))
+	if (owner == NULL || !prefixes_cover(host_editable_prefixes(owner), review->name))
+		decline(review, "Its user may not edit this name.", MODE_ENFORCE);
+	else if ((mode = ledger_mode(RULE_FILE_SOURCES, review->name)) != MODE_OFF)
 		keep_drafted_bindings(review, old_spec, stored_json(&merged->spec), mode);
-	else
-		decline(review, "Its user may not edit this name.", mode);
 }
 
 /* For a discover that has just succeeded, in the transaction that wrote its draft. */

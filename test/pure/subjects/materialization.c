@@ -232,7 +232,7 @@ check_additions(Model original, int index)
 	Entry exclude = entry_recall("exclude", "\"old\"", NULL);
 	Revision *revision = revision_begin(original.task);
 	Binding *binding = binding_at(original, index);
-	int64 backfill = Max(binding_backfill(binding), 0) + 1;
+	int64 backfill = (int64) binding->backfill + 1;
 	Model revised;
 	const Json *added;
 
@@ -250,7 +250,7 @@ check_additions(Model original, int index)
 		   added && same_bytes(added->bytes, require.config) &&
 			   find_item(list_at(revised, index, ENTRY_EXCLUDE), "old") &&
 			   json_is_true(json_get(node_at(revised, index), "disable")) &&
-			   binding_backfill(binding_at(revised, index)) == Min(backfill, PG_UINT32_MAX));
+			   binding_at(revised, index)->backfill == (uint32) backfill);
 	EXPECT("they change no byte outside the binding",
 		   same_outside(original.spec, lappend(NIL, node_at(original, index)), revised.spec,
 						lappend(NIL, node_at(revised, index))));
