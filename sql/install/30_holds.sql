@@ -4,7 +4,6 @@ CREATE TABLE flowrules._resets (
 	collection text PRIMARY KEY,
 	journals text,		-- the journal template name, which ends in the generation
 	pub_id macaddr8,	-- of the reset; NULL if flowrules did not see it happen
-	build_id macaddr8,	-- likewise
 	schema_digest text,	-- of the inferred schema that the reset left in the model
 	schema_at timestamptz	-- when the first real schema came
 );

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "rules/amend.h"
+#include "store/ledger.h"
 
 static bool
 has_own_history(const LiveSpec *live)
@@ -72,4 +73,29 @@ amend(const Amendment *amendment)
 	if (amendment->rebuild)
 		host_spoil_hash(amendment->live);
 	return pub_id;
+}
+
+/*
+ * A build that was under way during an amendment writes a lower last_pub_id over it.  If no rule
+ * has amended the spec again, its history would end with a model that is no longer live.
+ */
+void
+amend_if_overtaken(const Write *write, const Cause *cause)
+{
+	const char *reason =
+		"This publication was under way during the automatic change before it, and has replaced that change.";
+	LiveSpec *live;
+
+	if (write->before == NULL || write->after->last_pub_id >= write->before->last_pub_id)
+		return;
+
+	live = host_live_spec(write->after->name, write->after->type);
+	if (live == NULL || live->last_pub_id >= write->before->last_pub_id)
+		return;
+
+	(void) amend(&(Amendment){.live = live,
+							  .before = write->before,
+							  .spec = stored_json(&live->spec),
+							  .reason = reason});
+	ledger_log(cause, (Event){.name = live->name, .action = "overtaken", .detail = reason});
 }

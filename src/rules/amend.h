@@ -23,5 +23,6 @@ typedef struct Amendment
 } Amendment;
 
 extern FlowId amend(const Amendment *amendment);
+extern void amend_if_overtaken(const Write *write, const Cause *cause);
 
 #endif

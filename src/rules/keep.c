@@ -137,6 +137,8 @@ keep_commit(void)
 		if (gated.removed != NULL)
 			(void) attempt_or_step_aside("Gate", explain_step, &gated, write->after->name,
 										 &gated.cause);
+		if (!paused)
+			amend_if_overtaken(write, &gated.cause);
 		scratch_end(outer);
 	}
 }

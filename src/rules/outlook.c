@@ -155,7 +155,7 @@ ends_wait(const Reset *reset, Span schema)
 		   strcmp(reset->schema_digest, schema_digest(schema)) != 0;
 }
 
-/* Records a reset.  Its ids are known only if it is happening now. */
+/* Records a reset.  Its publication is known only if it is happening now. */
 static void
 save_reset(Outlook *outlook, bool witnessed)
 {
@@ -166,7 +166,6 @@ save_reset(Outlook *outlook, bool witnessed)
 	*reset = (Reset){.collection = outlook->name,
 					 .journals = outlook->live->journals,
 					 .pub_id = witnessed ? outlook->live->last_pub_id : 0,
-					 .build_id = witnessed ? outlook->live->last_build_id : 0,
 					 .schema_digest = schema_digest(model->inferred),
 					 .has_schema = witnessed ? !model->uses_inference : has_real_schema(model)};
 	ledger_save_reset(reset);

@@ -30,7 +30,7 @@ missed_backfill(const Settling *settling, const Holding *holding, EarlierModel *
 	const Reset *reset = outlook_reset(holding->collection);
 	const Binding *then;
 
-	if (reset == NULL || reset->pub_id == 0 || settling->task->last_build_id < reset->build_id)
+	if (reset == NULL || reset->pub_id == 0)
 		return false;
 
 	if (earlier->pub_id != reset->pub_id)
@@ -39,7 +39,8 @@ missed_backfill(const Settling *settling, const Holding *holding, EarlierModel *
 		earlier->model = history_model(host_history_before(settling->task, reset->pub_id));
 	}
 	then = task_find_binding(earlier->model, holding->binding);
-	return then != NULL && then->backfill == holding->binding->backfill;
+	return then != NULL && then->backfill == holding->binding->backfill &&
+		   settling_built_since_reset(settling, holding->collection);
 }
 
 static void

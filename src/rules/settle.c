@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "rules/amend.h"
 #include "rules/attempt.h"
 #include "rules/rules.h"
 #include "rules/settle.h"
@@ -225,9 +226,12 @@ settle_commit(void)
 
 	foreach(cell, commit.targets)
 	{
+		const Target *target = lfirst(cell);
 		MemoryContext outer = scratch_begin();
 
-		settle_target(commit.scene, lfirst(cell));
+		settle_target(commit.scene, target);
+		if (target->write != NULL)
+			amend_if_overtaken(target->write, &commit.scene->cause);
 		scratch_end(outer);
 	}
 	if (has_lifts)

@@ -247,7 +247,7 @@ aborts(Settling *settling, Binding *binding, const Binding *before, Outlook *col
 		return false;
 	if (collection->is_reset)
 		return binding->backfill <= before->backfill;
-	return settling->task->last_build_id < outlook_reset(collection)->build_id;
+	return !settling_built_since_reset(settling, collection);
 }
 
 /* The pre-existing entries of a binding that have no open hold, and whose field is missing. */
@@ -277,6 +277,7 @@ hold_stranded_entries(Settling *settling, Binding *binding, Outlook *collection)
 {
 	Binding *before = settling_binding_before(settling, binding);
 	List *stranded = before ? stranded_entries(settling, binding, before, collection) : NIL;
+	bool is_aborted = stranded != NIL && aborts(settling, binding, before, collection);
 	bool blocked = false;
 	ListCell *cell;
 
@@ -285,8 +286,7 @@ hold_stranded_entries(Settling *settling, Binding *binding, Outlook *collection)
 		const Entry *entry = lfirst(cell);
 		Blocker blocker = entry_blocker(collection, entry);
 
-		if (blocker == BLOCKER_NONE && entry->kind == ENTRY_REQUIRE &&
-			aborts(settling, binding, before, collection))
+		if (blocker == BLOCKER_NONE && entry->kind == ENTRY_REQUIRE && is_aborted)
 			blocker = BLOCKER_ABORT;
 		if (blocker != BLOCKER_NONE && settling_mode(settling) != MODE_OFF)
 			settling_log(settling,

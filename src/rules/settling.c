@@ -199,6 +199,20 @@ settling_binding_seen(Settling *settling, Binding *binding)
 	return find_earlier(settling, settling->state->seen, binding);
 }
 
+/*
+ * Was the task built from the collection's present generation?  Ids cannot tell, because a build
+ * takes its id when it starts.  This alone reads a task's built spec, so ask it last.
+ */
+bool
+settling_built_since_reset(const Settling *settling, const Outlook *collection)
+{
+	const char *journals = collection->live->journals;
+
+	return journals != NULL &&
+		   span_mentions(span_of_text(stored_json(&settling->task->built_spec)), "name",
+						 journals);
+}
+
 /* The model of a history row.  It has no bindings if there is no row. */
 Task *
 history_model(HistoryRow *row)

@@ -57,6 +57,7 @@ extern RuleMode settling_mode(Settling *settling);
 extern Task *settling_submitted(Settling *settling);
 extern Binding *settling_binding_before(Settling *settling, Binding *binding);
 extern Binding *settling_binding_seen(Settling *settling, Binding *binding);
+extern bool settling_built_since_reset(const Settling *settling, const Outlook *collection);
 extern Task *history_model(HistoryRow *row);
 extern Holding *settling_find(const Settling *settling, const Binding *binding,
 							  const Entry *entry);

@@ -98,8 +98,7 @@ typedef struct Reset
 {
 	const char *collection;
 	const char *journals;
-	FlowId pub_id; /* both zero if flowrules did not see it happen */
-	FlowId build_id;
+	FlowId pub_id; /* zero if flowrules did not see it happen */
 	const char *schema_digest;
 	bool has_schema; /* the first real schema has come, and the clock runs */
 } Reset;

@@ -16,7 +16,6 @@ read_reset(const Row *row)
 	*reset = (Reset){.collection = row_text(row, "collection"),
 					 .journals = row_text(row, "journals"),
 					 .pub_id = row_id(row, "pub_id"),
-					 .build_id = row_id(row, "build_id"),
 					 .schema_digest = row_text(row, "schema_digest"),
 					 .has_schema = row_has_value(row, "schema_at")};
 	return reset;
@@ -57,13 +56,13 @@ ledger_save_reset(const Reset *reset)
 {
 	STATEMENT(query, ON_LEDGER,
 			  "INSERT INTO flowrules._resets "
-			  "VALUES ($1, $2, $3, $4, $5, CASE WHEN $6 THEN clock_timestamp() END) "
+			  "VALUES ($1, $2, $3, $4, CASE WHEN $5 THEN clock_timestamp() END) "
 			  "ON CONFLICT (collection) DO UPDATE SET journals = $2, pub_id = $3, "
-			  "build_id = $4, schema_digest = $5, schema_at = excluded.schema_at");
+			  "schema_digest = $4, schema_at = excluded.schema_at");
 
 	query_run(&query, ARGS(arg_text(reset->collection), arg_text(reset->journals),
-						   arg_id(reset->pub_id), arg_id(reset->build_id),
-						   arg_text(reset->schema_digest), arg_bool(reset->has_schema)));
+						   arg_id(reset->pub_id), arg_text(reset->schema_digest),
+						   arg_bool(reset->has_schema)));
 }
 
 void
