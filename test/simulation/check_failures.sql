@@ -1,20 +1,24 @@
 -- Judging drafts, and publications that did not go through.
 
--- P7 always, and P8 once no publication uses the draft.
+-- P7 always, and P8 once no publication uses the draft. A spec that was rewritten meanwhile may
+-- have got entries back from its earlier version.
 CREATE FUNCTION simulation.check_draft(label text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     r record;
 BEGIN
     FOR r IN
-        SELECT name FROM (SELECT name, sent FROM simulation.copies WHERE draft = label AND is_sent) c
-        FULL JOIN (SELECT catalog_name::text AS name, spec, true AS drafted
+        SELECT name, sent, spec, name IN (SELECT x.name FROM unnest(rewrites) x) AS was_rewritten
+        FROM (SELECT name, sent FROM simulation.copies WHERE draft = label AND is_sent) c
+        FULL JOIN (SELECT catalog_name::text AS name, spec, rewrites, true AS drafted
                    FROM simulation.drafts d JOIN draft_specs ON draft_id = d.id
                    WHERE draft = label) s USING (name)
         WHERE sent::text IS DISTINCT FROM spec::text OR drafted IS NULL
     LOOP
         IF story.owner_of(r.name) <> simulation.owner_of(label) THEN
             PERFORM simulation.fail('P7', 'a draft has a spec of another tenant', label, r.name);
-        ELSIF NOT simulation.is_queued(label) THEN
+        ELSIF NOT simulation.is_queued(label) AND NOT (r.was_rewritten AND NOT EXISTS (
+            SELECT * FROM simulation.entries_of(r.sent)
+            EXCEPT SELECT * FROM simulation.entries_of(r.spec))) THEN
             PERFORM simulation.fail('P8', 'a draft is not as its user left it', label, r.name);
         END IF;
     END LOOP;

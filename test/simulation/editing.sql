@@ -125,7 +125,10 @@ BEGIN
         INSERT INTO simulation.drafts VALUES (label, to_draft) ON CONFLICT DO NOTHING;
         UPDATE simulation.copies SET is_sent = true, sent = model WHERE draft = label;
         UPDATE simulation.jobs SET raced = true, rewrites = rewrites || changed
-        WHERE actor = label AND publication IN (SELECT id FROM publications p WHERE p.draft_id = to_draft);
+        WHERE publication IN (SELECT id FROM publications WHERE draft_id = to_draft);
+        IF FOUND THEN
+            UPDATE simulation.drafts SET rewrites = rewrites || changed WHERE draft = label;
+        END IF;
     END IF;
     RETURN to_draft;
 END
@@ -143,9 +146,10 @@ BEGIN
     BEGIN
         queued := story.as_user(simulation.owner_of(label), format(
             'SELECT simulation.write_publication(%L, %L)', draft_id, is_test));
-        INSERT INTO simulation.jobs (actor, publication, stage, dry_run, in_force)
-        VALUES (label, queued, 'queued', is_test,
-                ARRAY(SELECT w FROM simulation.wishes w WHERE NOT away));
+        INSERT INTO simulation.jobs (actor, publication, stage, dry_run, rewrites, in_force)
+        SELECT label, queued, 'queued', is_test, rewrites,
+               ARRAY(SELECT w FROM simulation.wishes w WHERE NOT away)
+        FROM simulation.drafts WHERE draft = label;
     EXCEPTION WHEN check_violation THEN
         PERFORM simulation.check_refusal(label, SQLERRM);
     END;

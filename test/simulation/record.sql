@@ -67,11 +67,6 @@ CREATE UNLOGGED TABLE simulation.file_sources (
     streams text[] NOT NULL
 );
 
-CREATE UNLOGGED TABLE simulation.drafts (
-    draft text PRIMARY KEY,
-    id macaddr8 NOT NULL
-);
-
 -- A user's own copy of a spec. It goes into their draft when they test, save or discover.
 CREATE UNLOGGED TABLE simulation.copies (
     draft text,
@@ -86,6 +81,12 @@ CREATE UNLOGGED TABLE simulation.copies (
     sent json
 );
 
+CREATE UNLOGGED TABLE simulation.drafts (
+    draft text PRIMARY KEY,
+    id macaddr8 NOT NULL,
+    rewrites simulation.copies[]        -- sent while a publication was queued: "model" over "sent"
+);
+
 -- A publication that has not ended. Its actor is a draft, a controller's spec, or "sweep".
 CREATE UNLOGGED TABLE simulation.jobs (
     job serial PRIMARY KEY,
@@ -98,7 +99,7 @@ CREATE UNLOGGED TABLE simulation.jobs (
     raced boolean NOT NULL DEFAULT false,       -- a spec, schema, mode or its draft changed
     in_force simulation.wishes[],               -- those in the live models when it was queued
     submitted simulation.copies[],              -- as they were when the agent loaded the draft
-    rewrites simulation.copies[]                -- each version of those that changed meanwhile
+    rewrites simulation.copies[]                -- those of its draft, which it may outlive
 );
 
 -- How far the events have been read.
