@@ -95,14 +95,16 @@ BEGIN
 END
 $$;
 
--- P9: a spec's newest history row has its model, and says why if "explained".
+-- P9: a live spec's newest history row has its model, and says why if "explained".
 CREATE FUNCTION simulation.check_history(live simulation.changed, explained boolean) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     newest publication_specs := (SELECT h FROM publication_specs h WHERE live_spec_id = live.id
                                  ORDER BY pub_id DESC LIMIT 1);
 BEGIN
-    IF newest.pub_id IS DISTINCT FROM live.last_pub_id OR live.last_pub_id < live.old_pub_id THEN
+    IF live.spec IS NULL THEN
+        RETURN;
+    ELSIF newest.pub_id IS DISTINCT FROM live.last_pub_id OR live.last_pub_id < live.old_pub_id THEN
         PERFORM simulation.fail('P9', 'last_pub_id is not that of the newest history row', live.name);
     ELSIF newest.spec::text IS DISTINCT FROM live.spec::text
           AND live.last_pub_id IS DISTINCT FROM live.old_pub_id THEN

@@ -103,26 +103,38 @@ END
 $$;
 
 -- Of a spec that was rewritten while its publication was queued, either version may count.
+-- So an exclusion is taken as it has been stored, and a requirement that one has may come back.
 CREATE FUNCTION simulation.accept_rewrite(c simulation.copies) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+    stored json := story.live(c.name);
+    was_live json := (SELECT model FROM simulation.seen WHERE name = c.name);
+    e record;
 BEGIN
     PERFORM simulation.count('reached', 'a draft changed under its publication');
-    UPDATE simulation.wishes w SET rivals = rivals || ARRAY(
-        SELECT e.config FROM unnest(ARRAY[c.sent, c.model]) version, simulation.entries_of(version) e
-        WHERE (e.resource, e.field, e.kind) = (w.resource, w.field, 'require'))
-    WHERE task = c.name AND kind = 'require';
-
     DELETE FROM simulation.wishes
-    WHERE task = c.name AND kind = 'exclude'
-      AND (resource, field, kind) NOT IN (
-          SELECT e.resource, e.field, e.kind FROM simulation.entries_of(c.model) e)
-      AND (resource, field) NOT IN (
-          SELECT e.resource, e.field FROM simulation.entries_of(story.live(c.name)) e);
-    INSERT INTO simulation.wishes (task, resource, field, kind)
-    SELECT c.name, resource, field, kind FROM (
-        SELECT * FROM simulation.entries_of(c.sent)
-        INTERSECT SELECT * FROM simulation.entries_of(story.live(c.name))) e
-    WHERE kind = 'exclude' ON CONFLICT DO NOTHING;
+    WHERE task = c.name AND kind = 'exclude' AND (resource, field, kind) NOT IN (
+        SELECT x.resource, x.field, x.kind
+        FROM unnest(ARRAY[c.model, stored]) version, simulation.entries_of(version) x);
+
+    FOR e IN
+        SELECT DISTINCT x.*
+        FROM unnest(ARRAY[was_live, c.sent, c.model]) version, simulation.entries_of(version) x
+        JOIN simulation.bindings b ON (b.task, b.resource) = (c.name, x.resource)
+        ORDER BY 1, 2, 3, 4
+    LOOP
+        IF e.kind = 'require' THEN
+            INSERT INTO simulation.wishes AS w (task, resource, field, kind, config, doubtful, away, liftable)
+            VALUES (c.name, e.resource, e.field, e.kind, e.config, true, true, true)
+            ON CONFLICT (task, resource, field) DO UPDATE SET rivals = w.rivals || e.config;
+        ELSIF (e.resource, e.field, e.kind) IN (
+            SELECT resource, field, kind FROM simulation.entries_of(stored)) THEN
+            INSERT INTO simulation.wishes (task, resource, field, kind)
+            VALUES (c.name, e.resource, e.field, e.kind)
+            ON CONFLICT (task, resource, field) DO UPDATE
+            SET kind = 'exclude', config = NULL, doubtful = false, away = false;
+        END IF;
+    END LOOP;
 END
 $$;
 
