@@ -16,11 +16,12 @@ path_of(const Json *resource)
 	return json_is(path, SPAN_ARRAY) && json_count(path) > 0 ? path : NULL;
 }
 
-/* Has one of the bindings the identity of this one? */
-static bool
-has_binding(const Json *bindings, const Json *binding)
+/* How many of the bindings have the identity of this one? */
+static int
+count_matches(const Json *bindings, const Json *binding)
 {
 	const Json *wanted = json_get(binding, "resource");
+	int count = 0;
 
 	foreach_json(candidate, bindings)
 	{
@@ -29,9 +30,9 @@ has_binding(const Json *bindings, const Json *binding)
 		if (path_of(wanted) && path_of(resource)
 				? json_equal(path_of(wanted), path_of(resource), NULL)
 				: json_equal(wanted, resource, "_meta"))
-			return true;
+			count++;
 	}
-	return false;
+	return count;
 }
 
 static const text *
@@ -49,13 +50,19 @@ check_keep(const Task *before, const text *after)
 	Json *old = json_get(json_read(before->spec), "bindings");
 	Json *discovered = json_get(json_read(after), "bindings");
 	Json *merged = json_get(subject_result(result), "bindings");
+	bool may_have_dropped = false;
 
 	EXPECT("keep_bindings changes no byte outside the bindings",
 		   same_outside(after, lappend(NIL, discovered), result, lappend(NIL, merged)));
 	EXPECT("keep_bindings is idempotent", same_texts(keep(before, result), result));
 	foreach_json(binding, old) EXPECT("no binding is lost", has_binding(merged, binding));
 	foreach_json(binding, discovered)
-		EXPECT("no discovered binding is lost", has_binding(merged, binding));
+	{
+		EXPECT("no discovered binding is lost", count_matches(merged, binding) > 0);
+		may_have_dropped |= count_matches(old, binding) > 1;
+	}
+	if (!may_have_dropped)
+		EXPECT("a discover that dropped nothing is left as it is", same_texts(result, after));
 	if (same_texts(result, after))
 		return;
 
