@@ -55,7 +55,11 @@ check_keep(const Task *before, const text *after)
 	EXPECT("keep_bindings changes no byte outside the bindings",
 		   same_outside(after, lappend(NIL, discovered), result, lappend(NIL, merged)));
 	EXPECT("keep_bindings is idempotent", same_texts(keep(before, result), result));
-	foreach_json(binding, old) EXPECT("no binding is lost", has_binding(merged, binding));
+	foreach_json(binding, old)
+	{
+		EXPECT("no binding is lost", count_matches(merged, binding) > 0);
+		may_have_dropped |= count_matches(discovered, binding) == 0;
+	}
 	foreach_json(binding, discovered)
 	{
 		EXPECT("no discovered binding is lost", count_matches(merged, binding) > 0);
