@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# Restarts the server under a cap on memory, and makes a host with the models of extremes.sql.
-# The timeout only guards against a hang: quadratic work on these models would take far longer.
+# Restarts the server under caps on each process's memory and processor time, and makes a host with
+# the models of extremes.sql. Quadratic work on them passes the second cap, however idle the machine.
 
 source test/tools/assert.sh
 
-ulimit -v $((2048 * 1024))
+ulimit -v $((2048 * 1024)) -t 12
 server restart
 
 export PGDATABASE=limits

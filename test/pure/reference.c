@@ -306,6 +306,7 @@ List *
 json_descendants(List *found, Json *value)
 {
 	found = lappend(found, value);
-	foreach_json(item, value) found = json_descendants(found, item);
+	for (int i = 0; i < json_count(value); i++)
+		found = json_descendants(found, json_item(value, i));
 	return found;
 }

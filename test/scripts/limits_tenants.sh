@@ -28,7 +28,7 @@ survives built-spec '1 held' '1 returning' "extreme.reads('t', $total)" 10000000
 survives nesting '1 held' '1 returning' "extreme.reads('t', '\"total\":' || extreme.nested(5000))"
 survives long-field '1 held' '1 held' "extreme.reads('t', '\"' || extreme.noise(100000) || '\":{}')"
 survives entries '5001 held' '5000 held, 1 returning' \
-	"extreme.reads('t', $(others 5000), ',\"notes\":[' || repeat('0,', 10000000) || '0]')"
+	"extreme.reads('t', $(others 5000), ',\"notes\":[' || repeat('0,', 15000000) || '0]')"
 survives twins '5001 held' '5000 held, 1 returning' \
 	"extreme.items(extreme.reads('t', '', ',\"disable\":true'), 1, 99999) || ',' || extreme.reads('t', $(others 5000))"
 
