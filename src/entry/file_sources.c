@@ -41,7 +41,8 @@ flowrules_keep_bindings(PG_FUNCTION_ARGS)
 	PG_RETURN_TEXT_P(capture_keep_bindings(before, after, &kept));
 }
 
-/* The agent gives no path to a binding that has never run, but a file source's is its stream.
+/*
+ * The agent gives no path to a binding that has never run, but a file source's is its stream.
  */
 static List *
 resource_path(const Binding *binding)

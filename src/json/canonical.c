@@ -3,7 +3,7 @@
  *		Comparing JSON values, whatever their whitespace, escapes and key order.
  *
  * The canonical form is a string for comparing and hashing.  It is not JSON, and is never
- *stored.
+ * stored.
  */
 #include "postgres.h"
 

@@ -39,7 +39,7 @@ typedef struct SpanCursor
 } SpanCursor;
 
 /* Visits each member or element.  Any other kind of value, or none, has no items. */
-#define foreach_item(cursor, container)                                                        \
+#define foreach_item(cursor, container) \
 	for (SpanCursor cursor = span_cursor(container); span_next(&(cursor));)
 
 static inline size_t
@@ -74,6 +74,9 @@ extern void span_skip(SpanCursor *cursor);
 extern SpanCursor span_enter(const SpanCursor *cursor);
 extern void span_leave(SpanCursor *cursor, const SpanCursor *inner);
 
+extern void report_malformed(void);
+
+/* strings.c */
 extern char *span_string(Span string);
 extern bool span_string_is(Span string, const char *text);
 

@@ -14,8 +14,8 @@
  */
 #define MAX_HOLDS_MB 32
 #define HOLD_OVERHEAD 256
-#define TOO_MANY_HOLDS                                                                         \
-	"Its entries on reset collections would take more than " CppAsString2(                     \
+#define TOO_MANY_HOLDS \
+	"Its entries on reset collections would take more than " CppAsString2( \
 		MAX_HOLDS_MB) " MB to hold."
 
 typedef enum EntryKind

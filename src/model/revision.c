@@ -171,7 +171,8 @@ place_requirements(const BindingChange *change)
 	return placements;
 }
 
-/* Exclusions keep the user's order: each goes before the next one that the binding still has.
+/*
+ * Exclusions keep the user's order: each goes before the next one that the binding still has.
  */
 static List *
 place_exclusions(const BindingChange *change)

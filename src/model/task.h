@@ -12,8 +12,7 @@
 #include "json/span.h"
 #include "model/name_map.h"
 
-/* Ten times the largest models in use.  They bound the memory that one tenant can make us take.
- */
+/* Ten times a model of 10,000 bindings.  They bound the memory that one tenant can take. */
 #define MAX_MODEL_MB 32
 #define MAX_BINDINGS 100000
 
@@ -44,8 +43,7 @@ typedef struct Task
 	TaskKind kind;
 	const text *spec;
 
-	/* A sentence, if the model has the wrong shape or is too large.  It then has no bindings.
-	 */
+	/* A sentence, if the model is malformed or too large.  It then has no bindings. */
 	const char *problem;
 	bool too_large;
 

@@ -9,26 +9,18 @@
 #include "postgres.h"
 
 #include "json/canonical.h"
-#include "rules/amend.h"
-#include "rules/attempt.h"
-#include "rules/file_source.h"
+#include "rules/common/amend.h"
+#include "rules/common/attempt.h"
+#include "rules/common/file_source.h"
 #include "rules/rules.h"
-
-static char *
-describe_gating(const char *removed)
-{
-	return psprintf(
-		"Automatic discovery is turned off, because for this kind of source it finds nothing new "
-		"and deletes the bindings that were added by hand. Schema inference carries on without it. "
-		"The removed setting was autoDiscover: %s",
-		removed);
-}
 
 static Event
 gating_event(const char *name, const char *removed)
 {
-	return (Event){
-		.name = name, .action = "gated", .detail = describe_gating(removed), .value = removed};
+	return (Event){.name = name,
+				   .action = "gated",
+				   .detail = psprintf(SAY_GATED, removed),
+				   .value = removed};
 }
 
 /* The capture's model without autoDiscover, or NULL if it is to stay as it is. */
@@ -83,7 +75,7 @@ store_gated(Amendment amendment, const char *removed, Cause cause)
 {
 	FlowId pub_id;
 
-	amendment.reason = describe_gating(removed);
+	amendment.reason = psprintf(SAY_GATED, removed);
 	pub_id = amend(&amendment);
 	cause.pub_id = pub_id ? pub_id : cause.pub_id;
 	ledger_log(&cause, gating_event(amendment.live->name, removed));

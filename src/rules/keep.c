@@ -4,14 +4,14 @@
  *
  * Gate cannot stop a discover that is already under way, or the first one of a capture that has
  * not been written since flowrules came.  Editing the model alone would change nothing that
- *runs, so the build is rewound and the edges are put back too.  An error fails the commit.
+ * runs, so the build is rewound and the edges are put back too.  An error fails the commit.
  */
 #include "postgres.h"
 
 #include "json/canonical.h"
-#include "rules/amend.h"
-#include "rules/attempt.h"
-#include "rules/file_source.h"
+#include "rules/common/amend.h"
+#include "rules/common/attempt.h"
+#include "rules/common/file_source.h"
 #include "rules/rules.h"
 
 static bool
@@ -50,11 +50,7 @@ keep_dropped_bindings(const Write *write, RuleMode mode)
 	if (kept == NIL)
 		return;
 
-	amendment.reason = psprintf(
-		"Automatic discovery does not know the bindings that were added by hand, and would have deleted them. "
-		"They are kept, and keep running: %s. "
-		"Any binding that it found is added disabled, so that no file is captured twice.",
-		describe_bindings(kept));
+	amendment.reason = psprintf(SAY_BINDINGS_KEPT, describe_bindings(kept));
 	if (mode == MODE_ENFORCE)
 	{
 		amendment.is_round_trip = canonical_equal(span_of_text(amendment.spec), before->root);

@@ -3,16 +3,16 @@
  *		Prepare: lifts from a submitted draft the entries that would get its resets refused.
  *
  * The agent validates in memory, before it writes anything, so the draft is the only place
- *where a reset can be helped along.  A lift is only a record until its publication commits:
- *Settle then turns it into a hold, and after any other ending Undo takes it back.
+ * where a reset can be helped along.  A lift is only a record until its publication commits:
+ * Settle then turns it into a hold, and after any other ending Undo takes it back.
  */
 #include "postgres.h"
 
 #include "model/revision.h"
-#include "rules/amend.h"
-#include "rules/attempt.h"
+#include "rules/common/amend.h"
+#include "rules/common/attempt.h"
+#include "rules/drafts/survey.h"
 #include "rules/rules.h"
-#include "rules/survey.h"
 #include "rules/undo.h"
 
 typedef struct Preparation
@@ -82,8 +82,9 @@ describe_refusal(const Reader *reader, const Finding *finding)
 
 	return psprintf(
 		"required projection %s does not exist in collection %s: this draft resets %s, "
-		"which forgets its inferred fields, and binding \"%s\" of materialization %s did not require that field before. "
-		"Check its name, or require it once the reset is published and the field is back.",
+		"which forgets its inferred fields, and binding \"%s\" of materialization %s "
+		"did not require that field before. Check its name, or require it "
+		"once the reset is published and the field is back.",
 		finding->entry->field, collection, collection, binding_label(finding->binding),
 		reader->name);
 }
@@ -193,9 +194,9 @@ prepare_reader(Reader *reader, void *arg)
 	if (lifts == NIL && refused == NULL)
 		return;
 	if (is_sealed(preparation))
-		decline(
-			preparation, reader->name,
-			"It is sealed. Its submitter can call flowrules.prepare_draft() before sealing it.");
+		decline(preparation, reader->name,
+				"It is sealed. Its submitter can call "
+				"flowrules.prepare_draft() before sealing it.");
 	else if (refused != NULL)
 		preparation->refusal =
 			MemoryContextStrdup(preparation->context, describe_refusal(reader, refused));

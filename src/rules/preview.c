@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
+#include "rules/drafts/survey.h"
 #include "rules/rules.h"
-#include "rules/survey.h"
 
 typedef struct Preview
 {

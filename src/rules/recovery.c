@@ -8,9 +8,9 @@
 #include "lib/stringinfo.h"
 #include "utils/datum.h"
 
-#include "rules/amend.h"
-#include "rules/attempt.h"
-#include "rules/file_source.h"
+#include "rules/common/amend.h"
+#include "rules/common/attempt.h"
+#include "rules/common/file_source.h"
 #include "rules/rules.h"
 
 /* A walk through one capture's history.  It holds one page of rows, and what is lost so far. */

@@ -6,16 +6,17 @@
 
 #include "miscadmin.h"
 
-#include "rules/attempt.h"
+#include "rules/common/attempt.h"
+#include "rules/holds/holds.h"
 #include "rules/rules.h"
-#include "rules/settle.h"
 #include "rules/undo.h"
 
 /* Closes the open holds of one field, or of all if it is NULL.  Returns how many there were. */
 int
 release_holds(const char *materialization, const char *field)
 {
-	const char *role = GetUserNameFromId(GetSessionUserId(), false);
+	const char *reason = psprintf("role %s released it, and its entry is not put back again",
+								  GetUserNameFromId(GetSessionUserId(), false));
 	Settling *settling;
 	LiveSpec *task;
 	List *holds = NIL;
@@ -39,11 +40,8 @@ release_holds(const char *materialization, const char *field)
 	{
 		Holding *holding = lfirst(cell);
 
-		settling_move(
-			settling, holding, HOLD_RELEASED,
-			psprintf(
-				"%s is no longer held: role %s released it, and its entry is not put back again.",
-				describe_entry(holding->hold->binding, &holding->hold->entry), role));
+		settling_move(settling, holding, HOLD_RELEASED,
+					  psprintf(SAY_LET_GO, subject_of(holding), reason));
 	}
 	settling_finish(settling);
 	return list_length(holds);
@@ -53,20 +51,17 @@ static void
 hand_back(Settling *settling, Holding *holding)
 {
 	const Entry *entry = &holding->hold->entry;
-	const char *subject = describe_entry(holding->hold->binding, entry);
+	const char *subject = subject_of(holding);
 
 	if (holding->binding != NULL && !binding_contradicts(holding->binding, entry) &&
 		binding_entry(holding->binding, entry->kind, entry->field) == NULL)
-		settling_put_back(
-			settling, holding, HOLD_RELEASED,
-			psprintf("%s is %s again as it was before collection %s was reset, "
-					 "because this service no longer sets fields aside during resets. "
-					 "While the collection lacks a required field, the task fails to build.",
-					 subject, entry->kind == ENTRY_REQUIRE ? "required" : "excluded",
-					 holding->collection->name));
+		settling_put_back(settling, holding, HOLD_RELEASED,
+						  psprintf(SAY_HANDED_BACK, subject,
+								   entry->kind == ENTRY_REQUIRE ? "required" : "excluded",
+								   holding->collection->name));
 	else
 		settling_move(settling, holding, HOLD_RELEASED,
-					  psprintf("%s is no longer held: flowrules was detached.", subject));
+					  psprintf(SAY_LET_GO, subject, "flowrules was detached"));
 }
 
 /* Amends every lifted entry back, and closes every hold. */
@@ -99,14 +94,13 @@ release_all_lifts(void)
 		Cause cause = {.draft_id = *(FlowId *) lfirst(cell)};
 
 		if (!catch_up_draft(cause.draft_id, WAIT))
-			ereport(
-				ERROR,
-				(errcode(ERRCODE_OBJECT_IN_USE),
-				 errmsg(
-					 "cannot detach flowrules while a publication with lifted entries is queued"),
-				 errdetail("The agent may have loaded draft %s without those entries.",
-						   flow_id_to_text(cause.draft_id)),
-				 errhint("Try again when that publication has ended.")));
+			ereport(ERROR,
+					(errcode(ERRCODE_OBJECT_IN_USE),
+					 errmsg("cannot detach flowrules "
+							"while a publication with lifted entries is queued"),
+					 errdetail("The agent may have loaded draft %s without those entries.",
+							   flow_id_to_text(cause.draft_id)),
+					 errhint("Try again when that publication has ended.")));
 
 		undo_edits(&cause, true);
 		forget_edits(cause.draft_id);

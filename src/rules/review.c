@@ -1,11 +1,11 @@
 /*
  * review.c
- *		Review: keeps a file source's bindings in the draft that an interactive discover gives.
+ *		Review: keeps a file source's bindings in the draft of an interactive discover.
  */
 #include "postgres.h"
 
-#include "rules/attempt.h"
-#include "rules/file_source.h"
+#include "rules/common/attempt.h"
+#include "rules/common/file_source.h"
 #include "rules/rules.h"
 
 typedef struct Review
@@ -81,12 +81,11 @@ keep_drafted_bindings(const Review *review, const text *old_spec, const text *me
 
 	if (mode == MODE_ENFORCE)
 		host_set_draft_spec(review->cause.draft_id, review->name, spec);
-	log_review(
-		review, "reviewed",
-		psprintf(
-			"The draft keeps the bindings that the discover dropped: %s. Any that it found is added disabled.",
-			describe_bindings(kept)),
-		mode);
+	log_review(review, "reviewed",
+			   psprintf("The draft keeps the bindings that the discover dropped: %s. "
+						"Any that it found is added disabled.",
+						describe_bindings(kept)),
+			   mode);
 }
 
 static void
@@ -107,7 +106,9 @@ review_step(void *arg)
 		!ledger_is_filesource(capture_image(stored_json(&merged->spec))))
 		return;
 
-	/* Anyone may LISTEN, so even whether there is an event must not depend on another's mode. */
+	/*
+	 * Anyone may LISTEN, so even whether there is an event must not depend on another's mode.
+	 */
 	owner = host_draft_owner(review->cause.draft_id);
 	if (owner == NULL || !prefixes_cover(host_editable_prefixes(owner), review->name))
 		decline(review, "Its user may not edit this name.", MODE_ENFORCE);

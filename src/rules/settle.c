@@ -7,10 +7,10 @@
  */
 #include "postgres.h"
 
-#include "rules/amend.h"
-#include "rules/attempt.h"
+#include "rules/common/amend.h"
+#include "rules/common/attempt.h"
+#include "rules/holds/holds.h"
 #include "rules/rules.h"
-#include "rules/settle.h"
 #include "rules/undo.h"
 
 /* A materialization to look at. */
@@ -99,11 +99,9 @@ add_publication(Commit *commit, const FlowPublication *publication)
 	{
 		/* The agent checked expect_pub_id when it began the build, which may be long ago. */
 		if (!still_due)
-			ereport(
-				ERROR,
-				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				 errmsg(
-					 "this publication is no longer needed, because the field that it is about has returned or been given up")));
+			ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+							errmsg("this publication is no longer needed, because the field "
+								   "that it is about has returned or been given up")));
 		return false;
 	}
 
@@ -124,7 +122,8 @@ add_publication(Commit *commit, const FlowPublication *publication)
 	return true;
 }
 
-/* A task's own commit locks it before its collections, and the agent does not retry a deadlock.
+/*
+ * A task's own commit locks it before its collections, and the agent does not retry a deadlock.
  */
 static LiveSpec *
 lock_task(const char *name)

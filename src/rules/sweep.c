@@ -3,14 +3,14 @@
  *		Sweep: the scheduled pass that catches up, applies policies, gates and prunes.
  *
  * Each draft, collection and task is a step of its own.  One that is locked is left for the
- *next sweep, and one that fails is logged, so that neither holds up the others.
+ * next sweep, and one that fails is logged, so that neither holds up the others.
  */
 #include "postgres.h"
 
-#include "rules/attempt.h"
-#include "rules/file_source.h"
+#include "rules/common/attempt.h"
+#include "rules/common/file_source.h"
+#include "rules/holds/holds.h"
 #include "rules/rules.h"
-#include "rules/settle.h"
 
 typedef struct Chore
 {
@@ -55,7 +55,8 @@ sweep_reset(void *arg)
 	return false;
 }
 
-/* A disabled binding has no edge, so nothing else is sure to tell its task to build the entry.
+/*
+ * A disabled binding has no edge, so nothing else is sure to tell its task to build the entry.
  */
 static bool
 awaits_waking(const Settling *settling)

@@ -1,7 +1,7 @@
 /*
  * undo.c
- *		Undo: after a dry run or a failure, gives the draft back as its user wrote it, and says
- *		which readers block its resets.
+ *		Undo: after a dry run or a failure, gives the draft back as its user wrote it, and
+ *		says which readers block its resets.
  */
 #include "postgres.h"
 
@@ -9,16 +9,18 @@
 
 #include "json/splice.h"
 #include "model/revision.h"
-#include "rules/attempt.h"
+#include "rules/common/attempt.h"
+#include "rules/drafts/survey.h"
 #include "rules/rules.h"
-#include "rules/survey.h"
 #include "rules/undo.h"
 
 /* The dashboard shows an error whole, so one that lists blockers stops at this many. */
 #define MAX_BLOCKERS_TO_NAME 10
 
-/* Puts lifted entries back into a model that the user has edited since.  NULL if it is
- * malformed. */
+/*
+ * Puts lifted entries back into a model that the user has edited since.  NULL if it is
+ * malformed.
+ */
 static const text *
 put_entries_back(const Cause *cause, const char *name, const text *spec)
 {
@@ -81,7 +83,8 @@ undo_edit(const Cause *cause, const DraftEdit *edit)
 	ledger_log(cause, (Event){.name = name, .action = "undone", .detail = detail});
 }
 
-/* Takes back the edits of the cause's draft.  Those of prepare_draft() await their publication.
+/*
+ * Takes back the edits of the cause's draft.  Those of prepare_draft() await their publication.
  */
 void
 undo_edits(const Cause *cause, bool requested_too)
@@ -218,7 +221,8 @@ undo_step(void *arg)
 
 	/*
 	 * Without the lock, two publications that end together would each leave this to the other.
-	 * But whoever is deleting the draft may be waiting for the errors that the agent has deleted.
+	 * But whoever is deleting the draft may be waiting for the errors that the agent has
+	 * deleted.
 	 */
 	if (!host_pin_draft(publication->draft_id) ||
 		(owner = lock_draft(publication->draft_id, WAIT)) == NULL)

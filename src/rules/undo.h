@@ -5,7 +5,7 @@
 #ifndef FLOWRULES_RULES_UNDO_H
 #define FLOWRULES_RULES_UNDO_H
 
-#include "rules/draft.h"
+#include "rules/drafts/draft.h"
 
 extern void undo_edits(const Cause *cause, bool requested_too);
 extern void undo_if_idle(const Cause *cause, const DraftUse *use);

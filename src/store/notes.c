@@ -6,7 +6,7 @@
  * immediate trigger notes each row, and the first deferred firing takes all the notes.
  *
  * A noted row keeps its toasted values as pointers.  Those stay good until the transaction
- *ends, even for the old version of a row, since nothing can remove what we have yet to commit.
+ * ends, even for the old version of a row, since nothing can remove what we have yet to commit.
  */
 #include "postgres.h"
 
@@ -83,7 +83,8 @@ add_note(NoteKind kind)
 	return &slip->note;
 }
 
-/* Notes rows without looking at them, so that nothing can fail here while flowrules is paused.
+/*
+ * Notes rows without looking at them, so that nothing can fail here while flowrules is paused.
  */
 void
 note_rows(NoteKind kind, TupleDesc desc, HeapTuple old_tuple, HeapTuple new_tuple)

@@ -3,7 +3,7 @@
  *		Reading a row's columns by name, whether a query or a trigger gave it.
  *
  * Hosts differ in the order of their columns, and have dropped ones, so a position is never
- *used.
+ * used.
  */
 #include "postgres.h"
 

@@ -85,7 +85,9 @@ reset_peak(void)
 		ereport(ERROR, (errcode_for_file_access(), errmsg("could not reset the peak: %m")));
 }
 
-/* The megabytes by which a call raises the backend's peak.  Its arguments are detoasted first. */
+/*
+ * The megabytes by which a call raises the backend's peak.  Its arguments are detoasted first.
+ */
 Datum
 bench_peak(PG_FUNCTION_ARGS)
 {

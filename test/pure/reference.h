@@ -21,7 +21,7 @@ typedef struct Json
 
 /* The container may be NULL. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define foreach_json(item, container)                                                          \
+#define foreach_json(item, container) \
 	for (Json * item, **item##_next = json_items(container); (item = *item##_next++) != NULL;)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -22,13 +22,13 @@ typedef struct Subject
 } Subject;
 
 /* Counts each time that a property is put to the test, and ends the program if it fails. */
-#define EXPECT(property, holds)                                                                \
-	do                                                                                         \
-	{                                                                                          \
-		static Tally tally = {.name = (property)};                                             \
-		if (!(holds))                                                                          \
-			subject_fail(property);                                                            \
-		subject_count(&tally);                                                                 \
+#define EXPECT(property, holds) \
+	do \
+	{ \
+		static Tally tally = {.name = (property)}; \
+		if (!(holds)) \
+			subject_fail(property); \
+		subject_count(&tally); \
 	} while (0)
 
 typedef struct Tally

@@ -17,8 +17,8 @@
 
 /* What a reset leaves of an inferred schema, and the name by which Flow recognizes it. */
 #define MARKER "inferredSchemaIsNotAvailable"
-#define PLACEHOLDER                                                                            \
-	"{\"required\": [\"_meta\"], \"properties\": {\"_meta\": {"                                \
+#define PLACEHOLDER \
+	"{\"required\": [\"_meta\"], \"properties\": {\"_meta\": {" \
 	"\"required\": [\"" MARKER "\"], \"properties\": {\"" MARKER "\": {\"const\": true}}}}}"
 
 /* What a read schema says anywhere in its text, as a keyword or not. */

@@ -3,7 +3,7 @@
  *		Copying a finished shape out of the memory in which it was built.
  *
  * The copy serves only to locate pointers, so it leaves out the allowed values.  What was
- *shared stays shared, or the copy could be exponentially larger.
+ * shared stays shared, or the copy could be exponentially larger.
  */
 #include "postgres.h"
 

@@ -9,7 +9,8 @@
 
 #include "json/span.h"
 
-/* A place in a collection's model, spelled out only if an error needs it.  NULL is the model.
+/*
+ * A place in a collection's model, spelled out only if an error needs it.  NULL is the model.
  */
 typedef struct Place
 {

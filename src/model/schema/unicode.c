@@ -256,7 +256,8 @@ unicode_fold(Work *work, Charset set, bool generous)
 	if (!generous || set.count == 0 || set.ranges[set.count - 1].last <= MAX_ASCII)
 		return folded;
 
-	/* Beyond ASCII, a letter without a known pair may be a case of any other.  So may a mark.
+	/*
+	 * Beyond ASCII, a letter without a known pair may be a case of any other.  So may a mark.
 	 */
 	cased = charset_subtract(work, select_known(work, "LuLlLtMn", "", true),
 							 charset_range(work, 0, MAX_ASCII));

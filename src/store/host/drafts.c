@@ -8,11 +8,12 @@
 #include "store/host.h"
 #include "store/query.h"
 
-#define SELECT_DRAFT_SPECS                                                                     \
+#define SELECT_DRAFT_SPECS \
 	"SELECT catalog_name, spec_type, spec FROM public.draft_specs WHERE draft_id = $1 "
 
-#define SELECT_MATERIALIZATIONS                                                                \
-	"SELECT catalog_name FROM public.draft_specs WHERE draft_id = $1 AND spec_type = 'materialization'"
+#define SELECT_MATERIALIZATIONS \
+	"SELECT catalog_name FROM public.draft_specs " \
+	"WHERE draft_id = $1 AND spec_type = 'materialization'"
 #define SELECT_OWNER "SELECT user_id FROM public.drafts WHERE id = $1"
 
 /* FOR UPDATE would conflict with the foreign key of the errors that a publication inserts. */

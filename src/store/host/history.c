@@ -11,9 +11,9 @@
 #include "store/host.h"
 #include "store/query.h"
 
-#define SELECT_HISTORY                                                                         \
-	"SELECT pub_id, published_at, detail, spec, h.xmin AS written_in, "                        \
-	"(SELECT email::text = $3 FROM auth.users u WHERE u.id = h.user_id) AS by_system "         \
+#define SELECT_HISTORY \
+	"SELECT pub_id, published_at, detail, spec, h.xmin AS written_in, " \
+	"(SELECT email::text = $3 FROM auth.users u WHERE u.id = h.user_id) AS by_system " \
 	"FROM public.publication_specs h WHERE live_spec_id = $1 "
 
 #define AUTO_DISCOVER_DETAIL "auto-discover changes ("
@@ -108,8 +108,10 @@ host_edited_since(const LiveSpec *live, TimestampTz moment)
 								  arg_text(host_system_user(true)))) > 0;
 }
 
-/* Anyone can write that detail, but only a controller or the system user can do it as that
- * user. */
+/*
+ * Anyone can write that detail, but only a controller or the system user can do it as that
+ * user.
+ */
 bool
 history_is_auto_discover(const HistoryRow *row)
 {

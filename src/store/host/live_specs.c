@@ -12,9 +12,9 @@
 #include "store/host.h"
 #include "store/query.h"
 
-#define SELECT_LIVE_SPEC                                                                       \
-	"SELECT id, catalog_name, spec_type, spec, built_spec, last_pub_id, last_build_id, "       \
-	"controller_task_id, journal_template_name, connector_image_name, writes_to "              \
+#define SELECT_LIVE_SPEC \
+	"SELECT id, catalog_name, spec_type, spec, built_spec, last_pub_id, last_build_id, " \
+	"controller_task_id, journal_template_name, connector_image_name, writes_to " \
 	"FROM public.live_specs WHERE catalog_name = $1"
 #define SELECT_TARGETS "SELECT FROM public.live_specs WHERE catalog_name = ANY ($1)"
 

@@ -16,12 +16,10 @@ host_system_user(bool missing_ok)
 	Row *row = query_row(&query, ARGS(arg_text(flowrules_system_user)));
 
 	if (row == NULL && !missing_ok)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_UNDEFINED_OBJECT),
-			 errmsg("flowrules cannot find the system user \"%s\"", flowrules_system_user),
-			 errhint(
-				 "Set flowrules.system_user to the e-mail address of that row of auth.users.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_UNDEFINED_OBJECT),
+				 errmsg("flowrules cannot find the system user \"%s\"", flowrules_system_user),
+				 errhint("Set flowrules.system_user to its e-mail address in auth.users.")));
 	return row ? row_text(row, "id") : NULL;
 }
 

@@ -3,8 +3,8 @@
  *		Queries of holds.
  *
  * Whoever writes a hold has its materialization's row locked.  Reads see the latest holds,
- *since a commit's snapshot is older than its locks; writing one that the snapshot lacks is then
- *a serialization failure.
+ * since a commit's snapshot is older than its locks; writing one that the snapshot lacks is
+ * then a serialization failure.
  */
 #include "postgres.h"
 
@@ -12,7 +12,7 @@
 #include "store/probe.h"
 #include "store/query.h"
 
-#define SELECT_OPEN_HOLDS                                                                      \
+#define SELECT_OPEN_HOLDS \
 	"SELECT * FROM flowrules._holds WHERE closed_at IS NULL AND materialization = $1 "
 
 const char *

@@ -3,7 +3,8 @@
  *		Queries of what Prepare did to drafts.
  *
  * No spec is stored, because a drafted one can hold secrets that are not yet encrypted.  A
- *digest tells whether the user has edited it since, and the cuts turn it back if they have not.
+ * digest tells whether the user has edited it since, and the cuts turn it back if they have
+ * not.
  */
 #include "postgres.h"
 
@@ -100,7 +101,8 @@ ledger_lifted_drafts(void)
 	return drafts;
 }
 
-/* Only when no publication of the draft is queued: the agent may have loaded it with the lifts.
+/*
+ * Only when no publication of the draft is queued: the agent may have loaded it with the lifts.
  */
 void
 ledger_drop_taken_back(FlowId draft_id)
@@ -174,13 +176,13 @@ ledger_edits(FlowId draft_id, const char *materialization)
 void
 ledger_take_back_edit(FlowId draft_id, const char *materialization, const Cause *undone_by)
 {
-	STATEMENT(
-		query, ON_LEDGER,
-		"WITH edit AS (DELETE FROM flowrules._draft_edits "
-		"  WHERE draft_id = $1 AND materialization = $2) "
-		"UPDATE flowrules._lifts "
-		"SET taken_back = true, undone_at = CASE WHEN $3 THEN clock_timestamp() END, undone_by = $4 "
-		"WHERE draft_id = $1 AND materialization = $2 AND NOT taken_back");
+	STATEMENT(query, ON_LEDGER,
+			  "WITH edit AS (DELETE FROM flowrules._draft_edits "
+			  "  WHERE draft_id = $1 AND materialization = $2) "
+			  "UPDATE flowrules._lifts "
+			  "SET taken_back = true, undone_at = CASE WHEN $3 THEN clock_timestamp() END, "
+			  "  undone_by = $4 "
+			  "WHERE draft_id = $1 AND materialization = $2 AND NOT taken_back");
 
 	query_run(&query,
 			  ARGS(arg_id(draft_id), arg_text(materialization), arg_bool(undone_by != NULL),

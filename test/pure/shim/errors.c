@@ -37,14 +37,14 @@ errcode(int sqlerrcode)
 }
 
 /* Every part of a report is formatted, so that the sanitizers see its arguments read. */
-#define DEFINE_REPORT_PART(name, buffer)                                                       \
-	int name(const char *fmt, ...)                                                             \
-	{                                                                                          \
-		va_list arguments;                                                                     \
-		va_start(arguments, fmt);                                                              \
-		(void) vsnprintf(buffer, sizeof(buffer), fmt, arguments);                              \
-		va_end(arguments);                                                                     \
-		return 0;                                                                              \
+#define DEFINE_REPORT_PART(name, buffer) \
+	int name(const char *fmt, ...) \
+	{ \
+		va_list arguments; \
+		va_start(arguments, fmt); \
+		(void) vsnprintf(buffer, sizeof(buffer), fmt, arguments); \
+		va_end(arguments); \
+		return 0; \
 	}
 
 static char unread[1];

@@ -1,2 +1,2 @@
 # No hold is closed as superseded.
-/^supersede(/,/^{/s/^{/{ return;/
+/^settling_supersede(/,/^{/s/^{/{ return;/

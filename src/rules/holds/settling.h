@@ -2,16 +2,16 @@
  * settling.h
  *		One materialization while its holds are being settled.
  *
- * Decisions are gathered here, and carried out together by settling_finish(): one amendment,
- *then the holds, then the events.
+ * Decisions are gathered here, and carried out together by settling_finish().
  */
-#ifndef FLOWRULES_RULES_SETTLING_H
-#define FLOWRULES_RULES_SETTLING_H
+#ifndef FLOWRULES_RULES_HOLDS_SETTLING_H
+#define FLOWRULES_RULES_HOLDS_SETTLING_H
 
 #include "lib/stringinfo.h"
 
 #include "model/revision.h"
-#include "rules/outlook.h"
+#include "rules/common/outlook.h"
+#include "rules/common/words.h"
 
 /* What the materializations of one commit, or of one step of a sweep, have in common. */
 typedef struct Scene
@@ -32,6 +32,13 @@ typedef struct Holding
 	bool changed;
 } Holding;
 
+/* An event that waits for its hold's id, and for the amendment's. */
+typedef struct PendingEvent
+{
+	Event event;
+	const Hold *hold;
+} PendingEvent;
+
 typedef struct Settling
 {
 	Scene *scene;
@@ -40,35 +47,54 @@ typedef struct Settling
 	Task *model;
 	const Write *write; /* if the agent wrote the task in this transaction */
 	List *holdings;
+	NameMap *by_entry; /* those that have a binding, by entry_key() */
+
+	/* What has been decided so far. */
 	Revision *revision;
+	StringInfoData reasons;
+	List *events;
 	bool rebuild;
 	bool rewind;
+	bool lacks_edge; /* an entry went back into a disabled binding */
 
-	struct SettlingState *state;
+	/* Read on first use. */
+	bool knows_mode;
+	RuleMode mode;
+	bool knows_submitted;
+	Task *submitted;
+	Task *before;
+	Task *seen;
 } Settling;
 
+/* settling.c */
 extern Scene *scene_create(void);
 extern Settling *settling_begin(Scene *scene, const char *name, LiveSpec *task,
 								const Write *write, const List *holds);
 extern void settling_check(const Settling *settling);
-extern bool settling_finish(Settling *settling);
-
 extern RuleMode settling_mode(Settling *settling);
+extern Holding *settling_find(const Settling *settling, const Binding *binding,
+							  const Entry *entry);
+extern Holding *settling_open(Settling *settling, Binding *binding, const Entry *entry);
+extern char *describe_entry(const Binding *binding, const Entry *entry);
+extern char *subject_of(const Holding *holding);
+extern void settling_explain(Settling *settling, const char *sentence);
+extern void settling_log(Settling *settling, Event event);
+extern void settling_report(Settling *settling, const Holding *holding, const char *action,
+							const char *sentence);
+extern void settling_move(Settling *settling, Holding *holding, HoldState state,
+						  const char *sentence);
+extern void settling_supersede(Settling *settling, Holding *holding, const char *reason);
+extern void settling_put_back(Settling *settling, Holding *holding, HoldState state,
+							  const char *sentence);
+
+/* versions.c */
+extern Task *history_model(HistoryRow *row);
 extern Task *settling_submitted(Settling *settling);
 extern Binding *settling_binding_before(Settling *settling, Binding *binding);
 extern Binding *settling_binding_seen(Settling *settling, Binding *binding);
 extern bool settling_built_since_reset(const Settling *settling, const Outlook *collection);
-extern Task *history_model(HistoryRow *row);
-extern Holding *settling_find(const Settling *settling, const Binding *binding,
-							  const Entry *entry);
-extern Holding *settling_open(Settling *settling, Binding *binding, const Entry *entry);
 
-extern char *describe_entry(const Binding *binding, const Entry *entry);
-extern void settling_explain(Settling *settling, const char *sentence);
-extern void settling_log(Settling *settling, Event event);
-extern void settling_move(Settling *settling, Holding *holding, HoldState state,
-						  const char *sentence);
-extern void settling_put_back(Settling *settling, Holding *holding, HoldState state,
-							  const char *sentence);
+/* finish.c */
+extern bool settling_finish(Settling *settling);
 
 #endif

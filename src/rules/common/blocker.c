@@ -3,11 +3,11 @@
  *		The entries that must not be lifted, and so still refuse a reset.
  *
  * Lifting a groupBy field would re-key the table, and a field that inference will not bring
- *back would be held for nothing.  Policy abort is a refusal that the user asked for.
+ * back would be held for nothing.  Policy abort is a refusal that the user asked for.
  */
 #include "postgres.h"
 
-#include "rules/blocker.h"
+#include "rules/common/blocker.h"
 
 /* What keeps an entry whose field is missing from being lifted, apart from its policy. */
 Blocker
@@ -44,10 +44,10 @@ describe_blocker(Blocker blocker, const Binding *binding, const Entry *entry)
 				"Declare its location in the collection's schema, or stop requiring it.",
 				label, entry->field);
 		case BLOCKER_NOT_INFERRED:
-			return psprintf(
-				"Binding \"%s\" requires field \"%s\", which the collection's new schema removes, reset or not. "
-				"Keep the field in the schema, or stop requiring it.",
-				label, entry->field);
+			return psprintf("Binding \"%s\" requires field \"%s\", "
+							"which the collection's new schema removes, reset or not. "
+							"Keep the field in the schema, or stop requiring it.",
+							label, entry->field);
 		default:
 			return psprintf(
 				"Binding \"%s\" has onIncompatibleSchemaChange: abort. "

@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "rules/attempt.h"
-#include "rules/draft.h"
-#include "rules/settle.h"
+#include "rules/common/attempt.h"
+#include "rules/drafts/draft.h"
+#include "rules/holds/holds.h"
 #include "rules/undo.h"
 
 /* Locks a materialization, outside any publication, and reads all its holds. */
@@ -25,8 +25,9 @@ settling_of_stored(Scene *scene, const char *name, Wait wait)
 }
 
 /*
- * Those of a task's lifts that a publication committed and Settle did not see.  Settle takes back
- * the ones it sees without undoing them, and a hold that has moved since is newer than any lift.
+ * Those of a task's lifts that a publication committed and Settle did not see.  Settle takes
+ * back the ones it sees without undoing them, and a hold that has moved since is newer than any
+ * lift.
  */
 static List *
 unsettled_lifts(const Settling *settling, const FlowPublication *publication, Task *committed)
@@ -72,14 +73,15 @@ hold_committed_lifts(const FlowPublication *publication, const char *name, Wait 
 
 	/* Settle forgets the edit of a commit that it sees. */
 	if (edits != NIL)
-		settle_missed_exclusions(
+		keep_missed_exclusions(
 			settling, history_model(host_history_before(settling->task, publication->pub_id)),
 			committed, !((DraftEdit *) linitial(edits))->added);
 	settle_task(settling, unsettled_lifts(settling, publication, committed));
 	settling_finish(settling);
 }
 
-/* Turns a draft's lifts into holds or takes them back.  False if a publication is still queued.
+/*
+ * Turns a draft's lifts into holds or takes them back.  False if a publication is still queued.
  */
 bool
 catch_up_draft(FlowId draft_id, Wait wait)
@@ -104,7 +106,10 @@ catch_up_draft(FlowId draft_id, Wait wait)
 	return true;
 }
 
-/* Settles the readers after a reset or a first schema that Settle missed.  False if there was none. */
+/*
+ * Settles the readers after a reset or a first schema that Settle missed.  False if there was
+ * none.
+ */
 bool
 catch_up_collection(const char *name)
 {
@@ -121,7 +126,8 @@ catch_up_collection(const char *name)
 	outlook_add_commit(collection, NULL);
 	readers = outlook_is_relaxed(collection) ? host_readers(live) : NIL;
 
-	/* Lock them all before reading any other collection, which may otherwise change meanwhile.
+	/*
+	 * Lock them all before reading any other collection, which may otherwise change meanwhile.
 	 */
 	foreach(cell, readers)
 	{

@@ -2,8 +2,8 @@
  * draft.h
  *		Getting a draft to oneself, and learning who else is using it.
  */
-#ifndef FLOWRULES_RULES_DRAFT_H
-#define FLOWRULES_RULES_DRAFT_H
+#ifndef FLOWRULES_RULES_DRAFTS_DRAFT_H
+#define FLOWRULES_RULES_DRAFTS_DRAFT_H
 
 #include "store/host.h"
 

@@ -2,10 +2,10 @@
  * survey.h
  *		Finding what a draft will do to the entries of the materializations that it touches.
  */
-#ifndef FLOWRULES_RULES_SURVEY_H
-#define FLOWRULES_RULES_SURVEY_H
+#ifndef FLOWRULES_RULES_DRAFTS_SURVEY_H
+#define FLOWRULES_RULES_DRAFTS_SURVEY_H
 
-#include "rules/blocker.h"
+#include "rules/common/blocker.h"
 
 typedef enum Verdict
 {

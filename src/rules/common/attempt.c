@@ -8,7 +8,7 @@
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
-#include "rules/attempt.h"
+#include "rules/common/attempt.h"
 
 /* Runs a step or a trial in a subtransaction, and returns its error or NULL. */
 static ErrorData *
@@ -42,7 +42,9 @@ run_in_subtransaction(Step step, Trial trial, void *arg, bool *kept)
 	return error;
 }
 
-/* Returns the step's error or NULL.  A serialization failure and a cancel go on to the client. */
+/*
+ * Returns the step's error or NULL.  A serialization failure and a cancel go on to the client.
+ */
 ErrorData *
 attempt(Step step, void *arg)
 {
@@ -55,7 +57,10 @@ attempt(Step step, void *arg)
 	return error;
 }
 
-/* Rolls back a trial that returns false or meets a locked row, which frees the rows that it locked. */
+/*
+ * Rolls back a trial that returns false or meets a locked row, which frees the rows that it
+ * locked.
+ */
 bool
 keep_if(Trial trial, void *arg)
 {

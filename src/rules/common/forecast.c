@@ -3,13 +3,13 @@
  *		Asking the field predictor without letting it fail the rule that asks.
  *
  * Anyone can write a schema that is malformed, or too large to predict.  That is a reason to
- *leave its collection to the agent, and must not affect the other collections of a draft or a
- *commit.
+ * leave its collection to the agent, and must not affect the other collections of a draft or a
+ * commit.
  */
 #include "postgres.h"
 
-#include "rules/attempt.h"
-#include "rules/forecast.h"
+#include "rules/common/attempt.h"
+#include "rules/common/forecast.h"
 
 struct Forecast
 {

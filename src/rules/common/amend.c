@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "rules/amend.h"
+#include "rules/common/amend.h"
 #include "store/ledger.h"
 
 static bool
@@ -76,14 +76,12 @@ amend(const Amendment *amendment)
 }
 
 /*
- * A build that was under way during an amendment writes a lower last_pub_id over it.  If no rule
- * has amended the spec again, its history would end with a model that is no longer live.
+ * A build that was under way during an amendment writes a lower last_pub_id over it.  If no
+ * rule has amended the spec again, its history would end with a model that is no longer live.
  */
 void
 amend_if_overtaken(const Write *write, const Cause *cause)
 {
-	const char *reason =
-		"This publication was under way during the automatic change before it, and has replaced that change.";
 	LiveSpec *live;
 
 	if (write->before == NULL || write->after->last_pub_id >= write->before->last_pub_id)
@@ -96,6 +94,7 @@ amend_if_overtaken(const Write *write, const Cause *cause)
 	(void) amend(&(Amendment){.live = live,
 							  .before = write->before,
 							  .spec = stored_json(&live->spec),
-							  .reason = reason});
-	ledger_log(cause, (Event){.name = live->name, .action = "overtaken", .detail = reason});
+							  .reason = SAY_OVERTAKEN});
+	ledger_log(cause,
+			   (Event){.name = live->name, .action = "overtaken", .detail = SAY_OVERTAKEN});
 }

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "rules/attempt.h"
-#include "rules/draft.h"
+#include "rules/common/attempt.h"
+#include "rules/drafts/draft.h"
 #include "store/ledger.h"
 
 typedef struct Locking
@@ -79,7 +79,9 @@ draft_use(FlowId draft_id, FlowId except)
 	return use;
 }
 
-/* The lifts that the agent may have loaded for a publication: all but those undone before it. */
+/*
+ * The lifts that the agent may have loaded for a publication: all but those undone before it.
+ */
 List *
 lifts_seen_by(const FlowPublication *publication, const char *materialization)
 {

@@ -9,8 +9,8 @@
 
 #include "utils/builtins.h"
 
-#include "rules/forecast.h"
-#include "rules/outlook.h"
+#include "rules/common/forecast.h"
+#include "rules/common/outlook.h"
 
 typedef struct OutlookState
 {
@@ -326,7 +326,8 @@ outlook_admitted_before(Outlook *outlook, const char *field)
 		   forecast_admits(forecast_before(outlook), projection->pointer);
 }
 
-/* Is it certain that the field would be gone even if the inferred schema had stayed as it was?
+/*
+ * Is it certain that the field would be gone even if the inferred schema had stayed as it was?
  */
 bool
 outlook_lost_by_edit(Outlook *outlook, const char *field)

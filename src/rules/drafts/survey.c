@@ -9,8 +9,8 @@
 
 #include "utils/memutils.h"
 
-#include "rules/attempt.h"
-#include "rules/survey.h"
+#include "rules/common/attempt.h"
+#include "rules/drafts/survey.h"
 
 /* What is known of one reader as it is published now. */
 typedef struct Published
@@ -175,7 +175,8 @@ judge_requirement(const Subject *subject, const Hold *hold, Finding *finding)
 			   outlook_status(finding->collection, entry->field) == FIELD_ABSENT;
 	}
 
-	/* The policy has put an aborted entry back so that it is refused, short of another reset.
+	/*
+	 * The policy has put an aborted entry back so that it is refused, short of another reset.
 	 */
 	if (hold != NULL && hold->state == HOLD_ABORTED && !finding->collection->is_reset)
 		return false;
@@ -188,7 +189,8 @@ judge_requirement(const Subject *subject, const Hold *hold, Finding *finding)
 	return true;
 }
 
-/* The agent drops a pre-existing exclusion only from a binding that it can match by its path.
+/*
+ * The agent drops a pre-existing exclusion only from a binding that it can match by its path.
  */
 static bool
 judge_exclusion(const Subject *subject, const Hold *hold, Finding *finding)
@@ -214,8 +216,8 @@ may_be_missing(Survey *survey, const Subject *subject, const Entry *entry)
 		return !binding_has_path(subject->binding);
 
 	/*
-	 * A reset lasts until its first real schema.  Meanwhile a user may clear the blocker that kept
-	 * Settle from lifting an entry, or enable a binding that was disabled over the reset.
+	 * A reset lasts until its first real schema.  Meanwhile a user may clear the blocker that
+	 * kept Settle from lifting an entry, or enable a binding that was disabled over the reset.
 	 */
 	collection = binding_collection(subject->binding);
 	if (name_map_get(survey->settled, collection) != NULL)
@@ -251,7 +253,9 @@ judge_entry(Survey *survey, const Subject *subject, const Hold *hold, Finding *f
 	return judge_requirement(subject, hold, finding);
 }
 
-/* The open hold of an entry's field.  A user may exclude a held field, or require a kept one. */
+/*
+ * The open hold of an entry's field.  A user may exclude a held field, or require a kept one.
+ */
 static const Hold *
 find_hold(const Published *published, const Subject *subject, const Entry *entry)
 {

@@ -2,13 +2,11 @@
  * amend.h
  *		Changing a live spec's model, with the history and the rebuild that must go with it.
  */
-#ifndef FLOWRULES_RULES_AMEND_H
-#define FLOWRULES_RULES_AMEND_H
+#ifndef FLOWRULES_RULES_COMMON_AMEND_H
+#define FLOWRULES_RULES_COMMON_AMEND_H
 
+#include "rules/common/words.h"
 #include "store/host.h"
-
-/* How flowrules' part of a history row's detail, or of a draft's, begins. */
-#define SIGNATURE "flowrules: "
 
 typedef struct Amendment
 {

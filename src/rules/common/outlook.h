@@ -2,8 +2,8 @@
  * outlook.h
  *		A collection as its readers will find it, once a draft or a commit has had its way.
  */
-#ifndef FLOWRULES_RULES_OUTLOOK_H
-#define FLOWRULES_RULES_OUTLOOK_H
+#ifndef FLOWRULES_RULES_COMMON_OUTLOOK_H
+#define FLOWRULES_RULES_COMMON_OUTLOOK_H
 
 #include "model/collection.h"
 #include "store/host.h"
@@ -21,7 +21,8 @@ typedef struct Outlook
 	struct OutlookState *state;
 } Outlook;
 
-/* The outlooks of one draft or commit.  They live in the memory context that is current here.
+/*
+ * The outlooks of one draft or commit.  They live in the memory context that is current here.
  */
 typedef struct Outlooks Outlooks;
 

@@ -2,10 +2,10 @@
  * blocker.h
  *		The entries that must not be lifted, and so still refuse a reset.
  */
-#ifndef FLOWRULES_RULES_BLOCKER_H
-#define FLOWRULES_RULES_BLOCKER_H
+#ifndef FLOWRULES_RULES_COMMON_BLOCKER_H
+#define FLOWRULES_RULES_COMMON_BLOCKER_H
 
-#include "rules/outlook.h"
+#include "rules/common/outlook.h"
 
 typedef enum Blocker
 {

@@ -2,8 +2,8 @@
  * forecast.h
  *		Asking the field predictor without letting it fail the rule that asks.
  */
-#ifndef FLOWRULES_RULES_FORECAST_H
-#define FLOWRULES_RULES_FORECAST_H
+#ifndef FLOWRULES_RULES_COMMON_FORECAST_H
+#define FLOWRULES_RULES_COMMON_FORECAST_H
 
 #include "model/fields.h"
 

@@ -2,8 +2,8 @@
  * attempt.h
  *		Running part of a rule so that its failure leaves the caller's transaction unharmed.
  */
-#ifndef FLOWRULES_RULES_ATTEMPT_H
-#define FLOWRULES_RULES_ATTEMPT_H
+#ifndef FLOWRULES_RULES_COMMON_ATTEMPT_H
+#define FLOWRULES_RULES_COMMON_ATTEMPT_H
 
 #include "store/ledger.h"
 

@@ -2,8 +2,8 @@
  * file_source.h
  *		What the rules for file sources share.
  */
-#ifndef FLOWRULES_RULES_FILE_SOURCE_H
-#define FLOWRULES_RULES_FILE_SOURCE_H
+#ifndef FLOWRULES_RULES_COMMON_FILE_SOURCE_H
+#define FLOWRULES_RULES_COMMON_FILE_SOURCE_H
 
 #include "model/capture.h"
 #include "store/host.h"

@@ -1,0 +1,93 @@
+/*
+ * opening.c
+ *		Settle: opens holds, for entries that Prepare lifted and for those that it could not.
+ */
+#include "postgres.h"
+
+#include "rules/holds/holds.h"
+
+static char *
+describe_hold(Binding *binding, const Entry *entry)
+{
+	return psprintf(entry->kind == ENTRY_EXCLUDE ? SAY_KEPT : SAY_HELD,
+					describe_entry(binding, entry), binding_collection(binding));
+}
+
+/* Lifts a requirement out of the stored model. */
+void
+lift_by_amending(Settling *settling, Holding *holding)
+{
+	const char *sentence = describe_hold(holding->binding, &holding->hold->entry);
+
+	revision_lift(settling->revision, holding->binding, &holding->hold->entry);
+	settling->rebuild = true;
+	settling_explain(settling, sentence);
+	settling_move(settling, holding, HOLD_HELD, sentence);
+}
+
+/* Turns an entry that Prepare lifted from the committed draft into a hold. */
+void
+hold_lifted_entry(Settling *settling, const Lift *lift)
+{
+	const Entry *entry = &lift->entry;
+	Binding *binding = task_follow_binding(settling->model, lift->binding);
+	HoldState state = entry->kind == ENTRY_REQUIRE ? HOLD_HELD : HOLD_KEPT;
+	Holding *holding;
+	bool is_new;
+
+	if (binding == NULL || binding_entry(binding, entry->kind, entry->field) != NULL ||
+		binding_contradicts(binding, entry))
+		return;
+
+	holding = settling_find(settling, binding, entry);
+	is_new = holding == NULL;
+
+	/* The agent may have built the draft as it was after the edit was taken back. */
+	if (is_new && lift->taken_back && settling->write != NULL &&
+		binding_entry(settling_binding_before(settling, binding), entry->kind, entry->field) ==
+			NULL)
+		return;
+
+	if (is_new)
+		holding = settling_open(settling, binding, entry);
+
+	/* The policy is applied once for each reset. */
+	if (!is_new && holding->hold->state == HOLD_LAPSED && !holding->collection->is_reset)
+		state = HOLD_LAPSED;
+
+	holding->changed |= !span_same_bytes(holding->hold->entry.config, entry->config);
+	holding->hold->entry = *entry;
+	if (is_new || holding->hold->state != state)
+		settling_move(settling, holding, state, describe_hold(binding, entry));
+	if (!holding->just_lifted && entry->kind == ENTRY_REQUIRE && settling->write != NULL)
+		settling_explain(settling, describe_hold(binding, entry));
+	holding->just_lifted = true;
+}
+
+/* Logs what mode enforce would do, and says whether to do it. */
+bool
+enforce_or_observe(Settling *settling, Binding *binding, const Entry *entry, const char *action,
+				   const char *sentence)
+{
+	if (settling_mode(settling) == MODE_OBSERVE)
+		settling_log(settling, (Event){.action = action,
+									   .detail = sentence,
+									   .collection = binding_collection(binding),
+									   .field = entry->field,
+									   .observed = true});
+	return settling_mode(settling) == MODE_ENFORCE;
+}
+
+void
+open_hold(Settling *settling, Binding *binding, const Entry *entry)
+{
+	HoldState state = entry->kind == ENTRY_REQUIRE ? HOLD_HELD : HOLD_KEPT;
+	const char *sentence = describe_hold(binding, entry);
+
+	if (!enforce_or_observe(settling, binding, entry, hold_state_name(state), sentence))
+		return;
+	if (state == HOLD_HELD)
+		lift_by_amending(settling, settling_open(settling, binding, entry));
+	else
+		settling_move(settling, settling_open(settling, binding, entry), state, sentence);
+}

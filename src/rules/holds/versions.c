@@ -1,0 +1,102 @@
+/*
+ * versions.c
+ *		The other versions of a model that Settle compares it with: the one that was
+ *		submitted, the one from before the transaction, and the one its submitter could see.
+ */
+#include "postgres.h"
+
+#include "rules/holds/settling.h"
+
+/* The model of a history row.  It has no bindings if there is no row. */
+Task *
+history_model(HistoryRow *row)
+{
+	return task_read(TASK_MATERIALIZATION, row ? stored_json(&row->spec) : NULL);
+}
+
+static Task *
+read_submitted(const Settling *settling)
+{
+	const FlowPublication *publication = settling->scene->publication;
+	DraftSpec *drafted;
+	const text *spec;
+	List *edits;
+
+	if (publication == NULL || settling->write == NULL ||
+		(drafted = host_draft_spec(publication->draft_id, settling->name)) == NULL ||
+		(spec = stored_json(&drafted->spec)) == NULL)
+		return NULL;
+
+	/* A copy that Prepare added becomes the user's when they edit it. */
+	edits = ledger_edits(publication->draft_id, settling->name);
+	if (edits != NIL && ((DraftEdit *) linitial(edits))->added &&
+		strcmp(digest_of(spec), ((DraftEdit *) linitial(edits))->digest) == 0)
+		return NULL;
+	return task_read(TASK_MATERIALIZATION, spec);
+}
+
+/* The model that the user put in the draft that is being committed, or NULL. */
+Task *
+settling_submitted(Settling *settling)
+{
+	if (!settling->knows_submitted)
+	{
+		settling->submitted = read_submitted(settling);
+		settling->knows_submitted = true;
+	}
+	return settling->submitted;
+}
+
+/*
+ * Finds a committed binding in an earlier model.  The agent matched it by the path in the
+ * draft, which is outdated if the user edited its resource.
+ */
+static Binding *
+find_earlier(Settling *settling, Task *earlier, Binding *binding)
+{
+	Binding *found = task_find_binding(earlier, binding);
+
+	if (found != NULL)
+		return found;
+	found = task_follow_binding(settling_submitted(settling), binding);
+	return found ? task_find_binding(earlier, found) : NULL;
+}
+
+/* What a binding was before this transaction, or NULL if it is new. */
+Binding *
+settling_binding_before(Settling *settling, Binding *binding)
+{
+	if (settling->write == NULL)
+		return binding;
+	if (settling->write->before == NULL)
+		return NULL;
+
+	if (settling->before == NULL)
+		settling->before =
+			task_read(TASK_MATERIALIZATION, stored_json(&settling->write->before->spec));
+	return find_earlier(settling, settling->before, binding);
+}
+
+/* What a binding was when the user submitted the draft that is being committed, or NULL. */
+Binding *
+settling_binding_seen(Settling *settling, Binding *binding)
+{
+	if (settling->seen == NULL)
+		settling->seen = history_model(
+			host_history_as_of(settling->task, settling->scene->publication->created_at));
+	return find_earlier(settling, settling->seen, binding);
+}
+
+/*
+ * Was the task built from the collection's present generation?  Ids cannot tell, because a
+ * build takes its id when it starts.  This alone reads a task's built spec, so ask it last.
+ */
+bool
+settling_built_since_reset(const Settling *settling, const Outlook *collection)
+{
+	const char *journals = collection->live->journals;
+
+	return journals != NULL &&
+		   span_mentions(span_of_text(stored_json(&settling->task->built_spec)), "name",
+						 journals);
+}
