@@ -8,8 +8,8 @@
 
 #include "subject.h"
 
-/* A few milliseconds of work.  Inputs that ask for more test the cleanup after a cancel. */
-#define PATIENCE 10000
+/* About a millisecond of work.  Inputs that ask for more test the cleanup after a cancel. */
+#define PATIENCE 3000
 
 extern int LLVMFuzzerInitialize(int *argc, char ***argv);
 extern int LLVMFuzzerTestOneInput(const char *data, size_t size);
