@@ -161,7 +161,7 @@ CREATE FUNCTION simulation.forget_draft(label text) RETURNS void LANGUAGE plpgsq
 BEGIN
     DELETE FROM simulation.copies WHERE draft = label;
     DELETE FROM simulation.drafts WHERE draft = label;
-    UPDATE simulation.jobs SET raced = true WHERE actor = label;
+    UPDATE simulation.jobs SET raced = true, orphaned = true WHERE actor = label;
 END
 $$;
 

@@ -97,6 +97,7 @@ CREATE UNLOGGED TABLE simulation.jobs (
     dry_run boolean NOT NULL DEFAULT false,
     discovers boolean NOT NULL DEFAULT false,
     raced boolean NOT NULL DEFAULT false,       -- a spec, schema, mode or its draft changed
+    orphaned boolean NOT NULL DEFAULT false,    -- another publication has used up its draft
     in_force simulation.wishes[],               -- those in the live models when it was queued
     submitted simulation.copies[],              -- as they were when the agent loaded the draft
     rewrites simulation.copies[]                -- those of its draft, which it may outlive
