@@ -9,7 +9,7 @@ FROM (VALUES
 	 'controller_task_id:macaddr8 journal_template_name:text'),
 	('public.live_spec_flows', 'source_id:macaddr8 target_id:macaddr8 flow_type'),
 	('public.publications',
-	 'id:macaddr8 created_at:timestamptz detail:text job_status user_id:uuid draft_id:macaddr8 '
+	 'id:macaddr8 created_at:timestamptz detail:text job_status:jsonb user_id:uuid draft_id:macaddr8 '
 	 'dry_run:boolean pub_id:macaddr8'),
 	('public.publication_specs',
 	 'live_spec_id:macaddr8 pub_id:macaddr8 detail:text published_at:timestamptz spec:json '

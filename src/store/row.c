@@ -13,13 +13,28 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/inet.h"
+#include "utils/lsyscache.h"
 
 #include "store/row.h"
+
+/* Zero if there is none.  A commit asks dozens of times, and most names differ at once. */
+static int
+find_column(const Row *row, const char *column)
+{
+	for (int i = 0; i < row->desc->natts; i++)
+	{
+		const char *name = NameStr(TupleDescAttr(row->desc, i)->attname);
+
+		if (*name == *column && strcmp(name, column) == 0)
+			return i + 1;
+	}
+	return 0;
+}
 
 static int
 column_number(const Row *row, const char *column)
 {
-	int number = SPI_fnumber(row->desc, column);
+	int number = find_column(row, column);
 
 	if (number <= 0)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
@@ -32,12 +47,18 @@ column_number(const Row *row, const char *column)
 bool
 row_has_value(const Row *row, const char *column)
 {
-	int number = SPI_fnumber(row->desc, column);
+	int number = find_column(row, column);
 	bool isnull = true;
 
 	if (number > 0)
 		(void) SPI_getbinval(row->tuple, row->desc, number, &isnull);
 	return !isnull;
+}
+
+Oid
+row_base_type(const Row *row, const char *column)
+{
+	return getBaseType(SPI_gettypeid(row->desc, column_number(row, column)));
 }
 
 /* Zero if NULL. */

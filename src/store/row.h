@@ -34,6 +34,7 @@ typedef struct StoredJson
 } StoredJson;
 
 extern bool row_has_value(const Row *row, const char *column);
+extern Oid row_base_type(const Row *row, const char *column);
 extern Datum row_datum(const Row *row, const char *column);
 extern char *row_text(const Row *row, const char *column);
 extern bool row_bool(const Row *row, const char *column);

@@ -90,3 +90,16 @@ BEGIN
 	PERFORM compare(work || ': Settle, return', goal, turns, format(settle, 'returning'));
 END
 $$;
+
+-- Compares the commits of a build.  "make" loads it, with the same number in both databases.
+CREATE FUNCTION compare_commits(work text, turns integer, make text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+	build text := run('baseline', format('SELECT bench.validated(%s)', make));
+BEGIN
+	PERFORM run('subject', format('SELECT bench.validated(%s)', make));
+	PERFORM run_in_both('VACUUM ANALYZE');
+	PERFORM compare(work, 1.05, turns, format('CALL bench.commit(%s)', build));
+	PERFORM run_in_both(format('SELECT agent.call(''conclude'', %s)', build));
+END
+$$;

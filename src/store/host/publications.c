@@ -6,7 +6,9 @@
  */
 #include "postgres.h"
 
-#include "json/span.h"
+#include "catalog/pg_type.h"
+#include "utils/jsonb.h"
+
 #include "store/host.h"
 #include "store/query.h"
 
@@ -14,10 +16,18 @@
 static const char *
 job_status(const Row *row)
 {
-	const char *json = row_has_value(row, "job_status") ? row_text(row, "job_status") : NULL;
-	const char *status = span_string(span_member(span_of_cstring(json), "type"));
+	JsonbValue type;
+	Jsonb *status;
 
-	return status ? status : "unknown";
+	if (!row_has_value(row, "job_status") || row_base_type(row, "job_status") != JSONBOID)
+		return "unknown";
+
+	status = DatumGetJsonbP(row_datum(row, "job_status"));
+	if (!JB_ROOT_IS_OBJECT(status) ||
+		!getKeyJsonValueFromContainer(&status->root, "type", strlen("type"), &type) ||
+		type.type != jbvString)
+		return "unknown";
+	return pnstrdup(type.val.string.val, type.val.string.len);
 }
 
 bool
