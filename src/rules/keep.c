@@ -12,6 +12,7 @@
 #include "rules/common/amend.h"
 #include "rules/common/attempt.h"
 #include "rules/common/file_source.h"
+#include "rules/common/scratch.h"
 #include "rules/rules.h"
 
 static bool

@@ -9,8 +9,8 @@
 #include "utils/datum.h"
 
 #include "rules/common/amend.h"
-#include "rules/common/attempt.h"
 #include "rules/common/file_source.h"
+#include "rules/common/scratch.h"
 #include "rules/rules.h"
 
 /* A walk through one capture's history.  It holds one page of rows, and what is lost so far. */

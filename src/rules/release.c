@@ -6,10 +6,11 @@
 
 #include "miscadmin.h"
 
-#include "rules/common/attempt.h"
+#include "rules/common/scratch.h"
 #include "rules/holds/holds.h"
 #include "rules/rules.h"
 #include "rules/undo.h"
+#include "store/conflict.h"
 
 /* Closes the open holds of one field, or of all if it is NULL.  Returns how many there were. */
 int

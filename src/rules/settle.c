@@ -8,10 +8,11 @@
 #include "postgres.h"
 
 #include "rules/common/amend.h"
-#include "rules/common/attempt.h"
+#include "rules/common/scratch.h"
 #include "rules/holds/holds.h"
 #include "rules/rules.h"
 #include "rules/undo.h"
+#include "store/conflict.h"
 
 /* A materialization to look at. */
 typedef struct Target

@@ -9,6 +9,7 @@
 
 #include "rules/common/attempt.h"
 #include "rules/common/file_source.h"
+#include "rules/common/scratch.h"
 #include "rules/holds/holds.h"
 #include "rules/rules.h"
 

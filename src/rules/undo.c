@@ -10,6 +10,7 @@
 #include "json/splice.h"
 #include "model/revision.h"
 #include "rules/common/attempt.h"
+#include "rules/common/scratch.h"
 #include "rules/drafts/survey.h"
 #include "rules/rules.h"
 #include "rules/undo.h"

@@ -117,16 +117,6 @@ rows_texts(const List *rows, const char *column)
 	return texts;
 }
 
-/* The agent repeats a commit that fails in this way, and no other. */
-void
-report_concurrent_change(const char *name)
-{
-	ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-					errmsg("could not serialize access due to a concurrent change"),
-					errdetail_log("Another transaction has changed, or is changing, %s.", name),
-					errhint("The transaction might succeed if retried.")));
-}
-
 /* The value, or NULL.  It lives in the memory context that is current at the first call. */
 const text *
 stored_json(StoredJson *json)

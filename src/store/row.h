@@ -43,8 +43,6 @@ extern FlowId row_id(const Row *row, const char *column);
 extern StoredJson row_json(const Row *row, const char *column);
 extern List *rows_texts(const List *rows, const char *column);
 
-extern void report_concurrent_change(const char *name);
-
 extern const text *stored_json(StoredJson *json);
 extern FlowId flow_id_from_datum(Datum datum);
 extern Datum flow_id_to_datum(FlowId id);

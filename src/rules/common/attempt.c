@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "utils/memutils.h"
 #include "utils/resowner.h"
 
 #include "rules/common/attempt.h"
@@ -89,14 +88,6 @@ rehearse(Step step, void *arg)
 		ReThrowError(error);
 }
 
-/* What a rule raises instead of waiting for a row. */
-void
-report_locked(const char *what)
-{
-	ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE),
-					errmsg("%s is locked by another transaction", what)));
-}
-
 /* An error as a sentence or two, for an event. */
 char *
 describe_error(const ErrorData *error)
@@ -141,18 +132,4 @@ attempt_or_step_aside(const char *rule, Step step, void *arg, const char *name,
 	/* What broke the step may be the log itself. */
 	(void) attempt(log_failure, &failure);
 	return false;
-}
-
-/* Switches to a new memory context, which scratch_end() frees.  Returns the one before. */
-MemoryContext
-scratch_begin(void)
-{
-	return MemoryContextSwitchTo(AllocSetContextCreate(
-		CurrentMemoryContext, "flowrules scratch", ALLOCSET_DEFAULT_SIZES));
-}
-
-void
-scratch_end(MemoryContext outer)
-{
-	MemoryContextDelete(MemoryContextSwitchTo(outer));
 }

@@ -13,12 +13,8 @@ typedef bool (*Trial)(void *arg);
 extern ErrorData *attempt(Step step, void *arg);
 extern bool keep_if(Trial trial, void *arg);
 extern void rehearse(Step step, void *arg);
-extern void report_locked(const char *what);
 extern char *describe_error(const ErrorData *error);
 extern bool attempt_or_step_aside(const char *rule, Step step, void *arg, const char *name,
 								  const Cause *cause);
-
-extern MemoryContext scratch_begin(void);
-extern void scratch_end(MemoryContext outer);
 
 #endif

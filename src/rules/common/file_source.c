@@ -6,8 +6,8 @@
 
 #include "lib/stringinfo.h"
 
-#include "rules/common/attempt.h"
 #include "rules/common/file_source.h"
+#include "rules/common/scratch.h"
 
 #define MAX_BINDINGS_TO_NAME 20
 

@@ -6,6 +6,7 @@
 
 #include "rules/common/attempt.h"
 #include "rules/drafts/draft.h"
+#include "store/conflict.h"
 #include "store/ledger.h"
 
 typedef struct Locking

@@ -9,7 +9,7 @@
 
 #include "utils/memutils.h"
 
-#include "rules/common/attempt.h"
+#include "rules/common/scratch.h"
 #include "rules/drafts/survey.h"
 
 /* What is known of one reader as it is published now. */

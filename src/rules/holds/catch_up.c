@@ -4,10 +4,11 @@
  */
 #include "postgres.h"
 
-#include "rules/common/attempt.h"
+#include "rules/common/scratch.h"
 #include "rules/drafts/draft.h"
 #include "rules/holds/holds.h"
 #include "rules/undo.h"
+#include "store/conflict.h"
 
 /* Locks a materialization, outside any publication, and reads all its holds. */
 Settling *

@@ -6,8 +6,8 @@
 #include "postgres.h"
 
 #include "rules/common/amend.h"
-#include "rules/common/attempt.h"
 #include "rules/holds/settling.h"
+#include "store/conflict.h"
 
 /*
  * The agent raises a counter when the built spec has an older generation of the collection.  It

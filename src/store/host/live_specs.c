@@ -9,6 +9,7 @@
 #include "catalog/pg_type.h"
 
 #include "model/collection.h"
+#include "store/conflict.h"
 #include "store/host.h"
 #include "store/query.h"
 

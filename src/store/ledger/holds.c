@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "store/conflict.h"
 #include "store/ledger.h"
 #include "store/probe.h"
 #include "store/query.h"
