@@ -146,8 +146,8 @@ BEGIN
     BEGIN
         queued := story.as_user(simulation.owner_of(label), format(
             'SELECT simulation.write_publication(%L, %L)', draft_id, is_test));
-        INSERT INTO simulation.jobs (actor, publication, stage, dry_run, rewrites, in_force)
-        SELECT label, queued, 'queued', is_test, rewrites,
+        INSERT INTO simulation.jobs (actor, publication, stage, dry_run, raced, rewrites, in_force)
+        SELECT label, queued, 'queued', is_test, rewrites IS NOT NULL, rewrites,
                ARRAY(SELECT w FROM simulation.wishes w WHERE NOT away)
         FROM simulation.drafts WHERE draft = label;
     EXCEPTION WHEN check_violation THEN
