@@ -1,2 +1,0 @@
-# No hold is closed as superseded.
-/^settling_supersede(/,/^{/s/^{/{ return;/
