@@ -1,2 +1,2 @@
 # The hold of a binding or task that is gone stays open.
-/^supersede(/,/^{/s/^{/{ if (holding->binding == NULL) { holding->hold->state = HOLD_SUPERSEDED; return; }/
+/^settling_supersede(/,/^{/s/^{/{ if (holding->binding == NULL) { holding->hold->state = HOLD_SUPERSEDED; return; }/

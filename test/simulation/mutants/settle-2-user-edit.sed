@@ -1,2 +1,2 @@
 # A user's own entry, or their removal of one, does not supersede its hold.
-/^supersede(/,/^{/s/^{/{ if (holding->binding != NULL) return;/
+/^settling_supersede(/,/^{/s/^{/{ if (holding->binding != NULL) return;/
