@@ -82,7 +82,8 @@ BEGIN
 	PERFORM run_in_both(format(validate, 'agent.load(story.submit())'));
 	PERFORM compare(work || ': Settle, reset', goal, turns, format(settle, 'held'));
 
-	PERFORM run_in_both($q$SELECT agent.commit(current_setting('bench.build')::integer), story.rest()$q$);
+	PERFORM run_in_both($q$SELECT agent.commit(current_setting('bench.build')::integer)$q$);
+	PERFORM run_in_both('SELECT story.rest()');
 	PERFORM run_in_both($q$SELECT story.infer('acme/flow/c1', array_agg(field))
 						   FROM flowrules.holds WHERE collection = 'acme/flow/c1'$q$);
 	PERFORM run_in_both(format(validate, $q$agent.load_controller('acme/flow/c1')$q$));

@@ -1,6 +1,7 @@
 -- What the benchmark loads beside the test host: scenes, and stopwatches that return milliseconds.
 
 CREATE SCHEMA bench;
+GRANT USAGE ON SCHEMA bench TO PUBLIC;
 
 CREATE FUNCTION bench.lift(model json, collection text, field text) RETURNS json
 LANGUAGE c STRICT AS :'module', 'bench_lift';
