@@ -158,6 +158,7 @@ typedef struct Subject
 {
 	Binding *binding;
 	Binding *live;	  /* NULL if the binding is new */
+	bool is_matched;  /* by the agent, which takes a path on both sides */
 	Outlook *relaxed; /* its collection, if a requirement may be lifted now */
 	bool aborts;	  /* its policy refuses this reset */
 } Subject;
@@ -189,16 +190,13 @@ judge_requirement(const Subject *subject, const Hold *hold, Finding *finding)
 	return true;
 }
 
-/*
- * The agent drops a pre-existing exclusion only from a binding that it can match by its path.
- */
+/* The agent drops a pre-existing exclusion from a binding that it matches, or refuses it. */
 static bool
 judge_exclusion(const Subject *subject, const Hold *hold, Finding *finding)
 {
 	bool is_live = binding_entry(subject->live, ENTRY_EXCLUDE, finding->entry->field) != NULL;
 
-	finding->verdict =
-		is_live && binding_has_path(subject->binding) ? VERDICT_KEEP : VERDICT_LIFT;
+	finding->verdict = is_live && subject->is_matched ? VERDICT_KEEP : VERDICT_LIFT;
 	return hold != NULL || (is_live && outlook_model(finding->collection)->uses_inference);
 }
 
@@ -213,7 +211,7 @@ may_be_missing(Survey *survey, const Subject *subject, const Entry *entry)
 	if (subject->live == NULL)
 		return false;
 	if (entry->kind == ENTRY_EXCLUDE)
-		return !binding_has_path(subject->binding);
+		return !subject->is_matched;
 
 	/*
 	 * A reset lasts until its first real schema.  Meanwhile a user may clear the blocker that
@@ -279,11 +277,14 @@ add_finding(Reader *reader, Finding finding)
 static void
 survey_binding(Survey *survey, Reader *reader, const Published *published, Binding *binding)
 {
-	Subject subject = {binding, task_find_binding(published->model, binding),
-					   outlook_if_relaxed(survey->outlooks, binding), false};
+	Subject subject = {.binding = binding,
+					   .live = task_find_binding(published->model, binding),
+					   .relaxed = outlook_if_relaxed(survey->outlooks, binding)};
 	bool abort_is_named = false;
 	ListCell *cell;
 
+	subject.is_matched =
+		subject.live != NULL && binding_has_path(subject.live) && binding_has_path(binding);
 	subject.aborts = subject.relaxed != NULL && subject.relaxed->is_reset &&
 					 subject.live != NULL &&
 					 binding_policy(reader->model, binding) == POLICY_ABORT &&
@@ -302,7 +303,7 @@ survey_binding(Survey *survey, Reader *reader, const Published *published, Bindi
 		}
 	}
 
-	if (subject.aborts && !abort_is_named && binding_has_path(binding))
+	if (subject.aborts && !abort_is_named && subject.is_matched)
 		add_finding(reader, (Finding){.verdict = VERDICT_BLOCK,
 									  .blocker = BLOCKER_ABORT,
 									  .binding = binding,

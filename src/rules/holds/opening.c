@@ -41,13 +41,6 @@ hold_lifted_entry(Settling *settling, const Lift *lift)
 
 	holding = settling_find(settling, binding, entry);
 	is_new = holding == NULL;
-
-	/* The agent may have built the draft as it was after the edit was taken back. */
-	if (is_new && lift->taken_back && settling->write != NULL &&
-		binding_entry(settling_binding_before(settling, binding), entry->kind, entry->field) ==
-			NULL)
-		return;
-
 	if (is_new)
 		holding = settling_open(settling, binding, entry);
 

@@ -1,0 +1,46 @@
+-- Histories that the generator reaches only once in thousands of seeds.
+\i test/flowrules.sql
+\set ECHO none
+\i test/simulation/load.sql
+CREATE PROCEDURE replay(steps text, INOUT outcome text DEFAULT NULL) LANGUAGE plpgsql AS $$
+DECLARE
+    history simulation.history;
+BEGIN
+    CALL simulation.replay(regexp_split_to_array(steps, '\s*;\s*'), history);
+    outcome := coalesce(history.failure, 'every promise is kept');
+END
+$$;
+\set ECHO all
+\pset format unaligned
+\pset tuples_only on
+
+-- A task is built while a reset is under way, so its id is higher. There is still one backfill.
+CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders; save theirs;
+    finish; grace beta 0; reset first orders; save first; validate first;
+    require theirs mirror t1 b v68; save theirs; commit theirs; commit first;
+    infer orders c; commit orders; sweep; commit mirror');
+
+-- A publication overtakes an amendment. The history still ends with the live model.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; save first; finish; reset first orders;
+    save first; commit first; unbind first warehouse t1; save first; validate first;
+    infer orders b; commit orders; commit first');
+
+-- A build commits a lift that a later Prepare took back, and the live entry is gone. It is held.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; save first; finish; copy second orders git;
+    reset second orders; copy second warehouse git; save second; validate second;
+    declare third orders b; reset third orders; save third; commit third;
+    save second; exclude third warehouse t1 b; save third; rest');
+
+-- So is an exclusion that both versions of the draft had.
+CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
+    require theirs mirror t1 a v0; save theirs; finish; reset first orders;
+    save first; commit first; exclude theirs mirror t1 a; test theirs; save theirs;
+    break theirs; load theirs; stop theirs mirror; save theirs; commit theirs');
+
+-- The live binding has no path, so the agent would refuse its exclusion. It is lifted.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    exclude first warehouse t1 a; save first; finish; copy first warehouse flowctl;
+    reset second orders; copy second warehouse git; disable second warehouse t1;
+    save second; commit second; save first; commit first');
