@@ -257,6 +257,21 @@ BEGIN
 END
 $$;
 
+-- Starts a touch that the next step may overtake.
+CREATE FUNCTION simulation.touch_of(task text) RETURNS text[] LANGUAGE sql IMMUTABLE
+RETURN ARRAY['touch ' || simulation.short_name(task), 'validate ' || simulation.short_name(task)];
+
+-- A user removes a binding that has an entry lifted, and adds it again without.
+CREATE FUNCTION simulation.choose_rebinding() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+BEGIN
+    RETURN d.steps || string_to_array(replace(
+        'unbind @ warehouse t1,save @,commit @,bind @ warehouse t1 orders,save @,commit @',
+        '@', d.draft), ',');
+END
+$$;
+
 -- The next few steps. The weights favour what could matter in the present state.
 CREATE FUNCTION simulation.choose() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -283,17 +298,19 @@ BEGIN
         CASE WHEN tenant.resets = 'enforce' THEN '3 mode' ELSE '12 mode' END,
         CASE WHEN EXISTS (SELECT FROM simulation.copies) THEN '10 return' END,
         CASE WHEN reader IS NOT NULL THEN '9 touch' END,
+        CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away AND task = 'acme/warehouse')
+             THEN '4 rebinding' END,
         '24 edit', '7 declaration', '1 grace')
     WHEN 'reset' THEN RETURN simulation.choose_reset();
     WHEN 'inference' THEN RETURN simulation.choose_inference();
     WHEN 'edit' THEN RETURN simulation.choose_edit();
     WHEN 'declaration' THEN RETURN simulation.choose_declaration();
     WHEN 'return' THEN RETURN simulation.choose_return();
-    WHEN 'touch' THEN
-        RETURN ARRAY['touch ' || simulation.short_name(reader),
-                     'validate ' || simulation.short_name(reader)];
+    WHEN 'rebinding' THEN RETURN simulation.choose_rebinding();
+    WHEN 'touch' THEN RETURN simulation.touch_of(reader);
     WHEN 'sweep' THEN
-        RETURN ARRAY[CASE WHEN NOT tenant.grace_is_over AND simulation.chance(50)
+        RETURN CASE WHEN waits AND simulation.chance(40) THEN simulation.touch_of(reader) END
+            || ARRAY[CASE WHEN NOT tenant.grace_is_over AND simulation.chance(50)
                           THEN format('grace %s 0', tenant.tenant) END, 'sweep'];
     WHEN 'grace' THEN
         RETURN ARRAY[format('grace %s %s', tenant.tenant,
@@ -311,9 +328,8 @@ CREATE FUNCTION simulation.choose_ending() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     returns text[] := ARRAY(
         SELECT DISTINCT format('infer %s a b c', simulation.short_name(collection))
-        FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
-        JOIN simulation.collections ON name = collection
-        WHERE field <> ALL (usable) ORDER BY 1);
+        FROM simulation.bindings JOIN simulation.collections ON name = collection
+        WHERE cardinality(usable) < 3 ORDER BY 1);
 BEGIN
     RETURN CASE WHEN returns = '{}' THEN '{rest}'
                 ELSE CASE simulation.weigh('5 return', '2 late', '3 never')
