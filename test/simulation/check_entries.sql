@@ -29,7 +29,7 @@ BEGIN
     ELSIF NOT w.away AND NOT w.liftable THEN
         PERFORM simulation.fail('P1', 'a requirement was lifted outside a reset', w);
     ELSIF NOT w.away AND NOT (s.enforced OR w.sheltered OR (step.job).raced IS TRUE) THEN
-        PERFORM simulation.fail('P7', 'a requirement was lifted although the rule is not enforced', w);
+        PERFORM simulation.fail('P7', 'a requirement was lifted in spite of the mode', w);
     ELSIF NOT w.away AND NOT simulation.has_event(step, w, 'held') THEN
         PERFORM simulation.fail('P9', 'a requirement was lifted without an event', w);
     END IF;
@@ -66,7 +66,8 @@ BEGIN
     IF w.away AND w.task <> ALL (step.submitted) THEN
         action := CASE WHEN s.present THEN 'returning'
                        WHEN s.due AND b.policy = 'abort' THEN 'aborted'
-                       WHEN (step.job).actor = 'sweep' AND w.overdue AND NOT runs THEN 'disabled' END;
+                       WHEN (step.job).actor = 'sweep' AND w.overdue AND NOT runs THEN 'disabled'
+                  END;
         IF action IS NULL THEN
             PERFORM simulation.fail('P4', 'a requirement is back without its field or a policy', w);
         ELSIF NOT simulation.has_event(step, w, action) THEN
@@ -156,7 +157,8 @@ BEGIN
         IF w IS DISTINCT FROM r.wish THEN
             UPDATE simulation.wishes
             SET (config, rivals, doubtful, away, liftable, sheltered, overdue, lapsed) =
-                (w.config, w.rivals, w.doubtful, w.away, w.liftable, w.sheltered, w.overdue, w.lapsed)
+                (w.config, w.rivals, w.doubtful, w.away, w.liftable, w.sheltered, w.overdue,
+                 w.lapsed)
             WHERE (task, resource, field) = (of_task, w.resource, w.field);
         END IF;
     END LOOP;
@@ -188,7 +190,8 @@ BEGIN
         ELSIF r.raised < 0 THEN
             PERFORM simulation.fail('P3', 'a backfill counter went down', of_task, r.resource);
         ELSIF r.raised > r.may_backfill::integer THEN
-            PERFORM simulation.fail('P3', 'a reset cost more than one backfill', of_task, r.resource);
+            PERFORM simulation.fail('P3', 'a reset cost more than one backfill',
+                                    of_task, r.resource);
         ELSIF r.raised = 1 THEN
             UPDATE simulation.bindings
             SET backfill = backfill + 1, may_backfill = false, must_backfill = false
@@ -229,7 +232,8 @@ BEGIN
     END IF;
 
     PERFORM simulation.check_bindings(live.name, live.spec);
-    PERFORM simulation.check_history(live, simulation.check_entries(step, live.name, live.spec, rebuilt));
+    PERFORM simulation.check_history(
+        live, simulation.check_entries(step, live.name, live.spec, rebuilt));
     IF rebuilt THEN
         PERFORM simulation.check_build(live.name, live.built_spec);
     END IF;

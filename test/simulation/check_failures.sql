@@ -25,8 +25,8 @@ BEGIN
 END
 $$;
 
--- The bindings of a task, as submitted or else as published, whose entry of this kind for a
--- field of a collection is new or has nothing to shelter it.
+-- May this entry of a task, as submitted or else as published, refuse a publication? It may
+-- if it is new, if it is a blocker, or if neither a reset nor a hold covers it.
 CREATE FUNCTION simulation.may_refuse(copies simulation.copies[], of_task text, source text,
                                       of_field text, of_kind text)
 RETURNS boolean LANGUAGE plpgsql AS $$
@@ -66,7 +66,7 @@ BEGIN
     IF part IS NULL OR NOT simulation.may_refuse(
         ARRAY(SELECT c FROM simulation.copies c WHERE draft = label),
         part[3], part[2], part[1], 'require') THEN
-        PERFORM simulation.fail('P1', 'a publication was refused at once, without a new entry', message);
+        PERFORM simulation.fail('P1', 'an insert was refused without a new entry', message);
     END IF;
 END
 $$;
@@ -89,12 +89,14 @@ BEGIN
             IF NOT j.raced AND NOT EXISTS (
                 SELECT FROM unnest(j.submitted) c JOIN simulation.wishes ON task = c.name
                 WHERE away) THEN
-                PERFORM simulation.fail('P1', 'a commit was refused without a race or a hold', e.detail);
+                PERFORM simulation.fail('P1', 'a commit was refused without a race or a hold',
+                                        e.detail);
             END IF;
         ELSIF e.detail LIKE 'required projection % did not require it before' THEN
             PERFORM simulation.count('reached', 'a commit was refused: new requirement');
             IF NOT j.raced AND NOT simulation.may_refuse(
-                j.submitted, substring(e.detail, 'materialization (\S+)'), rtrim(word[9], ','), word[3], 'require') THEN
+                j.submitted, substring(e.detail, 'materialization (\S+)'),
+                rtrim(word[9], ','), word[3], 'require') THEN
                 PERFORM simulation.fail('P1', 'a commit was refused without a new entry', e.detail);
             END IF;
         ELSIF status = 'publishFailed' THEN

@@ -9,7 +9,7 @@ DECLARE
 BEGIN
     IF (simulation.tenant_of(capture)).file_sources <> 'enforce' THEN
         IF EXISTS (SELECT FROM unnest(after) stream WHERE stream NOT LIKE 'bucket/ %') THEN
-            PERFORM simulation.fail('P5', 'bindings were kept although the rule is not enforced');
+            PERFORM simulation.fail('P5', 'bindings were kept in spite of the mode');
         END IF;
     ELSIF after[:cardinality(before)] <> before THEN
         PERFORM simulation.fail('P5', 'a discover removed or changed a binding', VARIADIC after);
@@ -65,19 +65,23 @@ BEGIN
         PERFORM simulation.check_discovered(live.name, wanted, stored);
         UPDATE simulation.file_sources SET streams = stored WHERE name = live.name;
     ELSIF stored <> wanted THEN
-        PERFORM simulation.fail('P7', 'a file source is not as its user published it', VARIADIC stored);
+        PERFORM simulation.fail('P7', 'a file source is not as its user published it',
+                                VARIADIC stored);
     END IF;
-    PERFORM simulation.check_gated(live.name, live.spec), simulation.check_running_streams(live, stored);
+    PERFORM simulation.check_gated(live.name, live.spec),
+            simulation.check_running_streams(live, stored);
 
     IF (live.spec -> 'endpoint')::text <> (basis -> 'endpoint')::text THEN
         PERFORM simulation.fail('P6', 'the endpoint of a file source changed');
     ELSIF gated AND (simulation.tenant_of(live.name)).file_sources <> 'enforce' THEN
-        PERFORM simulation.fail('P7', 'autoDiscover was removed although the rule is not enforced');
+        PERFORM simulation.fail('P7', 'autoDiscover was removed in spite of the mode');
     ELSIF gated AND live.name || ' gated' <> ALL (step.events)
-          AND (live.name = ANY (step.submitted) OR live.old_model::json -> 'autoDiscover' IS NOT NULL)
+          AND (live.name = ANY (step.submitted)
+               OR live.old_model::json -> 'autoDiscover' IS NOT NULL)
           OR kept AND live.name || ' bindings_kept' <> ALL (step.events) THEN
         PERFORM simulation.fail('P9', 'a file source was edited without an event');
     END IF;
-    PERFORM simulation.check_history(live, (gated OR kept) AND live.spec::jsonb <> live.old_model::jsonb);
+    PERFORM simulation.check_history(
+        live, (gated OR kept) AND live.spec::jsonb <> live.old_model::jsonb);
 END
 $$;

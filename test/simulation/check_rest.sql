@@ -56,6 +56,11 @@ BEGIN
     END IF;
     FOR round IN 1 .. 6 LOOP
         IF round = 6 THEN
+            -- Each sweep tries again to disable a binding of a task that cannot be built.
+            EXIT WHEN EXISTS (
+                SELECT FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
+                JOIN agent.controllers c ON c.name = task
+                WHERE away AND overdue AND policy = 'disableBinding' AND error IS NOT NULL);
             PERFORM simulation.fail('rest', 'the sweeps never come to rest');
         END IF;
         EXIT WHEN simulation.sweep() = 0 AND simulation.busy() = '{}';

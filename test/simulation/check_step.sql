@@ -105,7 +105,8 @@ BEGIN
     IF live.spec IS NULL THEN
         RETURN;
     ELSIF newest.pub_id IS DISTINCT FROM live.last_pub_id OR live.last_pub_id < live.old_pub_id THEN
-        PERFORM simulation.fail('P9', 'last_pub_id is not that of the newest history row', live.name);
+        PERFORM simulation.fail('P9', 'last_pub_id is not that of the newest history row',
+                                live.name);
     ELSIF newest.spec::text IS DISTINCT FROM live.spec::text
           AND live.last_pub_id IS DISTINCT FROM live.old_pub_id THEN
         PERFORM simulation.fail('P9', 'the history row does not have the stored model', live.name);
@@ -153,7 +154,8 @@ BEGIN
             PERFORM simulation.fail('P5', 'a spec that no rule concerns was edited', live.name);
         END IF;
         INSERT INTO simulation.seen
-        VALUES (live.name, live.version, CASE WHEN live.spec_type <> 'collection' THEN live.spec END,
+        VALUES (live.name, live.version,
+                CASE WHEN live.spec_type <> 'collection' THEN live.spec END,
                 md5(live.built_spec::text), live.last_pub_id)
         ON CONFLICT (name) DO UPDATE SET (version, model, built_digest, pub_id) =
             (excluded.version, excluded.model, excluded.built_digest, excluded.pub_id);

@@ -5,7 +5,8 @@
 CREATE FUNCTION simulation.copy(to_draft text, of_spec text, origin text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    live live_specs := (SELECT l FROM live_specs l WHERE catalog_name = of_spec AND spec IS NOT NULL);
+    live live_specs := (SELECT l FROM live_specs l
+                        WHERE catalog_name = of_spec AND spec IS NOT NULL);
     type catalog_spec_type := coalesce(live.spec_type, 'materialization');
     file json := live.spec;
 BEGIN
@@ -79,7 +80,8 @@ BEGIN
     WHEN 'rotate' THEN
         RETURN agent.put(model, '{endpoint,connector,config}', simulation.config(part)::json);
     WHEN 'automate' THEN
-        RETURN agent.put(model, '{autoDiscover}', json_build_object('addNewBindings', part = 'add'));
+        RETURN agent.put(model, '{autoDiscover}',
+                         json_build_object('addNewBindings', part = 'add'));
     WHEN 'reorder' THEN bindings := bindings[2:] || bindings[:1];
     WHEN 'bind' THEN
         IF place IS NULL THEN
@@ -199,7 +201,8 @@ BEGIN
     INSERT INTO simulation.drafts VALUES (label, in_draft) ON CONFLICT DO NOTHING;
 
     PERFORM agent.run_discover(story.as_user(simulation.owner_of(label), format(
-        'INSERT INTO discovers (capture_name, connector_tag_id, draft_id, endpoint_config, update_only)
+        'INSERT INTO discovers
+             (capture_name, connector_tag_id, draft_id, endpoint_config, update_only)
          VALUES (%L, %L, %L, %L, %L) RETURNING id', capture, '0000000000000000', in_draft,
         before #> '{endpoint,connector,config}', update_only))::macaddr8);
 

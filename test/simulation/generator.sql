@@ -104,7 +104,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
     b simulation.bindings;
     resources text[] := ARRAY(SELECT resource FROM simulation.bindings x
-                              WHERE x.task = simulation.full_name(choose_task_edit.task) ORDER BY 1);
+                              WHERE x.task = simulation.full_name(choose_task_edit.task)
+                              ORDER BY 1);
     chosen text := coalesce(simulation.pick(resources), 't1');
 BEGIN
     SELECT * INTO b FROM simulation.bindings x
@@ -155,7 +156,8 @@ DECLARE
     aborts text := (SELECT min(resource) FROM simulation.bindings
                     WHERE task = 'acme/warehouse' AND policy = 'abort');
     has_capture boolean := EXISTS (SELECT FROM simulation.seen WHERE name = 'acme/database');
-    origin text := simulation.weigh('6 dashboard', '3 git', CASE WHEN has_capture THEN '24 controller' END);
+    origin text := simulation.weigh('6 dashboard', '3 git',
+                                    CASE WHEN has_capture THEN '24 controller' END);
 BEGIN
     IF origin = 'controller' THEN
         RETURN ARRAY['change-key', 'auto-discover database',
@@ -164,7 +166,8 @@ BEGIN
     RETURN d.steps || ARRAY[
         format('copy %s %s %s', d.draft, collection, origin),
         format('reset %s %s', d.draft, collection),
-        CASE WHEN simulation.chance(25) THEN format('reset %s %s', d.draft, simulation.any_collection()) END,
+        CASE WHEN simulation.chance(25)
+             THEN format('reset %s %s', d.draft, simulation.any_collection()) END,
         CASE WHEN has_capture THEN format('copy %s database dashboard', d.draft) END,
         CASE WHEN has_task AND origin = 'git' THEN format('copy %s warehouse git', d.draft) END,
         CASE WHEN aborts IS NOT NULL AND simulation.chance(85)
@@ -187,7 +190,8 @@ BEGIN
         d.steps := CASE WHEN simulation.chance(70) THEN '{discard theirs}'::text[] END;
     END IF;
     RETURN d.steps || ARRAY[
-        format('copy %s %s %s', d.draft, task, simulation.weigh('5 dashboard', '2 flowctl', '3 git')),
+        format('copy %s %s %s', d.draft, task,
+               simulation.weigh('5 dashboard', '2 flowctl', '3 git')),
         simulation.choose_task_edit(d.draft, task)] || simulation.choose_sending(d.draft);
 END
 $$;
@@ -227,7 +231,8 @@ DECLARE
     collection text := simulation.any_collection();
 BEGIN
     RETURN ARRAY[
-        rtrim(format(simulation.weigh('4 infer %s a b c', '10 infer %s %s', '5 infer %s', '2 prune %s %s'),
+        rtrim(format(simulation.weigh('4 infer %s a b c', '10 infer %s %s',
+                                      '5 infer %s', '2 prune %s %s'),
                      collection, simulation.pick('{a,b,c}'))),
         nullif(format(simulation.weigh('7 commit %s', '2 validate %s', '1 '), collection), '')];
 END
@@ -317,7 +322,8 @@ BEGIN
                             CASE WHEN tenant.grace_is_over THEN 72 ELSE 0 END)];
     ELSE
         RETURN ARRAY[format('mode %s resets %s', tenant.tenant, CASE tenant.resets
-                            WHEN 'enforce' THEN simulation.pick('{observe, off}') ELSE 'enforce' END)];
+                            WHEN 'enforce' THEN simulation.pick('{observe, off}')
+                            ELSE 'enforce' END)];
     END CASE;
 END
 $$;

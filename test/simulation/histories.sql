@@ -68,7 +68,8 @@ CREATE UNLOGGED TABLE simulation.failures (seed bigint, LIKE simulation.history)
 
 -- Runs the histories of consecutive seeds, or up to the first that fails. Every twenty seeds
 -- share an opening, which is played once: a scene, and up to nine choices.
-CREATE PROCEDURE simulation.run(first bigint, histories integer, stop_at_failure boolean DEFAULT false)
+CREATE PROCEDURE simulation.run(first bigint, histories integer,
+                                stop_at_failure boolean DEFAULT false)
 LANGUAGE plpgsql AS $$
 DECLARE
     opening simulation.history;
@@ -92,7 +93,8 @@ BEGIN
             COMMIT;
             history := simulation.extend(opening, '{}', 3 + simulation.roll(4), ends => true);
         END IF;
-        PERFORM simulation.count('histories', CASE WHEN history.failure IS NULL THEN 'passed' ELSE 'failed' END);
+        PERFORM simulation.count('histories',
+                                 CASE WHEN history.failure IS NULL THEN 'passed' ELSE 'failed' END);
         IF history.failure IS NOT NULL THEN
             INSERT INTO simulation.failures SELECT seed, (history).*;
         END IF;

@@ -22,8 +22,9 @@ BEGIN
     FOR t IN TABLE simulation.state LOOP
         EXECUTE format('CREATE UNLOGGED TABLE %I.%I WITH (toast_tuple_target = 8160) AS
                         SELECT %s FROM %s', store, t.copy, t.columns, t.relation);
-        save := save || format('DELETE FROM %1$I.%2$I; INSERT INTO %1$I.%2$I SELECT %3$s FROM %4$s;',
-                               store, t.copy, t.columns, t.relation);
+        save := save || format(
+            'DELETE FROM %1$I.%2$I; INSERT INTO %1$I.%2$I SELECT %3$s FROM %4$s;',
+            store, t.copy, t.columns, t.relation);
         restore := restore || format(
             'DELETE FROM %4$s; INSERT INTO %4$s (%3$s) OVERRIDING SYSTEM VALUE TABLE %1$I.%2$I;',
             store, t.copy, t.columns, t.relation);

@@ -64,7 +64,8 @@ BEGIN
         FROM simulation.entries_of(c.sent) m
         JOIN simulation.bindings b ON (b.task, b.resource) = (c.name, m.resource)
         LEFT JOIN simulation.collections k ON k.name = b.collection
-        LEFT JOIN simulation.wishes w ON (w.task, w.resource, w.field) = (c.name, m.resource, m.field)
+        LEFT JOIN simulation.wishes w
+            ON (w.task, w.resource, w.field) = (c.name, m.resource, m.field)
         WHERE (w.kind, w.config, w.doubtful) IS DISTINCT FROM (m.kind, m.config, false)
     LOOP
         IF NOT e.is_new THEN
@@ -124,7 +125,8 @@ BEGIN
         ORDER BY 1, 2, 3, 4
     LOOP
         IF e.kind = 'require' THEN
-            INSERT INTO simulation.wishes AS w (task, resource, field, kind, config, doubtful, away, liftable)
+            INSERT INTO simulation.wishes AS w
+                (task, resource, field, kind, config, doubtful, away, liftable)
             VALUES (c.name, e.resource, e.field, e.kind, e.config, true, true, true)
             ON CONFLICT (task, resource, field) DO UPDATE SET rivals = w.rivals || e.config;
         ELSIF (e.resource, e.field, e.kind) IN (
