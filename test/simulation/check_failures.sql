@@ -55,7 +55,7 @@ BEGIN
 END
 $$;
 
--- P1, for a refused insert.
+-- P1, for a refused insert. A rewritten spec may have got an entry back that is new by now.
 CREATE FUNCTION simulation.check_refusal(label text, message text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -65,7 +65,9 @@ BEGIN
     PERFORM simulation.count('build', 'user: refused at once');
     IF part IS NULL OR NOT simulation.may_refuse(
         ARRAY(SELECT c FROM simulation.copies c WHERE draft = label),
-        part[3], part[2], part[1], 'require') THEN
+        part[3], part[2], part[1], 'require') AND NOT EXISTS (
+        SELECT FROM simulation.drafts, unnest(rewrites) c
+        WHERE drafts.draft = label AND c.name = part[3]) THEN
         PERFORM simulation.fail('P1', 'an insert was refused without a new entry', message);
     END IF;
 END
