@@ -10,7 +10,7 @@ BEGIN
         RETURNING resource)
     DELETE FROM simulation.wishes WHERE task = c.name AND resource IN (TABLE removed);
 
-    -- The agent cannot match a file's binding, so it neither raises nor guards its counter.
+    -- The agent neither raises nor guards the counter of a binding without _meta.path.
     INSERT INTO simulation.bindings AS b
     SELECT c.name, m.*, true FROM simulation.bindings_of(c.sent) m
     ON CONFLICT (task, resource) DO UPDATE
@@ -18,7 +18,8 @@ BEGIN
             (excluded.n, excluded.disabled, excluded.task_disabled, excluded.policy,
              excluded.backfill, excluded.config),
         may_backfill = b.may_backfill OR excluded.backfill < b.backfill,
-        must_backfill = b.must_backfill AND NOT c.from_git AND excluded.backfill <= b.backfill;
+        must_backfill = b.must_backfill AND excluded.backfill <= b.backfill
+            AND c.sent -> 'bindings' -> (excluded.n - 1)::integer #> '{resource,_meta}' IS NOT NULL;
 END
 $$;
 
