@@ -85,6 +85,17 @@ splice_remove(Splicer *splicer, Span container, Span value)
 	add_item_edit(splicer, container, value.start, NO_SPAN);
 }
 
+/* Removes a member with its duplicates, one of which would otherwise take its place. */
+void
+splice_remove_member(Splicer *splicer, Span object, const char *name)
+{
+	foreach_item(member, object)
+	{
+		if (span_string_is(member.key, name))
+			splice_remove(splicer, object, member.value);
+	}
+}
+
 /*
  * Inserts an element, or a member with its key, before the item that has this value, or last if
  * "before" is absent.  Items for one place keep the order in which they were given.

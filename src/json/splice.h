@@ -24,6 +24,7 @@ typedef struct Cut
 extern Splicer *splicer_begin(const text *document);
 extern void splice_replace(Splicer *splicer, Span value, Span replacement);
 extern void splice_remove(Splicer *splicer, Span container, Span value);
+extern void splice_remove_member(Splicer *splicer, Span object, const char *name);
 extern void splice_insert(Splicer *splicer, Span container, Span before, Span item);
 extern void splice_set_member(Splicer *splicer, Span object, const char *name,
 							  const char *value);

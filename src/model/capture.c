@@ -35,21 +35,15 @@ text *
 capture_remove_auto_discover(const text *spec, char **removed)
 {
 	Span root = span_of_text(spec);
-	Splicer *splicer = splicer_begin(spec);
-	Span value = NO_SPAN;
+	Span value = span_member(root, "autoDiscover");
+	Splicer *splicer;
 
-	foreach_item(member, root)
-	{
-		if (span_string_is(member.key, "autoDiscover"))
-		{
-			splice_remove(splicer, root, member.value);
-			value = member.value;
-		}
-	}
 	if (!span_is_set(value))
 		return NULL;
 
 	*removed = span_to_cstring(value);
+	splicer = splicer_begin(spec);
+	splice_remove_member(splicer, root, "autoDiscover");
 	return splicer_finish(splicer, NULL);
 }
 

@@ -323,23 +323,23 @@ revision_finish(Revision *revision, List **cuts)
 static Span
 without_defaults(const text *spec)
 {
+	static const char *const lists[] = {"require", "include", "exclude", "groupBy"};
 	Splicer *splicer = splicer_begin(spec);
 	ListCell *cell;
 
 	foreach(cell, task_read(TASK_MATERIALIZATION, spec)->bindings)
 	{
 		const Binding *binding = lfirst(cell);
-		Span backfill = span_member(binding->node, "backfill");
 
-		for (EntryKind kind = 0; kind < ENTRY_KINDS; kind++)
+		for (size_t i = 0; i < lengthof(lists); i++)
 		{
-			Span list = binding_entry_list(binding, kind);
+			Span list = span_member(binding->fields, lists[i]);
 
 			if (list.start != NULL && span_is_empty(list))
-				splice_remove(splicer, binding->fields, list);
+				splice_remove_member(splicer, binding->fields, lists[i]);
 		}
-		if (backfill.start != NULL && binding->backfill == 0)
-			splice_remove(splicer, binding->node, backfill);
+		if (binding->backfill == 0)
+			splice_remove_member(splicer, binding->node, "backfill");
 	}
 	return span_of_text(splicer_finish(splicer, NULL));
 }

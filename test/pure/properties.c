@@ -23,6 +23,24 @@ save(const char *path, Span input)
 	}
 }
 
+/* Inputs that the grammar is unlikely to produce.  Trailing spaces vary the checks' choices. */
+static void
+check_rare_inputs(const Subject *subject)
+{
+	FILE *file = fopen(psprintf("test/pure/rare/%s.jsonl", subject->name), "r");
+	char line[1024];
+
+	while (file != NULL && fgets(line, sizeof(line), file) != NULL)
+	{
+		for (int spaces = 0; spaces < 64; spaces++)
+			subject_check(subject,
+						  bytes_of(text_of_string(psprintf("%s%*s", line, spaces, ""))),
+						  PG_INT64_MAX);
+	}
+	if (file != NULL)
+		(void) fclose(file);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -30,6 +48,7 @@ main(int argc, char **argv)
 	long first = strtol(argv[2], NULL, 10);
 	long count = strtol(argv[3], NULL, 10);
 
+	check_rare_inputs(subject);
 	for (long seed = first; seed < first + count; seed++)
 	{
 		MemoryContext scratch =
