@@ -26,7 +26,7 @@
 Arg
 arg_datum(Oid type, Datum value)
 {
-	return (Arg){type, value, value == (Datum) 0};
+	return (Arg){value, type, value == (Datum) 0};
 }
 
 Arg
@@ -57,13 +57,13 @@ arg_id(FlowId value)
 Arg
 arg_bool(bool value)
 {
-	return (Arg){BOOLOID, BoolGetDatum(value), false};
+	return (Arg){BoolGetDatum(value), BOOLOID, false};
 }
 
 Arg
 arg_int64(int64 value)
 {
-	return (Arg){INT8OID, Int64GetDatum(value), false};
+	return (Arg){Int64GetDatum(value), INT8OID, false};
 }
 
 Arg

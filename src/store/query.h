@@ -40,8 +40,8 @@ typedef struct Statement
 
 typedef struct Arg
 {
-	Oid type;
 	Datum value;
+	Oid type;
 	bool isnull;
 } Arg;
 

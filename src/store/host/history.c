@@ -28,7 +28,7 @@ at_pub_id(FlowId pub_id)
 static Arg
 at_moment(TimestampTz moment)
 {
-	return (Arg){TIMESTAMPTZOID, Int64GetDatum(moment), false};
+	return (Arg){Int64GetDatum(moment), TIMESTAMPTZOID, false};
 }
 
 static List *

@@ -29,7 +29,7 @@ ledger_log(const Cause *cause, Event event)
 	STATEMENT(query, ON_LEDGER,
 			  "SELECT flowrules._log($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)");
 	Cause ids = cause ? *cause : (Cause){0};
-	Arg hold_id = {INT8OID, Int64GetDatum(event.hold_id), event.hold_id == 0};
+	Arg hold_id = {Int64GetDatum(event.hold_id), INT8OID, event.hold_id == 0};
 
 	if (event.observed)
 		event.detail = psprintf("Not done, in mode observe: %s", event.detail);
