@@ -152,6 +152,8 @@ END
 $$;
 
 -- In kB: what the backend's memory contexts hold, and all that the kernel has given it.
+-- The server's pending statistics come and go with a timer.
 CREATE VIEW rounds.memory AS
-SELECT (SELECT sum(used_bytes) / 1024 FROM pg_backend_memory_contexts)::integer AS contexts,
+SELECT (SELECT sum(used_bytes) / 1024 FROM pg_backend_memory_contexts
+        WHERE name <> 'PgStat Pending')::integer AS contexts,
        substring(pg_read_file('/proc/self/status') FROM 'RssAnon:\s*(\d+)')::integer AS resident;
