@@ -184,6 +184,10 @@ tree_parse(Span text, const char *what)
 	json_tokener_free(parse->tokener);
 	parse->tokener = NULL;
 	pfree(parse->piece.data);
+
+	/* json-c takes an unclosed comment for the end, and returns the last value that it read. */
+	if (tree_kind(wrap(parse->root)) != span_kind(text))
+		report_malformed();
 	return wrap(parse->root);
 }
 
