@@ -12,6 +12,7 @@
 typedef struct Entries
 {
 	List *all;
+	bool knows_policy;
 	Span policy;
 	NameMap *by_field[ENTRY_KINDS];
 } Entries;
@@ -133,7 +134,6 @@ entries_of(Binding *binding)
 		return binding->entries;
 
 	binding->entries = palloc0(sizeof(Entries));
-	binding->entries->policy = span_member(binding->node, "onIncompatibleSchemaChange");
 	for (EntryKind kind = 0; kind < ENTRY_KINDS; kind++)
 	{
 		foreach_item(item, binding_entry_list(binding, kind))
@@ -172,11 +172,18 @@ binding_contradicts(Binding *binding, const Entry *entry)
 Policy
 binding_policy(const Task *task, Binding *binding)
 {
-	Span own = entries_of(binding)->policy;
+	Entries *entries = entries_of(binding);
+	Span chosen;
+
+	/* Rules ask once for each entry, and the binding may be large. */
+	if (!entries->knows_policy)
+		entries->policy = span_member(binding->node, "onIncompatibleSchemaChange");
+	entries->knows_policy = true;
+	chosen = span_is_set(entries->policy) ? entries->policy : task->policy;
 
 	for (Policy policy = 0; policy < POLICIES; policy++)
 	{
-		if (span_string_is(span_is_set(own) ? own : task->policy, policy_names[policy]))
+		if (span_string_is(chosen, policy_names[policy]))
 			return policy;
 	}
 	return POLICY_BACKFILL;
