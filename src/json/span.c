@@ -109,7 +109,7 @@ read_value(const char *start, const char *end)
 }
 
 /* The value that a whole document holds. */
-Span
+static Span
 span_of(const char *text, size_t length)
 {
 	const char *end = text + length;

@@ -48,7 +48,6 @@ span_length(Span span)
 	return span.start ? (size_t) (span.end - span.start) : 0;
 }
 
-extern Span span_of(const char *text, size_t length);
 extern Span span_of_cstring(const char *text);
 extern Span span_of_text(const text *document);
 extern char *span_to_cstring(Span span);

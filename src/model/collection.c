@@ -8,8 +8,6 @@
 
 #include "model/collection.h"
 
-#define INFERRED_SCHEMA_URI "flow://inferred-schema"
-
 /* Reads any JSON: a model of the wrong shape neither resets nor uses inference. */
 CollectionModel *
 collection_read(const text *spec)
@@ -52,8 +50,7 @@ collection_awaits_schema(const CollectionModel *model)
 {
 	Span meta = span_member(span_member(model->inferred, "properties"), "_meta");
 
-	return span_member(span_member(meta, "properties"), "inferredSchemaIsNotAvailable").start !=
-		   NULL;
+	return span_member(span_member(meta, "properties"), PLACEHOLDER_MARKER).start != NULL;
 }
 
 /* Is the field one of the model's explicit projections? */

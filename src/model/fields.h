@@ -9,6 +9,11 @@
 
 #include "json/span.h"
 
+#define INFERRED_SCHEMA_URI "flow://inferred-schema"
+
+/* The property by which Flow recognizes the placeholder for an inferred schema. */
+#define PLACEHOLDER_MARKER "inferredSchemaIsNotAvailable"
+
 /* What a name is to a collection, from least to most. */
 typedef enum FieldStatus
 {

@@ -20,8 +20,7 @@ looks_like_auto_discover(const Write *write)
 {
 	const HistoryRow *row;
 
-	if (write->before == NULL || !write->after->spec.datum ||
-		write->before->last_pub_id == write->after->last_pub_id ||
+	if (write->before == NULL || !write->after->spec.datum || write_is_touch(write) ||
 		!is_file_source(write->after))
 		return false;
 	row = host_history_at(write->after, write->after->last_pub_id);

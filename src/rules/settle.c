@@ -57,13 +57,6 @@ concern(Commit *commit, const char *name, const Outlook *collection)
 	return target;
 }
 
-/* A touch rebuilds a spec with its model unchanged. */
-static bool
-is_touch(const Write *write)
-{
-	return write->before != NULL && write->before->last_pub_id == write->after->last_pub_id;
-}
-
 static void
 add_collection(Commit *commit, const Write *write)
 {
@@ -157,7 +150,7 @@ settle_target(Scene *scene, const Target *target)
 		holds = ledger_open_holds(target->name, NIL);
 		if (target->has_lifts)
 			lifts = lifts_seen_by(scene->publication, target->name);
-		else if (holds == NIL && is_touch(write) && !target->is_reader)
+		else if (holds == NIL && write_is_touch(write) && !target->is_reader)
 			return;
 		task = write->after->spec.datum ? write->after : NULL;
 	}
@@ -210,12 +203,12 @@ settle_commit(void)
 	{
 		const Write *write = lfirst(cell);
 
-		if (!is_touch(write))
+		if (!write_is_touch(write))
 			commit.scene->cause.pub_id = write->after->last_pub_id;
 
 		if (write->after->type == SPEC_MATERIALIZATION)
 			target_of(&commit, write->after->name)->write = write;
-		else if (write->after->type == SPEC_COLLECTION && !is_touch(write))
+		else if (write->after->type == SPEC_COLLECTION && !write_is_touch(write))
 			add_collection(&commit, write);
 	}
 	if (commit.targets == NIL)

@@ -51,6 +51,7 @@ typedef struct Write
 extern SpecType host_spec_type(const Row *row);
 extern LiveSpec *host_read_live_spec(const Row *row);
 extern List *host_read_writes(const List *notes);
+extern bool write_is_touch(const Write *write);
 extern bool write_resets_collection(const Write *write);
 extern LiveSpec *host_live_spec(const char *name, SpecType type);
 extern bool host_lock_live_spec(const char *name, SpecType type, Wait wait, LiveSpec **live);

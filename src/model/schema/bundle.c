@@ -15,11 +15,11 @@
 #define WRITE_SCHEMA_URI "flow://write-schema"
 #define RELAXED_WRITE_SCHEMA_URI "flow://relaxed-write-schema"
 
-/* What a reset leaves of an inferred schema, and the name by which Flow recognizes it. */
-#define MARKER "inferredSchemaIsNotAvailable"
+/* What a reset leaves of an inferred schema. */
 #define PLACEHOLDER \
 	"{\"required\": [\"_meta\"], \"properties\": {\"_meta\": {" \
-	"\"required\": [\"" MARKER "\"], \"properties\": {\"" MARKER "\": {\"const\": true}}}}}"
+	"\"required\": [\"" PLACEHOLDER_MARKER "\"], \"properties\": {\"" PLACEHOLDER_MARKER \
+	"\": {\"const\": true}}}}}"
 
 /* What a read schema says anywhere in its text, as a keyword or not. */
 typedef struct Mentions
@@ -47,10 +47,10 @@ find_mentions(Tree *tree, Mentions *mentions)
 	mentions->inferred |= is_text(ref, INFERRED_SCHEMA_URI);
 	mentions->write |= is_text(ref, WRITE_SCHEMA_URI);
 	mentions->relaxed_write |= is_text(ref, RELAXED_WRITE_SCHEMA_URI);
-	mentions->marker |= is_text(tree_string(tree), MARKER);
+	mentions->marker |= is_text(tree_string(tree), PLACEHOLDER_MARKER);
 	for (int i = 0; i < count; i++)
 	{
-		mentions->marker |= is_text(items[i].name, MARKER);
+		mentions->marker |= is_text(items[i].name, PLACEHOLDER_MARKER);
 		find_mentions(items[i].value, mentions);
 	}
 	if (items)

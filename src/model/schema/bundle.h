@@ -8,8 +8,6 @@
 #include "json/tree.h"
 #include "model/fields.h"
 
-#define INFERRED_SCHEMA_URI "flow://inferred-schema"
-
 typedef struct Bundle
 {
 	Tree *root;

@@ -77,7 +77,7 @@ never(void *arg)
 	return false;
 }
 
-/* Runs a step and rolls it back. */
+/* Runs a step and rolls it back.  Unlike keep_if(), lets a lock timeout through. */
 void
 rehearse(Step step, void *arg)
 {

@@ -95,6 +95,13 @@ host_read_writes(const List *notes)
 	return writes;
 }
 
+/* A touch rebuilds a spec with its model unchanged. */
+bool
+write_is_touch(const Write *write)
+{
+	return write->before != NULL && write->before->last_pub_id == write->after->last_pub_id;
+}
+
 bool
 write_resets_collection(const Write *write)
 {
