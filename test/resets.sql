@@ -36,15 +36,20 @@ LANGUAGE sql AS $$
 	SELECT story.given(name, story.materialization(bindings));
 $$;
 
+CREATE PROCEDURE start_afresh()
+LANGUAGE sql AS $$
+	SELECT story.start_over();
+	SELECT agent.transact(string_agg('DELETE FROM flowrules.' || name, '; '), current_user)
+	FROM unnest('{_holds, _resets, _lifts, _draft_edits, events}'::text[]) name;
+$$;
+
 -- Starts a story afresh: acme/warehouse reads acme/orders, whose fields only inference knows.
 CREATE PROCEDURE scene(bindings json[] DEFAULT ARRAY[orders()],
 					   fields text[] DEFAULT '{total:number, tax_id}',
 					   collection json DEFAULT story.collection(), policy text DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 BEGIN
-	PERFORM story.start_over();
-	PERFORM agent.transact(string_agg('DELETE FROM flowrules.' || name, '; '), current_user)
-	FROM unnest('{_holds, _resets, _lifts, _draft_edits, events}'::text[]) name;
+	CALL start_afresh();
 	CALL add_collection('acme/orders', fields, collection);
 	PERFORM story.given('acme/warehouse', story.materialization(bindings, policy));
 END

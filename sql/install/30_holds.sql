@@ -36,11 +36,21 @@ CREATE TABLE flowrules._holds (
 );
 COMMENT ON TABLE flowrules._holds IS 'Internal: the rows behind flowrules.holds';
 
-CREATE INDEX _holds_by_task ON flowrules._holds (materialization, collection)
+-- Two names together, or one field, can be too long for an index, so such keys are hashed.
+CREATE FUNCTION flowrules._entry_hash(materialization text, collection text, field text)
+RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN hashtextextended(materialization || ' ' || collection || ' ' || field, 0);
+COMMENT ON FUNCTION flowrules._entry_hash IS 'Internal: the key by which an entry''s holds are found';
+
+-- These two say "open" in different words, so that a query fits only its own.  Believing that
+-- few holds are open, the planner would as soon scan the whole of the other.
+CREATE INDEX _holds_by_task ON flowrules._holds (materialization, hashtext(collection))
 	WHERE closed_at IS NULL;
-CREATE INDEX _holds_by_collection ON flowrules._holds (collection) WHERE closed_at IS NULL;
-CREATE INDEX _holds_by_name ON flowrules._holds (collection, materialization)
-	WHERE closed_at IS NOT NULL;
+CREATE INDEX _holds_by_collection ON flowrules._holds (collection) WHERE num_nulls(closed_at) = 1;
+
+CREATE INDEX _holds_by_entry
+	ON flowrules._holds (flowrules._entry_hash(materialization, collection, field), closed_at);
 CREATE INDEX _holds_by_draft ON flowrules._holds (disabling_draft_id)
 	WHERE disabling_draft_id IS NOT NULL;
 
@@ -76,7 +86,8 @@ SELECT h.materialization, h.resource_path, h.collection, h.kind, h.field, h.conf
 		   ELSE 'The entry goes back with its field, or else a sweep applies the policy once due.'
 	   END AS next_step
 FROM flowrules._holds h
-LEFT JOIN flowrules._resets r USING (collection);
+LEFT JOIN LATERAL (SELECT schema_at FROM flowrules._resets WHERE collection = h.collection
+				   LIMIT 1) r ON true;	-- LIMIT makes it a lookup, whatever the statistics say
 COMMENT ON VIEW flowrules.holds IS
 	'Each require or exclude entry whose field a reset took away, and what became of it';
 

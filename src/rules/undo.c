@@ -92,7 +92,7 @@ undo_edits(const Cause *cause, bool requested_too)
 {
 	ListCell *cell;
 
-	foreach(cell, ledger_edits(cause->draft_id, NULL))
+	foreach(cell, ledger_edits(cause->draft_id))
 	{
 		const DraftEdit *edit = lfirst(cell);
 		MemoryContext outer = scratch_begin();
@@ -120,7 +120,7 @@ forget_edits(FlowId draft_id)
 {
 	ListCell *cell;
 
-	foreach(cell, ledger_edits(draft_id, NULL))
+	foreach(cell, ledger_edits(draft_id))
 		ledger_take_back_edit(draft_id, ((DraftEdit *) lfirst(cell))->materialization, NULL);
 }
 

@@ -139,7 +139,8 @@ extern List *ledger_lifted_tasks(FlowId draft_id);
 extern List *ledger_lifted_drafts(void);
 extern void ledger_drop_taken_back(FlowId draft_id);
 extern void ledger_add_edit(FlowId draft_id, const DraftEdit *edit);
-extern List *ledger_edits(FlowId draft_id, const char *materialization);
+extern DraftEdit *ledger_edit(FlowId draft_id, const char *materialization);
+extern List *ledger_edits(FlowId draft_id);
 extern void ledger_take_back_edit(FlowId draft_id, const char *materialization,
 								  const Cause *undone_by);
 

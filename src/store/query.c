@@ -146,6 +146,25 @@ copy_rows(MemoryContext into)
 	return rows;
 }
 
+/* Lasts until the caller leaves its nest level. */
+static void
+set_for_query(const char *name, const char *value)
+{
+	(void) set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+							 false);
+}
+
+/*
+ * The ledger is nearly empty until one commit fills it, so a plan that suited its statistics
+ * would scan it once for each entry.  The cost of a scan that cannot be avoided would start JIT.
+ */
+static void
+insist_on_indexes(void)
+{
+	set_for_query("enable_seqscan", "off");
+	set_for_query("jit", "off");
+}
+
 static uint64
 run(Statement *query, const Arg *args, int nargs, List **rows)
 {
@@ -163,9 +182,10 @@ run(Statement *query, const Arg *args, int nargs, List **rows)
 	SetUserIdAndSecContext(owner,
 						   security | SECURITY_LOCAL_USERID_CHANGE | SECURITY_NOFORCE_RLS);
 	nest_level = NewGUCNestLevel();
-	(void) set_config_option(
-		"search_path", runs_host_code ? "pg_catalog, public, pg_temp" : "pg_catalog, pg_temp",
-		PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	set_for_query("search_path",
+				  runs_host_code ? "pg_catalog, public, pg_temp" : "pg_catalog, pg_temp");
+	if (!(query->flags & ON_HOST))
+		insist_on_indexes();
 
 	if (SPI_connect() != SPI_OK_CONNECT)
 		elog(ERROR, "SPI_connect failed");

@@ -18,7 +18,23 @@ RETURN (SELECT string_agg(md5(i::text), '') FROM generate_series(1, bytes / 32) 
 CREATE FUNCTION extreme.writes(resource text) RETURNS text
 RETURN '{"resource":' || resource || ',"target":"acme/files"}';
 
--- A binding of the collection that extreme.reset() makes.
+-- An object, after a member of this many bytes.
+CREATE FUNCTION extreme.padded(object json, bytes integer) RETURNS json
+RETURN ('{"padding":"' || repeat('x', bytes) || '",' || substr(object::text, 2))::json;
+
+-- Commits a build with the built specs of its collections padded.
+CREATE PROCEDURE extreme.commit_padded(of_build integer, bytes integer, INOUT status text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM agent.validate(of_build);
+    UPDATE agent.specs SET built = extreme.padded(built, bytes)
+    WHERE build = of_build AND spec_type = 'collection';
+    COMMIT;
+    status := agent.commit(of_build);
+END
+$$;
+
+-- A binding of the collection that extreme.set_scene() makes.
 CREATE FUNCTION extreme.reads(name text, require text, more text DEFAULT '') RETURNS text
 RETURN '{"resource":{"table":"' || name || '","_meta":{"path":["' || name || '"]}},'
        '"source":"@","fields":{"require":{' || require || '},"recommended":true}' || more || '}';
@@ -39,7 +55,7 @@ END
 $$;
 
 -- Gives acme a collection with an inferred field, and another tenant two readers of it: a plain
--- one, and one with these bindings. The collection and that reader may get a padded built spec.
+-- one, and one with these bindings. That reader may get a padded built spec.
 CREATE PROCEDURE extreme.set_scene(name text, bindings text, padding integer DEFAULT 0)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -54,8 +70,7 @@ BEGIN
     UPDATE live_specs
     SET spec = ('{"bindings":[' || replace(bindings, '"@"', to_json(collection)::text) || ']}')::json
     WHERE catalog_name = 'other/' || name;
-    UPDATE live_specs
-    SET built_spec = ('{"padding":"' || repeat('x', padding) || '",' || substr(built_spec::text, 2))::json
+    UPDATE live_specs SET built_spec = extreme.padded(built_spec, padding)
     WHERE catalog_name = 'other/' || name AND padding > 0;
 END
 $$;

@@ -32,6 +32,19 @@ survives entries '5001 held' '5000 held, 1 returning' \
 survives twins '5001 held' '5000 held, 1 returning' \
 	"extreme.items(extreme.reads('t', '', ',\"disable\":true'), 1, 99999) || ',' || extreme.reads('t', $(others 5000))"
 
+# The longest name that the host can index leaves no room in an index for its collection's.
+name=$(sql "SELECT left(extreme.noise(2700), $((2684 - 12)))")
+survives "$name" '1 held' '1 returning' "extreme.reads('t', $total)"
+
+# Settle finds the fields of a collection whose own built spec has 100 MB.
+sql "CALL extreme.set_scene('wide', extreme.reads('t', $total)); SELECT story.draft_reset('acme/wide')" >/dev/null
+assert_sql 'wide: the reset' success 'CALL extreme.commit_padded(agent.load(story.submit()), 100000000)'
+assert_sql 'wide: its holds' 'plain held, 1 held' "SELECT extreme.outcome('wide')"
+assert_sql 'wide: the return' success \
+	"CALL extreme.commit_padded(agent.load_controller(story.infer('acme/wide', '{total}')), 100000000)"
+assert_sql 'wide: its holds' 'plain returning, 1 returning' "SELECT extreme.outcome('wide')"
+assert_sql 'wide: its size' t "SELECT length(built_spec::text) > 1e8 FROM live_specs WHERE catalog_name = 'acme/wide'"
+
 # Past a limit the reader is left to the agent.
 survives long-table declined declined "extreme.reads(extreme.noise(1000000), $(others 2000))"
 survives all-entries declined declined "extreme.items(extreme.reads('t%1\$s', $(others 100)), 1, 20000)"

@@ -62,7 +62,7 @@ static void
 hold_committed_lifts(const FlowPublication *publication, const char *name, Wait wait)
 {
 	Settling *settling = settling_of_stored(scene_create(), name, wait);
-	List *edits = ledger_edits(publication->draft_id, name);
+	const DraftEdit *edit = ledger_edit(publication->draft_id, name);
 	Task *committed;
 
 	if (settling->task == NULL)
@@ -73,10 +73,10 @@ hold_committed_lifts(const FlowPublication *publication, const char *name, Wait 
 	committed = history_model(host_history_at(settling->task, publication->pub_id));
 
 	/* Settle forgets the edit of a commit that it sees. */
-	if (edits != NIL)
+	if (edit != NULL)
 		keep_missed_exclusions(
 			settling, history_model(host_history_before(settling->task, publication->pub_id)),
-			committed, !((DraftEdit *) linitial(edits))->added);
+			committed, !edit->added);
 	settle_task(settling, unsettled_lifts(settling, publication, committed));
 	settling_finish(settling);
 }

@@ -20,7 +20,7 @@ read_submitted(const Settling *settling)
 	const FlowPublication *publication = settling->scene->publication;
 	DraftSpec *drafted;
 	const text *spec;
-	List *edits;
+	const DraftEdit *edit;
 
 	if (publication == NULL || settling->write == NULL ||
 		(drafted = host_draft_spec(publication->draft_id, settling->name)) == NULL ||
@@ -28,9 +28,8 @@ read_submitted(const Settling *settling)
 		return NULL;
 
 	/* A copy that Prepare added becomes the user's when they edit it. */
-	edits = ledger_edits(publication->draft_id, settling->name);
-	if (edits != NIL && ((DraftEdit *) linitial(edits))->added &&
-		strcmp(digest_of(spec), ((DraftEdit *) linitial(edits))->digest) == 0)
+	edit = ledger_edit(publication->draft_id, settling->name);
+	if (edit != NULL && edit->added && strcmp(digest_of(spec), edit->digest) == 0)
 		return NULL;
 	return task_read(TASK_MATERIALIZATION, spec);
 }

@@ -44,7 +44,8 @@ ledger_log(const Cause *cause, Event event)
 
 /*
  * Deletes events past their retention, but none of this transaction and none that tells of an
- * open hold.  A lift in a draft comes before its hold, so it is matched by its field.
+ * open hold.  A lift in a draft comes before its hold, so it is matched by its field.  Unlike a
+ * join, the subqueries cost one lookup for each event whatever the statistics say.
  */
 void
 ledger_prune_events(void)
@@ -52,9 +53,14 @@ ledger_prune_events(void)
 	STATEMENT(query, ON_LEDGER,
 			  "DELETE FROM flowrules.events WHERE id = ANY (ARRAY("
 			  "  SELECT id FROM flowrules.events e WHERE at < now() - $1::interval "
-			  "  AND NOT EXISTS (SELECT FROM flowrules._holds h WHERE h.closed_at IS NULL "
-			  "    AND h.materialization = e.catalog_name AND h.collection = e.collection "
-			  "    AND (h.id = e.hold_id OR (e.hold_id IS NULL AND h.field = e.field))) "
+			  "  AND CASE WHEN hold_id IS NOT NULL THEN "
+			  "    (SELECT closed_at IS NULL FROM flowrules._holds WHERE id = e.hold_id) "
+			  "  WHEN field IS NOT NULL THEN "
+			  "    (SELECT closed_at IS NULL FROM flowrules._holds "
+			  "     WHERE flowrules._entry_hash(materialization, collection, field) = "
+			  "       flowrules._entry_hash(e.catalog_name, e.collection, e.field) "
+			  "     ORDER BY closed_at DESC NULLS FIRST LIMIT 1) "
+			  "  END IS NOT TRUE "
 			  "  FOR UPDATE SKIP LOCKED))");
 
 	query_run(&query, ARGS(arg_text(flowrules_event_retention)));

@@ -56,7 +56,9 @@ List *
 ledger_open_holds(const char *materialization, const List *collections)
 {
 	STATEMENT(all, SEES_LATEST, SELECT_OPEN_HOLDS "ORDER BY id");
-	STATEMENT(one, SEES_LATEST, SELECT_OPEN_HOLDS "AND collection = $2 ORDER BY id");
+	STATEMENT(one, SEES_LATEST,
+			  SELECT_OPEN_HOLDS "AND hashtext(collection) = hashtext($2) "
+								"AND collection = $2 ORDER BY id");
 	Arg name = arg_text(materialization);
 	List *holds = NIL;
 	ListCell *cell;
@@ -81,7 +83,7 @@ ledger_holders(const char *collection)
 			  "WHERE closed_at IS NULL ORDER BY 1");
 	STATEMENT(one, SEES_LATEST,
 			  "SELECT DISTINCT materialization FROM flowrules._holds "
-			  "WHERE closed_at IS NULL AND collection = $1 ORDER BY 1");
+			  "WHERE num_nulls(closed_at) = 1 AND collection = $1 ORDER BY 1");
 
 	if (collection == NULL)
 		return rows_texts(query_rows(&any, NO_ARGS), "materialization");
@@ -107,8 +109,9 @@ ledger_closed_hold(const char *materialization, const char *collection, const En
 {
 	STATEMENT(query, SEES_LATEST,
 			  "SELECT * FROM flowrules._holds "
-			  "WHERE closed_at IS NOT NULL AND materialization = $1 "
-			  "AND collection = $2 AND kind = $3 AND field = $4 "
+			  "WHERE flowrules._entry_hash(materialization, collection, field) = "
+			  "  flowrules._entry_hash($1, $2, $4) AND closed_at IS NOT NULL "
+			  "AND materialization = $1 AND collection = $2 AND kind = $3 AND field = $4 "
 			  "ORDER BY closed_at DESC LIMIT 1");
 	Row *row =
 		query_row(&query, ARGS(arg_text(materialization), arg_text(collection),
@@ -117,7 +120,10 @@ ledger_closed_hold(const char *materialization, const char *collection, const En
 	return row ? read_hold(row) : NULL;
 }
 
-/* Stores a new hold and sets its id, or updates a stored one. */
+/*
+ * Stores a new hold and sets its id, or updates an open one.  The update must fit neither index of
+ * the open holds, or the planner might scan that instead of looking up the id.
+ */
 void
 ledger_save_hold(const char *materialization, Hold *hold, const Cause *cause)
 {
@@ -134,7 +140,7 @@ ledger_save_hold(const char *materialization, Hold *hold, const Cause *cause)
 		"  closed_at = CASE WHEN $6 THEN clock_timestamp() END, build_id = $7, dormant = $8, "
 		"  changed_at = CASE WHEN (state, build_id) IS DISTINCT FROM ($5, $7) "
 		"    THEN clock_timestamp() ELSE changed_at END "
-		"WHERE id = $9 AND closed_at IS NULL");
+		"WHERE id = $9 AND coalesce(closed_at, 'infinity') = 'infinity'");
 	Arg args[] = {arg_json_text(span_to_cstring(hold->binding->resource)),
 				  arg_texts(binding_path(hold->binding)),
 				  arg_json_text(span_to_cstring(hold->entry.name)),
@@ -173,8 +179,8 @@ bool
 ledger_is_disabling(FlowId draft_id, bool *still_due)
 {
 	STATEMENT(query, SEES_LATEST,
-			  "SELECT bool_and(coalesce(due_at <= clock_timestamp(), false)) AS due "
-			  "FROM flowrules._holds JOIN flowrules.holds USING (id) "
+			  "SELECT bool_and(((SELECT due_at FROM flowrules.holds WHERE id = h.id) "
+			  "  <= clock_timestamp()) IS TRUE) AS due FROM flowrules._holds h "
 			  "WHERE disabling_draft_id = $1 HAVING count(*) > 0");
 	Row *row = probe_id("_holds_by_draft", draft_id) ? query_row(&query, ARGS(arg_id(draft_id)))
 													 : NULL;

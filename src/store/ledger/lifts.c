@@ -15,6 +15,9 @@
 #include "store/probe.h"
 #include "store/query.h"
 
+#define SELECT_EDITS \
+	"SELECT *, cut_offsets::text[] AS offsets FROM flowrules._draft_edits WHERE draft_id = $1 "
+
 char *
 digest_of(const text *document)
 {
@@ -156,15 +159,21 @@ read_edit(const Row *row)
 	return edit;
 }
 
-/* A draft's edit of one materialization, or of all if the name is NULL. */
-List *
-ledger_edits(FlowId draft_id, const char *materialization)
+/* NULL if Prepare has not edited this materialization of the draft. */
+DraftEdit *
+ledger_edit(FlowId draft_id, const char *materialization)
 {
-	STATEMENT(query, SEES_LATEST,
-			  "SELECT *, cut_offsets::text[] AS offsets FROM flowrules._draft_edits "
-			  "WHERE draft_id = $1 AND materialization = coalesce($2, materialization) "
-			  "ORDER BY materialization");
-	List *edits = query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
+	STATEMENT(query, SEES_LATEST, SELECT_EDITS "AND materialization = $2");
+	Row *row = query_row(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
+
+	return row ? read_edit(row) : NULL;
+}
+
+List *
+ledger_edits(FlowId draft_id)
+{
+	STATEMENT(query, SEES_LATEST, SELECT_EDITS "ORDER BY materialization");
+	List *edits = query_rows(&query, ARGS(arg_id(draft_id)));
 	ListCell *cell;
 
 	foreach(cell, edits)

@@ -26,12 +26,8 @@ Reset *
 ledger_reset(const char *collection)
 {
 	STATEMENT(query, ON_LEDGER, "SELECT * FROM flowrules._resets WHERE collection = $1");
-	Row *row;
+	Row *row = query_row(&query, ARGS(arg_text(collection)));
 
-	/* A plan made while the table was empty would scan it, once for each reset of a commit. */
-	if (!probe_name("_resets_pkey", collection))
-		return NULL;
-	row = query_row(&query, ARGS(arg_text(collection)));
 	return row ? read_reset(row) : NULL;
 }
 
