@@ -107,6 +107,7 @@ INSERT INTO rounds.steps (kind, outcome, statement) VALUES
     ('function', NULL, $$SELECT flowrules.release('acme/warehouse')$$),
     ('function', NULL, $$SELECT flowrules.set_mode('x/', 'off'), flowrules.set_grace('x/', '1h')$$),
     ('function', NULL, $$SELECT flowrules.pause(), flowrules.resume()$$),
+    ('function', 'attached', $$SELECT flowrules.detach(), flowrules.attach()$$),
     ('function', NULL, $$SELECT flowrules.status()$$);
 
 CREATE PROCEDURE rounds.take(step rounds.steps) LANGUAGE plpgsql AS $$
