@@ -10,7 +10,6 @@
 
 #include "lib/stringinfo.h"
 
-#include "json/canonical.h"
 #include "json/splice.h"
 #include "model/revision.h"
 
@@ -317,37 +316,4 @@ revision_finish(Revision *revision, List **cuts)
 	else if (revision->disable_task)
 		splice_set_member(splicer, task->root, "shards", "{\"disable\":true}");
 	return splicer_finish(splicer, cuts);
-}
-
-/* A model without the members that mean the same as their absence. */
-static Span
-without_defaults(const text *spec)
-{
-	static const char *const lists[] = {"require", "include", "exclude", "groupBy"};
-	Splicer *splicer = splicer_begin(spec);
-	ListCell *cell;
-
-	foreach(cell, task_read(TASK_MATERIALIZATION, spec)->bindings)
-	{
-		const Binding *binding = lfirst(cell);
-
-		for (size_t i = 0; i < lengthof(lists); i++)
-		{
-			Span list = span_member(binding->fields, lists[i]);
-
-			if (list.start != NULL && span_is_empty(list))
-				splice_remove_member(splicer, binding->fields, lists[i]);
-		}
-		if (binding->backfill == 0)
-			splice_remove_member(splicer, binding->node, "backfill");
-	}
-	return span_of_text(splicer_finish(splicer, NULL));
-}
-
-/* Do two models differ only in how they are written? */
-bool
-revision_changes_nothing(const text *before, const text *after)
-{
-	return span_same_bytes(span_of_text(before), span_of_text(after)) ||
-		   canonical_equal(without_defaults(before), without_defaults(after));
 }

@@ -19,6 +19,7 @@ extern void revision_disable_task(Revision *revision);
 extern bool revision_is_empty(const Revision *revision);
 extern text *revision_finish(Revision *revision, List **cuts);
 
+/* round_trip.c */
 extern bool revision_changes_nothing(const text *before, const text *after);
 
 #endif
