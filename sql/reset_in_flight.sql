@@ -78,3 +78,47 @@ SELECT story.auto_discover('acme/source');
 SELECT * FROM story.await(:'save');
 CALL infer();
 TABLE summary;
+
+-- A draft is queued before a reset, and gets a copy made during the hold.  That removes nothing,
+-- whether its time shows it to be a later one, or only the publication that it expects.
+CREATE PROCEDURE draft_late(checked boolean) LANGUAGE plpgsql AS $$
+DECLARE
+	queued macaddr8;
+BEGIN
+	CALL scene();
+	PERFORM story.draft('acme/other', story.collection(), 'late');
+	queued := story.submit('late');
+	PERFORM story.draft_reset('acme/orders'), story.publish();
+	IF checked THEN
+		PERFORM story.draft_live('acme/warehouse', 'late');
+		PERFORM agent.transact($q$UPDATE draft_specs SET updated_at = '2000-01-01'$q$);
+	ELSE
+		PERFORM story.draft('acme/warehouse', story.live('acme/warehouse'), 'late');
+	END IF;
+	RAISE NOTICE '%', (story.await(queued)).status;
+	CALL infer();
+END
+$$;
+CALL draft_late(checked => false);
+TABLE summary;
+CALL draft_late(checked => true);
+TABLE summary;
+
+-- A draft is emptied once the agent has loaded it, so its model could be taken for a touch.  An
+-- edit that changes only how a config or a resource is written is kept all the same.
+CREATE PROCEDURE respell(path text[], value json, INOUT stored json DEFAULT NULL) LANGUAGE plpgsql AS $$
+DECLARE
+	build integer;
+BEGIN
+	CALL scene(ARRAY[story.reads('acme/orders', '{"id": {"a": 1, "b": 2}}', '{tax_id}')]);
+	CALL edit('{endpoint,connector,config}', '{"a": 1, "b": 2}');
+	CALL reset();
+	CALL edit(path, value);
+	build := agent.load(story.submit());
+	PERFORM story.undraft('acme/warehouse'), agent.finish(build);
+	stored := story.get(story.live('acme/warehouse'), path);
+END
+$$;
+CALL respell('{endpoint,connector,config}', '{"b": 2, "a": 1}');
+CALL respell('{bindings,0,fields,require,id}', '{"b": 2, "a": 1}');
+CALL respell('{bindings,0,resource}', '{"_meta": {"path": ["orders"]}, "table": "orders"}');

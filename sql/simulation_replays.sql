@@ -44,3 +44,20 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     exclude first warehouse t1 a; save first; finish; copy first warehouse flowctl;
     reset second orders; copy second warehouse git; disable second warehouse t1;
     save second; commit second; save first; commit first');
+
+-- A queued draft gets a copy that was made during a hold. That does not remove the entry.
+CALL replay('create orders; infer orders a b c; create users; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; save first; finish; declare first users a; save first;
+    reset second orders; save second; commit second; stop first warehouse; save first;
+    infer orders a b c; rest');
+
+-- A model leaves its draft during the build. Its resource is still stored as its user wrote it.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 backfill; exclude first warehouse t1 a; save first; finish;
+    reset first orders; copy first warehouse git; save first; validate first;
+    delete first warehouse; save first; rest');
+
+-- A user's edit is byte for byte the copy that Prepare added, and is taken out with it.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; save first; finish; declare first orders a; save first;
+    reset second orders; save second; drop second warehouse t1 b; save second; rest');

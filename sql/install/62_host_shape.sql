@@ -16,7 +16,8 @@ FROM (VALUES
 	 'spec_type user_id:uuid'),
 	('public.drafts', 'id:macaddr8 detail:text user_id:uuid'),
 	('public.draft_specs',
-	 'draft_id:macaddr8 catalog_name:text detail:text spec_type spec:json expect_pub_id:macaddr8'),
+	 'draft_id:macaddr8 catalog_name:text detail:text spec_type spec:json expect_pub_id:macaddr8 '
+	 'updated_at:timestamptz'),
 	('public.draft_errors', 'draft_id:macaddr8 scope:text detail:text'),
 	('public.discovers', 'job_status capture_name:text draft_id:macaddr8'),
 	('public.inferred_schemas', 'collection_name:text schema:json'),

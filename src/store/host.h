@@ -94,6 +94,8 @@ typedef struct DraftSpec
 	const char *name;
 	SpecType type;
 	StoredJson spec; /* NULL if the draft deletes the spec */
+	FlowId expect_pub_id;
+	TimestampTz updated_at; /* as its client has it: flowrules' own edits leave it alone */
 } DraftSpec;
 
 extern DraftSpec *host_read_draft_spec(const Row *row);

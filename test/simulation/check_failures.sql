@@ -1,22 +1,29 @@
 -- Judging drafts, and publications that did not go through.
 
 -- P7 always, and P8 once no publication uses the draft. A spec that was rewritten meanwhile may
--- have got entries back from its earlier version.
+-- have got entries back from its earlier version. If it was rewritten with the very bytes of the
+-- copy that had been added, it goes with that copy, and the live spec stands for it.
 CREATE FUNCTION simulation.check_draft(label text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     r record;
 BEGIN
     FOR r IN
-        SELECT name, sent, spec, name IN (SELECT x.name FROM unnest(rewrites) x) AS was_rewritten
-        FROM (SELECT name, sent FROM simulation.copies WHERE draft = label AND is_sent) c
-        FULL JOIN (SELECT catalog_name::text AS name, spec, rewrites, true AS drafted
+        SELECT name, sent,
+               CASE WHEN drafted THEN spec
+                    WHEN simulation.skeleton(sent::text) = simulation.skeleton(original::text)
+                    THEN original END AS spec,
+               name IN (SELECT x.name FROM simulation.drafts d, unnest(rewrites) x
+                        WHERE d.draft = label) AS was_rewritten
+        FROM (SELECT name, sent, original FROM simulation.copies WHERE draft = label AND is_sent) c
+        FULL JOIN (SELECT catalog_name::text AS name, spec, true AS drafted
                    FROM simulation.drafts d JOIN draft_specs ON draft_id = d.id
                    WHERE draft = label) s USING (name)
         WHERE sent::text IS DISTINCT FROM spec::text OR drafted IS NULL
     LOOP
         IF story.owner_of(r.name) <> simulation.owner_of(label) THEN
             PERFORM simulation.fail('P7', 'a draft has a spec of another tenant', label, r.name);
-        ELSIF NOT simulation.is_queued(label) AND NOT (r.was_rewritten AND NOT EXISTS (
+        ELSIF NOT simulation.is_queued(label) AND NOT (
+            r.was_rewritten AND r.spec IS NOT NULL AND NOT EXISTS (
             SELECT * FROM simulation.entries_of(r.sent)
             EXCEPT SELECT * FROM simulation.entries_of(r.spec))) THEN
             PERFORM simulation.fail('P8', 'a draft is not as its user left it', label, r.name);

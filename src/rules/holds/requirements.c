@@ -46,9 +46,7 @@ user_removed_entry(Settling *settling, const Holding *holding)
 	const Hold *hold = holding->hold;
 
 	if (settling_submitted(settling) != NULL)
-		return !holding->just_lifted &&
-			   binding_entry(settling_binding_seen(settling, holding->binding), ENTRY_REQUIRE,
-							 hold->entry.field) != NULL;
+		return !holding->just_lifted && settling_submitter_saw(settling, holding);
 	return settling->write == NULL && is_amended_back(hold) &&
 		   host_edited_since(settling->task, hold->changed_at);
 }

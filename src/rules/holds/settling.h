@@ -62,6 +62,7 @@ typedef struct Settling
 	RuleMode mode;
 	bool knows_submitted;
 	Task *submitted;
+	const DraftSpec *drafted; /* the row that it came from */
 	Task *before;
 	Task *seen;
 } Settling;
@@ -91,7 +92,7 @@ extern void settling_put_back(Settling *settling, Holding *holding, HoldState st
 extern Task *history_model(HistoryRow *row);
 extern Task *settling_submitted(Settling *settling);
 extern Binding *settling_binding_before(Settling *settling, Binding *binding);
-extern Binding *settling_binding_seen(Settling *settling, Binding *binding);
+extern bool settling_submitter_saw(Settling *settling, const Holding *holding);
 extern bool settling_built_since_reset(const Settling *settling, const Outlook *collection);
 
 /* finish.c */

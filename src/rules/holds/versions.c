@@ -15,7 +15,7 @@ history_model(HistoryRow *row)
 }
 
 static Task *
-read_submitted(const Settling *settling)
+read_submitted(Settling *settling)
 {
 	const FlowPublication *publication = settling->scene->publication;
 	DraftSpec *drafted;
@@ -31,6 +31,7 @@ read_submitted(const Settling *settling)
 	edit = ledger_edit(publication->draft_id, settling->name);
 	if (edit != NULL && edit->added && strcmp(digest_of(spec), edit->digest) == 0)
 		return NULL;
+	settling->drafted = drafted;
 	return task_read(TASK_MATERIALIZATION, spec);
 }
 
@@ -76,14 +77,31 @@ settling_binding_before(Settling *settling, Binding *binding)
 	return find_earlier(settling, settling->before, binding);
 }
 
-/* What a binding was when the user submitted the draft that is being committed, or NULL. */
-Binding *
-settling_binding_seen(Settling *settling, Binding *binding)
+/*
+ * Could the author of the submitted model see this requirement?  It must have been live when
+ * they queued the publication.  The agent loads the draft later still, so the model may be a
+ * copy from after a reset; then it has a later time, or expects a later publication.
+ */
+bool
+settling_submitter_saw(Settling *settling, const Holding *holding)
 {
+	TimestampTz queued_at = settling->scene->publication->created_at;
+	const char *field = holding->hold->entry.field;
+
+	if (settling->drafted->updated_at > queued_at &&
+		binding_entry(settling_binding_before(settling, holding->binding), ENTRY_REQUIRE,
+					  field) == NULL)
+		return false;
+
 	if (settling->seen == NULL)
-		settling->seen = history_model(
-			host_history_as_of(settling->task, settling->scene->publication->created_at));
-	return find_earlier(settling, settling->seen, binding);
+	{
+		HistoryRow *row = host_history_as_of(settling->task, queued_at);
+
+		settling->seen =
+			history_model(row && row->pub_id >= settling->drafted->expect_pub_id ? row : NULL);
+	}
+	return binding_entry(find_earlier(settling, settling->seen, holding->binding),
+						 ENTRY_REQUIRE, field) != NULL;
 }
 
 /*

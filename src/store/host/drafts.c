@@ -9,7 +9,8 @@
 #include "store/query.h"
 
 #define SELECT_DRAFT_SPECS \
-	"SELECT catalog_name, spec_type, spec FROM public.draft_specs WHERE draft_id = $1 "
+	"SELECT catalog_name, spec_type, spec, expect_pub_id, updated_at " \
+	"FROM public.draft_specs WHERE draft_id = $1 "
 
 #define SELECT_MATERIALIZATIONS \
 	"SELECT catalog_name FROM public.draft_specs " \
@@ -29,8 +30,11 @@ host_read_draft_spec(const Row *row)
 		return NULL;
 
 	drafted = palloc(sizeof(DraftSpec));
-	*drafted =
-		(DraftSpec){row_text(row, "catalog_name"), host_spec_type(row), row_json(row, "spec")};
+	*drafted = (DraftSpec){.name = row_text(row, "catalog_name"),
+						   .type = host_spec_type(row),
+						   .spec = row_json(row, "spec"),
+						   .expect_pub_id = row_id(row, "expect_pub_id"),
+						   .updated_at = row_int64(row, "updated_at")};
 
 	/* JSON null deletes a spec, just as SQL's does. */
 	if (!span_is_set(span_of_text(stored_json(&drafted->spec))))
