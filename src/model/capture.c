@@ -134,12 +134,6 @@ lone_stream(const Task *capture)
 		span_member(((Binding *) linitial(capture->bindings))->resource, "stream"));
 }
 
-static Span
-endpoint_config(const Task *capture)
-{
-	return span_member(span_member(capture->endpoint, "connector"), "config");
-}
-
 /*
  * Did the user point the capture at another root, so that its only binding is simply out of
  * date?  "live" is NULL if the capture has not been published.
@@ -152,5 +146,5 @@ capture_moved_root(const Task *before, const Task *after, const Task *live)
 
 	if (stream == NULL || root == NULL || is_under(stream, root))
 		return false;
-	return live == NULL || !canonical_equal(endpoint_config(live), endpoint_config(after));
+	return live == NULL || !canonical_equal(task_config(live), task_config(after));
 }

@@ -33,15 +33,6 @@ without_defaults(const Task *task)
 	return span_of_text(splicer_finish(splicer, NULL));
 }
 
-/* An endpoint has one member, which is named after its kind. */
-static Span
-endpoint_config(const Task *task)
-{
-	SpanCursor kind = span_cursor(task->endpoint);
-
-	return span_next(&kind) ? span_member(kind.value, "config") : NO_SPAN;
-}
-
 static bool
 same_configs(Binding *a, Binding *b)
 {
@@ -65,7 +56,7 @@ same_raw_parts(const Task *a, const Task *b)
 	ListCell *left;
 	ListCell *right;
 
-	if (!span_same_bytes(endpoint_config(a), endpoint_config(b)))
+	if (!span_same_bytes(task_config(a), task_config(b)))
 		return false;
 	forboth(left, a->bindings, right, b->bindings)
 	{

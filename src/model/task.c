@@ -215,6 +215,17 @@ task_check(const Task *task, const char *what)
 						errdetail_internal("%s", task->problem)));
 }
 
+/* The endpoint's config.  An endpoint has one member, which is named after its kind. */
+Span
+task_config(const Task *task)
+{
+	Span config = NO_SPAN;
+
+	foreach_item(kind, task->endpoint)
+		config = span_member(kind.value, "config");
+	return config;
+}
+
 static Span
 move_span(Span span, const char *from, const char *to)
 {

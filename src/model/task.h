@@ -65,6 +65,7 @@ typedef struct Task
 extern Task *task_read(TaskKind kind, const text *spec);
 extern void task_note_problem(Task *task, const char *where, Span found, const char *expected);
 extern void task_check(const Task *task, const char *what);
+extern Span task_config(const Task *task);
 
 extern Binding *task_find_binding(Task *task, Binding *like);
 extern Binding *task_follow_binding(Task *task, Binding *like);
