@@ -61,3 +61,9 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
 CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
     require first warehouse t1 b v0; save first; finish; declare first orders a; save first;
     reset second orders; save second; drop second warehouse t1 b; save second; rest');
+
+-- An entry is back in a disabled binding of a task that cannot be built. Sweeps let it back off.
+CALL replay('create orders; infer orders a b c; create users; infer users a b c; finish;
+    bind first warehouse t1 orders; require first warehouse t1 a v0; bind first warehouse t2 users;
+    require first warehouse t2 a v0; save first; finish; reset second users; save second; commit second;
+    prune orders a; disable second warehouse t2; save second; commit second; infer users a b c; rest');

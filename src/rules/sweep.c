@@ -56,35 +56,13 @@ sweep_reset(void *arg)
 	return false;
 }
 
-/*
- * A disabled binding has no edge, so nothing else is sure to tell its task to build the entry.
- */
-static bool
-awaits_waking(const Settling *settling)
-{
-	ListCell *cell;
-
-	foreach(cell, settling->holdings)
-	{
-		const Holding *holding = lfirst(cell);
-
-		if (holding->hold->state == HOLD_RETURNING && !holding->changed &&
-			holding->binding->disabled)
-			return true;
-	}
-	return false;
-}
-
 static bool
 sweep_task(void *name)
 {
 	Settling *settling = settling_of_stored(scene_create(), name, SKIP_IF_LOCKED);
-	bool changed;
 
 	settle_task(settling, NIL);
-	changed = finish_with_policies(settling);
-	return (!settling->rebuild && awaits_waking(settling) && host_wake(settling->task)) ||
-		   changed;
+	return finish_with_policies(settling);
 }
 
 static bool

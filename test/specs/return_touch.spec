@@ -23,6 +23,15 @@ step touch_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('touch
 step touch_commit	{ COMMIT; CALL race.conclude('touch'); }
 step touch_retry	{ SELECT * FROM race.retry('touch'); }
 
+session controller
+step controller_lock
+{
+    BEGIN;
+    SELECT count(*) FROM (SELECT FROM internal.tasks JOIN live_specs ON controller_task_id = task_id
+                          WHERE catalog_name = 'acme/warehouse' FOR UPDATE OF tasks) locked;
+}
+step controller_commit	{ COMMIT; }
+
 # The return waits for the touch, with a snapshot from before it.
 permutation stage touch_write return_write touch_commit return_commit return_retry outcome
 
@@ -36,3 +45,6 @@ permutation stage return_write touch_write return_commit touch_commit return_ret
 # overwriting the amendment.
 permutation disable_binding stage return_write return_commit touch_write touch_commit outcome
 permutation disable_binding stage return_write return_settle touch_write return_commit touch_commit touch_retry outcome
+
+# Without an edge only the return can wake the task, so it is repeated until it has.
+permutation disable_binding stage controller_lock return_write return_commit controller_commit return_retry outcome

@@ -30,19 +30,23 @@ take_back_backfills(Settling *settling)
 
 /*
  * In a commit, the host wakes each task that it wrote, and a collection's controller wakes the
- * readers that have an edge.  Where that leaves the task asleep and we cannot wake it, the next
- * sweep does.
+ * readers that have an edge.
  */
 static void
 wake_controller(const Settling *settling)
 {
-	if (settling->scene->is_commit)
-	{
-		if (settling->write == NULL && settling->lacks_edge)
-			(void) host_wake(settling->task);
-	}
-	else if (!host_wake(settling->task))
-		report_locked(psprintf("the controller of %s", settling->name));
+	bool is_commit = settling->scene->is_commit;
+	const char *what;
+
+	if ((is_commit && (settling->write != NULL || !settling->lacks_edge)) ||
+		host_wake(settling->task))
+		return;
+
+	what = psprintf("the controller of %s", settling->name);
+	if (is_commit)
+		report_concurrent_change(what);
+	else
+		report_locked(what);
 }
 
 static FlowId
