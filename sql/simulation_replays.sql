@@ -67,3 +67,9 @@ CALL replay('create orders; infer orders a b c; create users; infer users a b c;
     bind first warehouse t1 orders; require first warehouse t1 a v0; bind first warehouse t2 users;
     require first warehouse t2 a v0; save first; finish; reset second users; save second; commit second;
     prune orders a; disable second warehouse t2; save second; commit second; infer users a b c; rest');
+
+-- A model that has left its draft races a return. It is rewound, and its edit runs at rest.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset first orders; save first; commit first;
+    copy first warehouse flowctl; require first warehouse t1 a v48; save first; validate first;
+    infer orders a; commit orders; delete first warehouse; save first; rest');

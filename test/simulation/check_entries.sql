@@ -224,7 +224,8 @@ BEGIN
     IF (step.job).actor = 'sweep' THEN
         PERFORM simulation.accept_disabling(live.name, live.spec);
     END IF;
-    IF live.name = ANY (step.submitted) AND NOT rebuilt AND NOT (step.job).orphaned THEN
+    IF live.name = ANY (step.submitted) AND NOT rebuilt AND NOT (step.job).orphaned
+       AND live.name NOT IN (SELECT name FROM unnest((step.job).rewrites) WHERE model IS NULL) THEN
         PERFORM simulation.fail('P7', 'an edit was published, but does not run', live.name);
     ELSIF live.spec::text <> basis
           AND simulation.skeleton(live.spec::text) <> simulation.skeleton(basis) THEN
