@@ -73,3 +73,8 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     require first warehouse t1 a v0; save first; finish; reset first orders; save first; commit first;
     copy first warehouse flowctl; require first warehouse t1 a v48; save first; validate first;
     infer orders a; commit orders; delete first warehouse; save first; rest');
+
+-- A copy is added to a queued draft and taken out again. Its entry, removed meanwhile, stays removed.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset second orders; save second;
+    drop first warehouse t1 a; save first; declare second orders a; save second; rest');

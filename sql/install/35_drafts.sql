@@ -22,6 +22,7 @@ CREATE TABLE flowrules._lifts (
 	kind text NOT NULL CHECK (kind IN ('require', 'exclude')),
 	spelling json NOT NULL,
 	config json,
+	added boolean NOT NULL,	-- it is from a copy of the live spec
 	taken_back boolean NOT NULL DEFAULT false,	-- its edit is over, but a queued build may have it
 	undone_at timestamptz,	-- when the entry went back into the draft
 	undone_by macaddr8		-- and which publication caused that

@@ -136,7 +136,7 @@ lift_entries(Preparation *preparation, Reader *reader, const List *findings)
 	{
 		const Finding *finding = lfirst(cell);
 
-		ledger_add_lift(draft_id, reader->name, finding->binding, finding->entry);
+		ledger_add_lift(draft_id, &edit, finding->binding, finding->entry);
 		log_lift(preparation, reader, finding);
 	}
 }

@@ -149,7 +149,8 @@ settle_target(Scene *scene, const Target *target)
 	{
 		holds = ledger_open_holds(target->name, NIL);
 		if (target->has_lifts)
-			lifts = lifts_seen_by(scene->publication, target->name);
+			lifts = lifts_seen_by(scene->publication, target->name,
+								  write->before ? write->before->spec : (StoredJson){0});
 		else if (holds == NIL && write_is_touch(write) && !target->is_reader)
 			return;
 		task = write->after->spec.datum ? write->after : NULL;

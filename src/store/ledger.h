@@ -116,6 +116,7 @@ typedef struct Lift
 {
 	Binding *binding;
 	Entry entry;
+	bool added; /* it is from a copy of the live spec */
 	bool taken_back;
 	TimestampTz undone_at; /* both zero unless the entry went back into the draft */
 	FlowId undone_by;
@@ -132,7 +133,7 @@ typedef struct DraftEdit
 } DraftEdit;
 
 extern char *digest_of(const text *document);
-extern void ledger_add_lift(FlowId draft_id, const char *materialization, Binding *binding,
+extern void ledger_add_lift(FlowId draft_id, const DraftEdit *edit, Binding *binding,
 							const Entry *entry);
 extern List *ledger_lifts(FlowId draft_id, const char *materialization);
 extern List *ledger_lifted_tasks(FlowId draft_id);

@@ -81,20 +81,31 @@ draft_use(FlowId draft_id, FlowId except)
 }
 
 /*
- * The lifts that the agent may have loaded for a publication: all but those undone before it.
+ * The lifts that the agent may have loaded for a publication, which replaced the model "before".
+ * Not those undone before it was queued; nor those of a copy that has left the draft, if the live
+ * spec had lost their entry, since the agent would have refused that copy as outdated.
  */
 List *
-lifts_seen_by(const FlowPublication *publication, const char *materialization)
+lifts_seen_by(const FlowPublication *publication, const char *materialization,
+			  StoredJson before)
 {
 	List *lifts = ledger_lifts(publication->draft_id, materialization);
+	Task *live = NULL;
 	ListCell *cell;
 
 	foreach(cell, lifts)
 	{
 		const Lift *lift = lfirst(cell);
+		bool seen = lift->undone_at == 0 || (lift->undone_at >= publication->created_at &&
+											 lift->undone_by != publication->id);
 
-		if (lift->undone_at != 0 &&
-			(lift->undone_at < publication->created_at || lift->undone_by == publication->id))
+		if (seen && lift->added && lift->taken_back)
+		{
+			live = live ? live : task_read(TASK_MATERIALIZATION, stored_json(&before));
+			seen = binding_entry(task_find_binding(live, lift->binding), lift->entry.kind,
+								 lift->entry.field) != NULL;
+		}
+		if (!seen)
 			lifts = foreach_delete_current(lifts, cell);
 	}
 	return lifts;

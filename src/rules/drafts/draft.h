@@ -17,7 +17,8 @@ typedef struct DraftUse
 } DraftUse;
 
 extern const char *lock_draft(FlowId draft_id, Wait wait);
-extern List *lifts_seen_by(const FlowPublication *publication, const char *materialization);
+extern List *lifts_seen_by(const FlowPublication *publication, const char *materialization,
+						   StoredJson before);
 extern DraftUse draft_use(FlowId draft_id, FlowId except);
 
 #endif

@@ -31,12 +31,14 @@ settling_of_stored(Scene *scene, const char *name, Wait wait)
  * lift.
  */
 static List *
-unsettled_lifts(const Settling *settling, const FlowPublication *publication, Task *committed)
+unsettled_lifts(const Settling *settling, const FlowPublication *publication,
+				const HistoryRow *before, Task *committed)
 {
 	List *lifts = NIL;
 	ListCell *cell;
 
-	foreach(cell, lifts_seen_by(publication, settling->name))
+	foreach(cell,
+			lifts_seen_by(publication, settling->name, before ? before->spec : (StoredJson){0}))
 	{
 		Lift *lift = lfirst(cell);
 		Binding *binding = task_follow_binding(committed, lift->binding);
@@ -63,6 +65,7 @@ hold_committed_lifts(const FlowPublication *publication, const char *name, Wait 
 {
 	Settling *settling = settling_of_stored(scene_create(), name, wait);
 	const DraftEdit *edit = ledger_edit(publication->draft_id, name);
+	HistoryRow *before;
 	Task *committed;
 
 	if (settling->task == NULL)
@@ -70,14 +73,13 @@ hold_committed_lifts(const FlowPublication *publication, const char *name, Wait 
 
 	settling_check(settling);
 	settling->scene->cause = publication_cause(publication);
+	before = host_history_before(settling->task, publication->pub_id);
 	committed = history_model(host_history_at(settling->task, publication->pub_id));
 
 	/* Settle forgets the edit of a commit that it sees. */
 	if (edit != NULL)
-		keep_missed_exclusions(
-			settling, history_model(host_history_before(settling->task, publication->pub_id)),
-			committed, !edit->added);
-	settle_task(settling, unsettled_lifts(settling, publication, committed));
+		keep_missed_exclusions(settling, history_model(before), committed, !edit->added);
+	settle_task(settling, unsettled_lifts(settling, publication, before, committed));
 	settling_finish(settling);
 }
 

@@ -28,20 +28,20 @@ digest_of(const text *document)
 }
 
 void
-ledger_add_lift(FlowId draft_id, const char *materialization, Binding *binding,
-				const Entry *entry)
+ledger_add_lift(FlowId draft_id, const DraftEdit *edit, Binding *binding, const Entry *entry)
 {
 	STATEMENT(query, ON_LEDGER,
 			  "INSERT INTO flowrules._lifts (draft_id, materialization, "
-			  "collection, resource, kind, spelling, config) "
-			  "VALUES ($1, $2, $3, $4, $5, $6, $7)");
+			  "collection, resource, kind, spelling, config, added) "
+			  "VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
 
-	query_run(&query, ARGS(arg_id(draft_id), arg_text(materialization),
-						   arg_text(binding_collection(binding)),
-						   arg_json_text(span_to_cstring(binding->resource)),
-						   arg_text(entry_kind_name(entry->kind)),
-						   arg_json_text(span_to_cstring(entry->name)),
-						   arg_json_text(span_to_cstring(entry->config))));
+	query_run(&query,
+			  ARGS(arg_id(draft_id), arg_text(edit->materialization),
+				   arg_text(binding_collection(binding)),
+				   arg_json_text(span_to_cstring(binding->resource)),
+				   arg_text(entry_kind_name(entry->kind)),
+				   arg_json_text(span_to_cstring(entry->name)),
+				   arg_json_text(span_to_cstring(entry->config)), arg_bool(edit->added)));
 }
 
 /* The lifts from one materialization of a draft, oldest first. */
@@ -63,6 +63,7 @@ ledger_lifts(FlowId draft_id, const char *materialization)
 			.binding = binding_recall(row_text(row, "collection"), row_text(row, "resource")),
 			.entry = entry_recall(row_text(row, "kind"), row_text(row, "spelling"),
 								  row_text(row, "config")),
+			.added = row_bool(row, "added"),
 			.taken_back = row_bool(row, "taken_back"),
 			.undone_at = row_int64(row, "undone_at"),
 			.undone_by = row_id(row, "undone_by")};
