@@ -12,7 +12,7 @@
 /*
  * Stops a build from running that saw the field but not its entry.  A rewind would leave a
  * user's own edit unbuilt while telling them that it is published, so that commit is refused
- * instead.
+ * instead.  So is one that creates the task, whatever its draft has now: it has no earlier build.
  */
 void
 stop_wrong_build(Settling *settling, const Holding *holding)
@@ -20,7 +20,7 @@ stop_wrong_build(Settling *settling, const Holding *holding)
 	if (settling->write == NULL || !binding_runs(settling->model, holding->binding))
 		return;
 
-	if (settling_submitted(settling) != NULL)
+	if (settling->write->before == NULL || settling_submitted(settling) != NULL)
 		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 						errmsg("field %s is back in collection %s, and materialization %s "
 							   "was built without its saved \"%s\" entry for it. "

@@ -1,2 +1,2 @@
 # A submitted model that was built so is not refused, but rewound.
-/^stop_wrong_build(/,/^}/s/if (settling_submitted(settling) != NULL)/if (false)/
+/^stop_wrong_build(/,/^}/s/settling_submitted(settling) != NULL/false/
