@@ -78,3 +78,16 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
 CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
     require first warehouse t1 a v0; save first; finish; reset second orders; save second;
     drop first warehouse t1 a; save first; declare second orders a; save second; rest');
+
+-- A build under way creates a task again that was deleted. With no build to rewind to, it is refused.
+CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
+    require theirs mirror t1 a v0; exclude theirs mirror t1 b; save theirs; finish; touch mirror;
+    validate mirror; reset first orders; save first; commit first; copy theirs mirror git;
+    save theirs; validate theirs; infer orders b; delete theirs mirror; save theirs;
+    validate theirs; rest');
+
+-- A queued draft requires a kept field, and then excludes it again. The exclusion wins.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    exclude first warehouse t1 c; save first; finish; reset third orders; save third; commit third;
+    require first warehouse t1 c v70; save first; exclude first warehouse t1 c; save first;
+    commit first; infer orders c; rest');

@@ -25,6 +25,23 @@ lift_by_amending(Settling *settling, Holding *holding)
 	settling_move(settling, holding, HOLD_HELD, sentence);
 }
 
+/*
+ * Has the user gone back to the live exclusion of this field, in a draft that was queued?  The
+ * agent deletes that while the field is missing, so the commit cannot show which version it read.
+ */
+static bool
+is_excluded_again(Settling *settling, Binding *binding, const Entry *entry)
+{
+	Entry exclusion = entry_opposite(entry);
+
+	return entry->kind == ENTRY_REQUIRE &&
+		   binding_contradicts(task_follow_binding(settling_submitted(settling), binding),
+							   entry) &&
+		   binding_contradicts(settling_binding_before(settling, binding), entry) &&
+		   outlook_lacks(outlook_of(settling->scene->outlooks, binding_collection(binding)),
+						 &exclusion);
+}
+
 /* Turns an entry that Prepare lifted from the committed draft into a hold. */
 void
 hold_lifted_entry(Settling *settling, const Lift *lift)
@@ -36,7 +53,7 @@ hold_lifted_entry(Settling *settling, const Lift *lift)
 	bool is_new;
 
 	if (binding == NULL || binding_entry(binding, entry->kind, entry->field) != NULL ||
-		binding_contradicts(binding, entry))
+		binding_contradicts(binding, entry) || is_excluded_again(settling, binding, entry))
 		return;
 
 	holding = settling_find(settling, binding, entry);
