@@ -91,3 +91,9 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     exclude first warehouse t1 c; save first; finish; reset third orders; save third; commit third;
     require first warehouse t1 c v70; save first; exclude first warehouse t1 c; save first;
     commit first; infer orders c; rest');
+
+-- A sweep raises the counter for one reset while the next is being built. One backfill serves both.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 c v0; save first; finish; grace acme 0; reset second orders;
+    copy second warehouse git; save second; commit second; infer orders a; commit orders;
+    reset second orders; save second; validate second; sweep; rest');

@@ -194,7 +194,8 @@ BEGIN
                                     of_task, r.resource);
         ELSIF r.raised = 1 THEN
             UPDATE simulation.bindings
-            SET backfill = backfill + 1, may_backfill = false, must_backfill = false
+            SET backfill = backfill + 1, may_backfill = false, must_backfill = false,
+                raised_unbuilt = true
             WHERE (task, resource) = (of_task, r.resource);
         END IF;
     END LOOP;
@@ -237,6 +238,7 @@ BEGIN
         live, simulation.check_entries(step, live.name, live.spec, rebuilt));
     IF rebuilt THEN
         PERFORM simulation.check_build(live.name, live.built_spec);
+        UPDATE simulation.bindings SET raised_unbuilt = false WHERE task = live.name AND raised_unbuilt;
     END IF;
 END
 $$;

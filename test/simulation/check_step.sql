@@ -84,10 +84,11 @@ BEGIN
         (c.generation, c.declared, c.projected, c.usable, c.inferred, c.awaits_schema)
     WHERE name = c.name;
 
-    -- A binding whose first build is of the new generation has nothing to backfill.
+    -- A binding whose first build is of the new generation has nothing to backfill, and a
+    -- counter that was raised but has yet to run serves this reset too.
     IF c.generation <> was.generation THEN
         UPDATE simulation.bindings
-        SET may_backfill = true, must_backfill = NOT (disabled OR task_disabled)
+        SET may_backfill = true, must_backfill = NOT (disabled OR task_disabled OR raised_unbuilt)
         WHERE collection = c.name;
         UPDATE simulation.wishes w SET lapsed = NULL FROM simulation.bindings b
         WHERE (b.task, b.resource, b.collection) = (w.task, w.resource, c.name) AND lapsed;

@@ -41,7 +41,8 @@ CREATE UNLOGGED TABLE simulation.bindings (
     backfill integer NOT NULL,
     config text NOT NULL,               -- of the task's endpoint
     may_backfill boolean NOT NULL DEFAULT false,
-    must_backfill boolean NOT NULL DEFAULT false
+    must_backfill boolean NOT NULL DEFAULT false,
+    raised_unbuilt boolean NOT NULL DEFAULT false       -- its counter is ahead of what runs
 );
 
 -- A wish is a "require" or "exclude" entry that a user published and has not taken back.
