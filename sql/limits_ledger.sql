@@ -71,3 +71,15 @@ SELECT count(*) AS steps FROM play();
 SELECT * FROM play(fields => 200);
 SELECT * FROM play(readers => 60);
 SELECT * FROM play(collections => 60);
+
+-- The planner's settings for this last no longer than a query of the ledger.
+CREATE FUNCTION show_planning() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+	RAISE NOTICE 'enable_seqscan %, jit %', current_setting('enable_seqscan'), current_setting('jit');
+	RETURN NULL;
+END
+$$;
+CREATE TRIGGER show_planning AFTER INSERT ON flowrules._sweeps EXECUTE FUNCTION show_planning();
+SET jit = on;
+SELECT count(*), current_setting('enable_seqscan') AS enable_seqscan, current_setting('jit') AS jit
+FROM flowrules.sweep();

@@ -156,7 +156,8 @@ set_for_query(const char *name, const char *value)
 
 /*
  * The ledger is nearly empty until one commit fills it, so a plan that suited its statistics
- * would scan it once for each entry.  The cost of a scan that cannot be avoided would start JIT.
+ * would scan it once for each entry.  A scan that cannot be avoided then seems so costly that
+ * it would be compiled.
  */
 static void
 insist_on_indexes(void)

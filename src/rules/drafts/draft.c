@@ -81,9 +81,9 @@ draft_use(FlowId draft_id, FlowId except)
 }
 
 /*
- * The lifts that the agent may have loaded for a publication, which replaced the model "before".
- * Not those undone before it was queued; nor those of a copy that has left the draft, if the live
- * spec had lost their entry, since the agent would have refused that copy as outdated.
+ * The lifts that the agent may have loaded for a publication, which replaced the model
+ * "before".  Not those undone before it was queued; nor those of a copy that has left the
+ * draft, if the live spec had lost their entry: the agent would have refused that copy.
  */
 List *
 lifts_seen_by(const FlowPublication *publication, const char *materialization,

@@ -12,7 +12,7 @@
 /*
  * Stops a build from running that saw the field but not its entry.  A rewind would leave a
  * user's own edit unbuilt while telling them that it is published, so that commit is refused
- * instead.  So is one that creates the task, whatever its draft has now: it has no earlier build.
+ * instead.  So is one that creates the task, which has no earlier build to go back to.
  */
 void
 stop_wrong_build(Settling *settling, const Holding *holding)

@@ -27,7 +27,8 @@ lift_by_amending(Settling *settling, Holding *holding)
 
 /*
  * Has the user gone back to the live exclusion of this field, in a draft that was queued?  The
- * agent deletes that while the field is missing, so the commit cannot show which version it read.
+ * agent deletes that while the field is missing, so its commit cannot show which version of the
+ * draft it read.
  */
 static bool
 is_excluded_again(Settling *settling, Binding *binding, const Entry *entry)

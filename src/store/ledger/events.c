@@ -44,8 +44,8 @@ ledger_log(const Cause *cause, Event event)
 
 /*
  * Deletes events past their retention, but none of this transaction and none that tells of an
- * open hold.  A lift in a draft comes before its hold, so it is matched by its field.  Unlike a
- * join, the subqueries cost one lookup for each event whatever the statistics say.
+ * open hold.  A lift in a draft comes before its hold, so it is matched by its field.
+ * Unlike a join, the subqueries cost one lookup for each event whatever the statistics say.
  */
 void
 ledger_prune_events(void)

@@ -121,8 +121,8 @@ ledger_closed_hold(const char *materialization, const char *collection, const En
 }
 
 /*
- * Stores a new hold and sets its id, or updates an open one.  The update must fit neither index of
- * the open holds, or the planner might scan that instead of looking up the id.
+ * Stores a new hold and sets its id, or updates an open one.  The update must fit neither
+ * index of the open holds, or the planner might scan that instead of looking up the id.
  */
 void
 ledger_save_hold(const char *materialization, Hold *hold, const Cause *cause)
