@@ -97,3 +97,10 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     require first warehouse t1 c v0; save first; finish; grace acme 0; reset second orders;
     copy second warehouse git; save second; commit second; infer orders a; commit orders;
     reset second orders; save second; validate second; sweep; rest');
+
+-- A sweep's publication overtakes a reset. The binding that it disables keeps both its entries.
+CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
+    policy theirs mirror t1 disableBinding; require theirs mirror t1 b v0; require theirs mirror t1 c v0;
+    save theirs; finish; grace beta 0; reset third orders; save third; commit third; infer orders c;
+    commit orders; touch mirror; sweep; validate sweep; reset third orders; save third; commit third;
+    infer orders a; rest');

@@ -67,6 +67,8 @@ BEGIN
         action := CASE WHEN s.present THEN 'returning'
                        WHEN s.due AND b.policy = 'abort' THEN 'aborted'
                        WHEN (step.job).actor = 'sweep' AND w.overdue AND NOT runs THEN 'disabled'
+                       WHEN (step.job).actor = 'sweep' AND (step.job).raced AND NOT runs
+                       THEN 'superseded'
                   END;
         IF action IS NULL THEN
             PERFORM simulation.fail('P4', 'a requirement is back without its field or a policy', w);
