@@ -1,7 +1,6 @@
 /*
  * respell.c
- *		Writing a value another way: other whitespace, escapes and key order, and duplicate
- *keys.
+ *		Writing a value another way: other whitespace, escapes, key order and duplicate keys.
  */
 #include "postgres.h"
 

@@ -285,6 +285,40 @@ check_respelling(Model original, int index)
 			   task_follow_binding(other.task, recalled) && binding_label(recalled));
 }
 
+/* Is the model seen to change by a space just inside this object? */
+static bool
+space_matters(Model model, Span object)
+{
+	static const char space[] = " ";
+	Splicer *splicer = splicer_begin(model.spec);
+
+	splice_replace(splicer, (Span){object.start + 1, object.start + 1},
+				   (Span){space, space + 1});
+	return !revision_changes_nothing(model.spec, splicer_finish(splicer, NULL));
+}
+
+static void
+check_raw_parts(Model model, int index)
+{
+	Binding *binding = binding_at(model, index);
+	ListCell *cell;
+
+	EXPECT("how a binding is laid out is no change", !space_matters(model, binding->node));
+	EXPECT("how a resource is written is a change", space_matters(model, binding->resource));
+	if (span_kind(task_config(model.task)) == SPAN_OBJECT)
+		EXPECT("how the endpoint's config is written is a change",
+			   space_matters(model, task_config(model.task)));
+
+	foreach(cell, binding_entries(binding))
+	{
+		const Entry *entry = lfirst(cell);
+
+		if (span_kind(entry->config) == SPAN_OBJECT)
+			EXPECT("how a field's config is written is a change",
+				   space_matters(model, entry->config));
+	}
+}
+
 void
 check_materialization(const text *input, Json *parsed)
 {
@@ -301,6 +335,8 @@ check_materialization(const text *input, Json *parsed)
 		check_round_trip(model);
 	else if (one_in(2) || parsed->height > CANONICAL_HEIGHT)
 		check_additions(model, index);
-	else
+	else if (one_in(2))
 		check_respelling(model, index);
+	else
+		check_raw_parts(model, index);
 }
