@@ -1,10 +1,12 @@
 # shellcheck shell=bash
 # Restarts the server under caps on each process's memory and processor time, and makes a host with
 # the models of extremes.sql. Quadratic work on them passes the second cap, however idle the machine.
+#
+# Usage: source capped.sh SECONDS, which must be several times what any one session needs.
 
 source test/tools/assert.sh
 
-ulimit -v $((2048 * 1024)) -t 12
+ulimit -v $((2048 * 1024)) -t "$1"
 server restart
 
 export PGDATABASE=limits
