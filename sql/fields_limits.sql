@@ -40,6 +40,7 @@ SELECT pg_temp.of_schema(format('{"required": ["a"], "const": {}, "oneOf": [%s, 
 
 -- Long work can be cancelled. The timer, not the limit on steps, ends this one.
 SELECT format('{"schema": %s}', pg_temp.chain('{"allOf": [%1$s, %1$s]}', 60)) AS endless \gset
-SET statement_timeout = '10ms';
+BEGIN;
+SET LOCAL statement_timeout = '10ms';
 SELECT flowrules.fields(:'endless');
-RESET statement_timeout;
+ROLLBACK;
