@@ -104,3 +104,9 @@ CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
     save theirs; finish; grace beta 0; reset third orders; save third; commit third; infer orders c;
     commit orders; touch mirror; sweep; validate sweep; reset third orders; save third; commit third;
     infer orders a; rest');
+
+-- A user overwrites the copy in a queued draft. Its entry, removed meanwhile, is not put back.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset first orders; save first;
+    unbind second warehouse t1; save second; commit second; bind first warehouse t1 orders;
+    declare first orders a; save first; rest');

@@ -18,12 +18,42 @@
 /* The dashboard shows an error whole, so one that lists blockers stops at this many. */
 #define MAX_BLOCKERS_TO_NAME 10
 
+/* The lifts of an edit, without those whose entry was the live spec's and has been removed. */
+static List *
+lifts_to_put_back(FlowId draft_id, const DraftEdit *edit)
+{
+	List *lifts = ledger_lifts(draft_id, edit->materialization);
+	NameMap *held_fields;
+	LiveSpec *live;
+	Task *model;
+	ListCell *cell;
+
+	if (!edit->added)
+		return lifts;
+
+	live = host_live_spec(edit->materialization, SPEC_MATERIALIZATION);
+	model = task_read(TASK_MATERIALIZATION, live ? stored_json(&live->spec) : NULL);
+	held_fields = name_map_create();
+	foreach(cell, ledger_open_holds(edit->materialization, NIL))
+		name_map_put(held_fields, ((Hold *) lfirst(cell))->entry.field, lfirst(cell));
+
+	foreach(cell, lifts)
+	{
+		const Lift *lift = lfirst(cell);
+
+		if (lift_is_outdated(lift, model) &&
+			name_map_get(held_fields, lift->entry.field) == NULL)
+			lifts = foreach_delete_current(lifts, cell);
+	}
+	return lifts;
+}
+
 /*
  * Puts lifted entries back into a model that the user has edited since.  NULL if it is
  * malformed.
  */
 static const text *
-put_entries_back(const Cause *cause, const char *name, const text *spec)
+put_entries_back(const Cause *cause, const DraftEdit *edit, const text *spec)
 {
 	Task *model = task_read(TASK_MATERIALIZATION, spec);
 	Revision *revision = revision_begin(model);
@@ -34,7 +64,7 @@ put_entries_back(const Cause *cause, const char *name, const text *spec)
 	{
 		ledger_log(
 			cause,
-			(Event){.name = name,
+			(Event){.name = edit->materialization,
 					.action = "declined",
 					.detail = psprintf(
 						"The lifted entries go back into the draft once it is well formed. %s",
@@ -43,7 +73,7 @@ put_entries_back(const Cause *cause, const char *name, const text *spec)
 		return NULL;
 	}
 
-	foreach(cell, ledger_lifts(cause->draft_id, name))
+	foreach(cell, lifts_to_put_back(cause->draft_id, edit))
 	{
 		Lift *lift = lfirst(cell);
 		Binding *binding = lift->taken_back ? NULL : task_follow_binding(model, lift->binding);
@@ -67,10 +97,11 @@ undo_edit(const Cause *cause, const DraftEdit *edit)
 		detail = "The user has taken the edited model out of the draft.";
 	else if (strcmp(digest_of(spec), edit->digest) != 0)
 	{
-		if ((spec = put_entries_back(cause, name, spec)) == NULL)
+		if ((spec = put_entries_back(cause, edit, spec)) == NULL)
 			return;
 		host_set_draft_spec(cause->draft_id, name, spec);
-		detail = "The lifted entries are back in the draft, beside the user's own edit.";
+		detail =
+			"The lifted entries that still apply are back in the draft, beside the user's own edit.";
 	}
 	else if (edit->added)
 	{

@@ -7,7 +7,6 @@
 #include "rules/common/attempt.h"
 #include "rules/drafts/draft.h"
 #include "store/conflict.h"
-#include "store/ledger.h"
 
 typedef struct Locking
 {
@@ -80,6 +79,15 @@ draft_use(FlowId draft_id, FlowId except)
 	return use;
 }
 
+/* Is the lift from a copy of the live spec, which has lost the entry since? */
+bool
+lift_is_outdated(const Lift *lift, Task *live)
+{
+	return lift->added && !live->too_large &&
+		   binding_entry(task_find_binding(live, lift->binding), lift->entry.kind,
+						 lift->entry.field) == NULL;
+}
+
 /*
  * The lifts that the agent may have loaded for a publication, which replaced the model
  * "before".  Not those undone before it was queued; nor those of a copy that has left the
@@ -102,8 +110,7 @@ lifts_seen_by(const FlowPublication *publication, const char *materialization,
 		if (seen && lift->added && lift->taken_back)
 		{
 			live = live ? live : task_read(TASK_MATERIALIZATION, stored_json(&before));
-			seen = binding_entry(task_find_binding(live, lift->binding), lift->entry.kind,
-								 lift->entry.field) != NULL;
+			seen = !lift_is_outdated(lift, live);
 		}
 		if (!seen)
 			lifts = foreach_delete_current(lifts, cell);

@@ -6,6 +6,7 @@
 #define FLOWRULES_RULES_DRAFTS_DRAFT_H
 
 #include "store/host.h"
+#include "store/ledger.h"
 
 /* What a draft's publications mean for editing it. */
 typedef struct DraftUse
@@ -17,6 +18,7 @@ typedef struct DraftUse
 } DraftUse;
 
 extern const char *lock_draft(FlowId draft_id, Wait wait);
+extern bool lift_is_outdated(const Lift *lift, Task *live);
 extern List *lifts_seen_by(const FlowPublication *publication, const char *materialization,
 						   StoredJson before);
 extern DraftUse draft_use(FlowId draft_id, FlowId except);

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "rules/drafts/draft.h"
 #include "rules/holds/holds.h"
 
 static char *
@@ -59,6 +60,11 @@ hold_lifted_entry(Settling *settling, const Lift *lift)
 
 	holding = settling_find(settling, binding, entry);
 	is_new = holding == NULL;
+
+	/* An outdated copy gets past the agent only if its user has overwritten it. */
+	if (is_new && lift->added && settling_submitted(settling) != NULL &&
+		lift_is_outdated(lift, settling_model_before(settling)))
+		return;
 	if (is_new)
 		holding = settling_open(settling, binding, entry);
 

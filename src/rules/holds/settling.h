@@ -91,6 +91,7 @@ extern void settling_put_back(Settling *settling, Holding *holding, HoldState st
 /* versions.c */
 extern Task *history_model(HistoryRow *row);
 extern Task *settling_submitted(Settling *settling);
+extern Task *settling_model_before(Settling *settling);
 extern Binding *settling_binding_before(Settling *settling, Binding *binding);
 extern bool settling_submitter_saw(Settling *settling, const Holding *holding);
 extern bool settling_built_since_reset(const Settling *settling, const Outlook *collection);

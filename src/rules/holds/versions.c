@@ -62,6 +62,18 @@ find_earlier(Settling *settling, Task *earlier, Binding *binding)
 	return found ? task_find_binding(earlier, found) : NULL;
 }
 
+/* The model that this transaction's write replaced.  It has no bindings if the task is new. */
+Task *
+settling_model_before(Settling *settling)
+{
+	LiveSpec *before = settling->write->before;
+
+	if (settling->before == NULL)
+		settling->before =
+			task_read(TASK_MATERIALIZATION, before ? stored_json(&before->spec) : NULL);
+	return settling->before;
+}
+
 /* What a binding was before this transaction, or NULL if it is new. */
 Binding *
 settling_binding_before(Settling *settling, Binding *binding)
@@ -70,11 +82,7 @@ settling_binding_before(Settling *settling, Binding *binding)
 		return binding;
 	if (settling->write->before == NULL)
 		return NULL;
-
-	if (settling->before == NULL)
-		settling->before =
-			task_read(TASK_MATERIALIZATION, stored_json(&settling->write->before->spec));
-	return find_earlier(settling, settling->before, binding);
+	return find_earlier(settling, settling_model_before(settling), binding);
 }
 
 /*
