@@ -55,3 +55,21 @@ CALL infer();
 CALL edit('{bindings,0,disable}', 'false');
 CALL save();
 TABLE summary;
+
+-- The user raises the counter, and the model leaves its draft during a build that is rewound.
+-- The counter stays raised.
+CALL scene_on_hold();
+CALL edit('{bindings,0,backfill}', '2');
+SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
+SELECT agent.load(story.submit()) AS build \gset
+SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
+TABLE summary;
+
+-- The same with a second reset, for which the agent raises the counter again: to the same value.
+CALL scene_on_hold();
+CALL edit('{bindings,0,backfill}', '5');
+SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
+CALL draft_reset();
+SELECT agent.load(story.submit()) AS build \gset
+SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
+TABLE summary;

@@ -110,3 +110,9 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     require first warehouse t1 a v0; save first; finish; reset first orders; save first;
     unbind second warehouse t1; save second; commit second; bind first warehouse t1 orders;
     declare first orders a; save first; rest');
+
+-- A build is rewound whose counter is higher, though not for a reset. The counter stays.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    exclude first warehouse t1 a; save first; finish; copy first warehouse git; save first;
+    validate first; reset second orders; save second; commit second; copy second warehouse git;
+    save second; validate second; save second; validate second; commit second; infer orders a b c; rest');

@@ -305,24 +305,45 @@ span_member(Span object, const char *name)
 	return found;
 }
 
+/*
+ * Finds the next member with this key, at any depth, whose value is a string.  "rest" starts as
+ * a whole value, and is left as what follows the string.
+ */
+bool
+span_next_mention(Span *rest, const char *key, Span *string)
+{
+	const char *p = rest->start;
+
+	while (p != NULL && (p = memchr(p, '"', rest->end - p)) != NULL)
+	{
+		Span name = {p, skip_string(p, rest->end)};
+
+		CHECK_FOR_INTERRUPTS();
+		p = skip_space(name.end, rest->end);
+		if (p < rest->end && *p == ':' && span_string_is(name, key))
+		{
+			p = skip_space(p + 1, rest->end);
+			if (p < rest->end && *p == '"')
+			{
+				*string = read_value(p, rest->end);
+				rest->start = string->end;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
 /* Does an object at any depth have a member with this key, whose value is this string? */
 bool
 span_mentions(Span value, const char *key, const char *text)
 {
-	const char *p = value.start;
+	Span string;
 
-	while (p != NULL && (p = memchr(p, '"', value.end - p)) != NULL)
+	while (span_next_mention(&value, key, &string))
 	{
-		Span string = {p, skip_string(p, value.end)};
-
-		CHECK_FOR_INTERRUPTS();
-		p = skip_space(string.end, value.end);
-		if (p < value.end && *p == ':' && span_string_is(string, key))
-		{
-			p = skip_space(p + 1, value.end);
-			if (p < value.end && *p == '"' && span_string_is(read_value(p, value.end), text))
-				return true;
-		}
+		if (span_string_is(string, text))
+			return true;
 	}
 	return false;
 }

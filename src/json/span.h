@@ -61,6 +61,7 @@ extern bool span_same_bytes(Span a, Span b);
 extern SpanCursor span_cursor(Span container);
 extern bool span_next(SpanCursor *cursor);
 extern Span span_member(Span object, const char *name);
+extern bool span_next_mention(Span *rest, const char *key, Span *string);
 extern bool span_mentions(Span value, const char *key, const char *text);
 
 /*

@@ -11,7 +11,8 @@
 
 /*
  * The agent raises a counter when the built spec has an older generation of the collection.  It
- * will do so again after a rewind, and one reset must cost one backfill.
+ * will do so again after a rewind, and one reset must cost one backfill.  Any other rise is the
+ * user's own, and stays.
  */
 static void
 take_back_backfills(Settling *settling)
@@ -22,9 +23,15 @@ take_back_backfills(Settling *settling)
 	{
 		Binding *binding = lfirst(cell);
 		const Binding *before = settling_binding_before(settling, binding);
+		const Outlook *collection;
 
-		if (before != NULL && binding->backfill > before->backfill)
-			revision_set_backfill(settling->revision, binding, before->backfill);
+		if (before == NULL || binding->backfill <= before->backfill ||
+			!binding_runs(settling->model, binding))
+			continue;
+
+		collection = outlook_of(settling->scene->outlooks, binding_collection(binding));
+		if (!settling_built_since_reset_before(settling, collection))
+			revision_set_backfill(settling->revision, binding, binding->backfill - 1);
 	}
 }
 

@@ -18,7 +18,7 @@ typedef struct EarlierModel
  * binding.
  */
 static bool
-missed_backfill(const Settling *settling, const Holding *holding, EarlierModel *earlier)
+missed_backfill(Settling *settling, const Holding *holding, EarlierModel *earlier)
 {
 	const Reset *reset = outlook_reset(holding->collection);
 	const Binding *then;

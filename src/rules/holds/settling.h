@@ -65,6 +65,8 @@ typedef struct Settling
 	const DraftSpec *drafted; /* the row that it came from */
 	Task *before;
 	Task *seen;
+	NameMap *built_names;
+	NameMap *built_names_before;
 } Settling;
 
 /* settling.c */
@@ -94,7 +96,8 @@ extern Task *settling_submitted(Settling *settling);
 extern Task *settling_model_before(Settling *settling);
 extern Binding *settling_binding_before(Settling *settling, Binding *binding);
 extern bool settling_submitter_saw(Settling *settling, const Holding *holding);
-extern bool settling_built_since_reset(const Settling *settling, const Outlook *collection);
+extern bool settling_built_since_reset(Settling *settling, const Outlook *collection);
+extern bool settling_built_since_reset_before(Settling *settling, const Outlook *collection);
 
 /* finish.c */
 extern bool settling_finish(Settling *settling);

@@ -112,16 +112,51 @@ settling_submitter_saw(Settling *settling, const Holding *holding)
 						 ENTRY_REQUIRE, field) != NULL;
 }
 
+/* Every "name" in a built spec.  Among them are the journals of the collections it reads. */
+static NameMap *
+names_in_build(LiveSpec *task)
+{
+	NameMap *names = name_map_create();
+	Span rest = span_of_text(stored_json(&task->built_spec));
+	Span string;
+
+	while (span_next_mention(&rest, "name", &string))
+	{
+		char *name = span_string(string);
+
+		if (name_map_get(names, name) == NULL)
+			name_map_put(names, name, name);
+		else
+			pfree(name);
+	}
+	return names;
+}
+
+/* Ids cannot tell which generation a build had, because it takes its id when it starts. */
+static bool
+has_present_generation(LiveSpec *task, NameMap **names, const Outlook *collection)
+{
+	if (collection->live == NULL || collection->live->journals == NULL)
+		return false;
+	if (*names == NULL)
+		*names = names_in_build(task);
+	return name_map_get(*names, collection->live->journals) != NULL;
+}
+
 /*
- * Was the task built from the collection's present generation?  Ids cannot tell, because a
- * build takes its id when it starts.  This alone reads a task's built spec, so ask it last.
+ * Was the task built from the collection's present generation?  This reads a built spec, so ask
+ * it last.
  */
 bool
-settling_built_since_reset(const Settling *settling, const Outlook *collection)
+settling_built_since_reset(Settling *settling, const Outlook *collection)
 {
-	const char *journals = collection->live->journals;
+	return has_present_generation(settling->task, &settling->built_names, collection);
+}
 
-	return journals != NULL &&
-		   span_mentions(span_of_text(stored_json(&settling->task->built_spec)), "name",
-						 journals);
+/* The same for the build that this transaction's write replaced. */
+bool
+settling_built_since_reset_before(Settling *settling, const Outlook *collection)
+{
+	return has_present_generation(settling->write->before, &settling->built_names_before,
+								  collection);
 }
