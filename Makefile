@@ -3,9 +3,9 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).c
 
 MODULE_big = flowrules
 OBJS := $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
-INSTALL_SQL := $(sort $(wildcard sql/install/*.sql))
+INSTALL_SQL := $(sort $(wildcard src/sql/*.sql))
 DATA_built = $(EXTENSION)--$(EXTVERSION).sql
-DATA = $(wildcard sql/updates/$(EXTENSION)--*--*.sql)
+DATA = $(wildcard src/sql/updates/$(EXTENSION)--*--*.sql)
 EXTRA_CLEAN = .configured build $(EXTENSION)-*.zip
 
 PG_CPPFLAGS := -Isrc $(shell pkg-config --cflags json-c 2>/dev/null)
@@ -39,4 +39,4 @@ CONFIGURED = $(VERSION) $(includedir_server) $(OBJS) $(INSTALL_SQL)
 	@echo '$(CONFIGURED)' | cmp -s - $@ || echo '$(CONFIGURED)' >$@
 
 .PHONY: FORCE
-include $(wildcard test/make/*.mk)
+include test/test.mk

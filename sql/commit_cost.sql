@@ -1,5 +1,5 @@
 -- The rules fetch no built spec in a commit that none of them concerns.
-\i test/flowrules.sql
+\i test/flow/flowrules.sql
 \pset format unaligned
 \pset tuples_only on
 

@@ -1,4 +1,4 @@
-\i test/races/faults.sql
+\i test/flow/concurrency/faults.sql
 -- When a write of Settle or Keep fails, so does the commit, and nothing has changed.
 
 -- Settle, opening holds.

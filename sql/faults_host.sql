@@ -1,4 +1,4 @@
-\i test/races/faults.sql
+\i test/flow/concurrency/faults.sql
 -- A host that is no longer as flowrules found it.
 
 -- Without the system user, no amendment can be explained.  A return fails and loses nothing, and

@@ -1,4 +1,4 @@
-\i test/races/load.sql
+\i test/flow/concurrency/load.sql
 -- Savepoints around the agent's writes, and SET CONSTRAINTS after them.  The rules see the writes
 -- that are committed, each once.
 

@@ -1,4 +1,4 @@
-\i test/races/faults.sql
+\i test/flow/concurrency/faults.sql
 -- When a write of Prepare, Undo, Gate or Review fails, the rule takes back all its writes, logs
 -- the error and lets the client go on.  Only 40001 and a cancel (57014) reach the client.  A broken
 -- log cannot be told of itself.

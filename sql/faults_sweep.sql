@@ -1,4 +1,4 @@
-\i test/races/faults.sql
+\i test/flow/concurrency/faults.sql
 -- A sweep that fails for one materialization leaves that one as it was, and goes on.
 
 CALL race.two_due('abort');

@@ -1,6 +1,6 @@
 -- Malformed and extreme models get a clear error; merely large ones get an answer.
 \set ECHO none
-\i test/fields.sql
+\i test/flow/scenes/fields.sql
 
 SELECT pg_temp.fields(model::json) FROM unnest(ARRAY['[]', '{}', '{"schema": "a.yaml"}',
 	'{"readSchema": {"$ref": "flow://write-schema"}}',

@@ -1,6 +1,6 @@
 -- Patterns mean what they mean in Rust, and a match that is in doubt is an error.
 \set ECHO none
-\i test/fields.sql
+\i test/flow/scenes/fields.sql
 
 -- The names that the pattern matches, or the error.
 CREATE FUNCTION pg_temp.matching(pattern text, VARIADIC names text[]) RETURNS text

@@ -1,6 +1,6 @@
 -- How the predictor finds the schema that a $ref names, and where recursion ends.
 \set ECHO none
-\i test/fields.sql
+\i test/flow/scenes/fields.sql
 
 -- Each definition has one field, which tells what the reference found.
 SELECT ref, pg_temp.of_schema(format('{"$id": "http://example.com/dir/root", "$ref": %s, "$defs": {

@@ -1,6 +1,6 @@
 -- A collection's fields as it stands and after a reset: schemas, keys and projections.
 \set ECHO none
-\i test/fields.sql
+\i test/flow/scenes/fields.sql
 
 CREATE FUNCTION pg_temp.model(write_schema text, inferred text, more text DEFAULT '') RETURNS json
 RETURN format('{"writeSchema": %s, "readSchema": {"$defs": {"flow://inferred-schema":

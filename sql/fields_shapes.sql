@@ -1,6 +1,6 @@
 -- Which locations of a schema are fields: its own keywords, then meets and joins.
 \set ECHO none
-\i test/fields.sql
+\i test/flow/scenes/fields.sql
 
 -- Properties are fields at every depth, whatever their types; so are required names.
 SELECT pg_temp.of_schema('{"properties": {"a": {"type": "string", "properties": {"b": false}}}, "required": ["r"]}');

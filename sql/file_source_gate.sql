@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- Gate takes autoDiscover out of every file-source capture, and says why in its history.
 
 SELECT count(story.given(name, s3())) AS published_before_flowrules

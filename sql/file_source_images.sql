@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- Which images are file sources, and how the operator changes that.
 CREATE EXTENSION flowrules;
 

@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- Keep rewrites an auto-discover that still runs, so that a file source loses nothing.
 -- Each capture has a prefix of its own, in which a discover names the root's collection.
 

@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- Malformed drafts and histories are left alone, and the agent gives its own answer.
 
 SELECT story.given('acme/s3', s3()), story.given('acme/old', s3()), turns('acme/old', 1);

@@ -1,5 +1,5 @@
 \set variant newer
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- What only the newer host has: sealed drafts, editors, and discovers without a connector tag.
 
 SELECT story.given('acme/lost', s3()), turns('acme/lost', 1),

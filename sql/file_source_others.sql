@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- Other connectors are untouched: one history leaves the same rows with and without flowrules.
 
 CREATE PROCEDURE live_through(capture text, image text) LANGUAGE sql AS $$

@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- Bindings that auto-discover removed before flowrules came are listed, and drafted back.
 
 SELECT count(story.given(name, model)) AS published FROM (VALUES

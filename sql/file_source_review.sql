@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- Review keeps a file source's bindings in the draft that an interactive discover gives.
 CREATE EXTENSION flowrules;
 

@@ -1,4 +1,4 @@
-\i test/file_sources.sql
+\i test/flow/scenes/file_sources.sql
 -- The user decides: a binding that they delete stays deleted, and their edit wins any race.
 
 SELECT count(story.given(name, s3())) AS published_before_flowrules

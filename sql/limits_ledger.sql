@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- The agent's connections live long, and most of the time the ledger is nearly empty.  Plans that
 -- were made then must serve for a large reset: no step may read the ledger once for each entry.
 CREATE FUNCTION operate(statement text) RETURNS text LANGUAGE sql

@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- A bad argument to any public function gets an error that says what is right, and changes nothing.
 SELECT story.dataflow('acme'), story.file_source('acme'), story.tenant('beta'),
        story.given('acme/mongo', story.capture('source-mongodb', ARRAY[story.writes('acme/orders')]));

@@ -1,4 +1,4 @@
-\i test/flowrules.sql
+\i test/flow/flowrules.sql
 -- Every member of the extension, every trigger and every public column has a comment.
 CREATE VIEW objects (classid, objid, subid) AS
 SELECT classid, objid, 0 FROM pg_depend

@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 \set VERBOSITY default
 \set SHOW_CONTEXT never
 -- Taking flowrules off loses no entry, and leaves a stock host.

@@ -1,5 +1,5 @@
-\i test/stock.sql
-\i test/operator/scenes.sql
+\i test/flow/stock.sql
+\i test/flow/scenes/operator.sql
 -- CREATE EXTENSION on a running host changes no row, and the rules apply at once, also in the
 -- agent's connection, which is older than the extension.
 SELECT story.dataflow('acme'), story.file_source('acme'), story.snapshot();
@@ -19,8 +19,8 @@ SELECT tgname, tgenabled FROM pg_trigger WHERE tgname IN ('flowrules_settle', 'f
 
 -- The newer host has dropped columns and another column order.
 \set variant newer
-\i test/stock.sql
-\i test/operator/scenes.sql
+\i test/flow/stock.sql
+\i test/flow/scenes/operator.sql
 SELECT story.dataflow('acme'), story.file_source('acme'), story.snapshot();
 CREATE EXTENSION flowrules;
 SELECT * FROM story.changes();
@@ -54,7 +54,7 @@ CREATE DATABASE regress_stock TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C';
 CREATE EXTENSION flowrules;
 SELECT item FROM flowrules.status() WHERE NOT ok;
 \set ECHO none
-\i test/load.sql
+\i test/flow/load.sql
 \set ECHO all
 SELECT flowrules.attach();
 SELECT item FROM flowrules.status() WHERE NOT ok;

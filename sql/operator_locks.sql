@@ -1,5 +1,5 @@
-\i test/stock.sql
-\i test/operator/scenes.sql
+\i test/flow/stock.sql
+\i test/flow/scenes/operator.sql
 -- Behind a long transaction, attaching and detaching give up, and hold nobody up meanwhile.
 SELECT story.dataflow('acme');
 SELECT story.in_session('long', 'BEGIN; UPDATE publications SET detail = detail WHERE false');

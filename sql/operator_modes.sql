@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- The longest prefix that has a mode decides, for each rule apart.
 SELECT flowrules.set_mode('', 'off'),
        flowrules.set_mode('acme/', 'enforce', 'resets'),

@@ -1,4 +1,4 @@
 -- A blocked reset, one with the requirement cut out, a sweep, a discover and an auto-discover.
-\i test/operator/as_stock.sql
+\i test/flow/scenes/as_stock.sql
 \set variant newer
-\i test/operator/as_stock.sql
+\i test/flow/scenes/as_stock.sql

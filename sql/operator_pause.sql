@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- pause() stops every rule at once, and after resume() one sweep catches up.
 SELECT story.dataflow(t) FROM unnest('{returns, commits, drops, tests, blocked}'::text[]) t;
 SELECT story.reset('returns'), story.reset('drops');

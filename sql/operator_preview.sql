@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- preview_reset() lists what a reset would do to each entry, and the reset then does that.
 SELECT story.tenant('acme'), story.tenant('beta'), story.share('acme/', 'beta/'),
        story.given('acme/orders', story.collection()),

@@ -1,5 +1,5 @@
-\i test/stock.sql
-\i test/operator/scenes.sql
+\i test/flow/stock.sql
+\i test/flow/scenes/operator.sql
 -- Nothing that reads or changes data is open to anyone but the owner, and end users need no grant.
 CREATE VIEW granted AS
 SELECT object, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee,

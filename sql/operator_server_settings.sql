@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- The server settings. From PostgreSQL 16 on, system_user is a reserved word and must be quoted.
 SELECT name, setting, context FROM pg_settings WHERE name LIKE 'flowrules.%' ORDER BY 1;
 

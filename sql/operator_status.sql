@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- Each way in which status() turns false, and true again.
 CREATE VIEW alarms AS SELECT item, detail FROM flowrules.status() WHERE NOT ok;
 SELECT * FROM flowrules.status();

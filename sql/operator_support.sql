@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- For one name, holds and events say what was done, when, why, by whom, and what comes next.
 SELECT story.in_session('listener', 'LISTEN flowrules');
 SELECT story.dataflow('acme'), story.dataflow('beta'), story.reset('acme');

@@ -1,5 +1,5 @@
-\i test/flowrules.sql
-\i test/operator/scenes.sql
+\i test/flow/flowrules.sql
+\i test/flow/scenes/operator.sql
 -- Two sweeps at once do each thing once, and neither waits for the other.
 SELECT flowrules.set_mode('', 'off', 'file_sources');
 SELECT story.dataflow(t), story.reset(t), story.fields_stay_away(t, policy)

@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- A reset costs one backfill, whatever happens after it.
 SELECT flowrules.set_grace('', '0');
 

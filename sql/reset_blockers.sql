@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- A blocker still refuses the reset, and one added error names the reader and the way out.
 CREATE VIEW errors AS SELECT scope, replace(detail, '. ', E'.\n') AS detail FROM story.errors;
 

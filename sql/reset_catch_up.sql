@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- While flowrules is paused the host is stock.  Afterwards a sweep brings the ledger in line.
 
 -- A draft with a lifted entry is committed during the pause, and the agent deletes the exclusion.

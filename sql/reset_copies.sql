@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- A copy that Prepare added to a queued draft is overwritten by its user.  The entry that was
 -- lifted from it came from the live spec, and counts for as long as the live spec has it.
 

@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- The dashboard's reset drafts a capture and its collections, never a materialization.
 
 CALL scene(ARRAY[story.reads('acme/orders', require => '{"card/expYear": {"castToString" : true}}')],
@@ -27,7 +27,7 @@ SELECT story.live('acme/orders')::text LIKE '%stale%' AS remembers_stale,
 
 -- The same on the newer host, whose builds link their collections, by a user who is only an editor.
 \set variant newer
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 CALL scene();
 SELECT story.open_draft(story.member('editor@acme.example', 'acme/', 'read', '{editor}'));
 CALL reset();

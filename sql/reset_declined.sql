@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- Where Prepare cannot be sure, it changes nothing, logs why, and lets the agent answer.
 
 -- Submits the reset beside one more spec, and says what came of it.

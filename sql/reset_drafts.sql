@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- Test, then Save: a dry run or a failure gives the draft back as its user wrote it.
 
 -- The copy that Prepare adds is there only while the dry run is queued.

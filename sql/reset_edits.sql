@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- During a hold the user's own edit wins.  Each story starts with total held and tax_id kept, and
 -- ends with both fields back.
 

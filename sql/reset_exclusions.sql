@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- An excluded field is in no build, whatever happens between its reset and its return.
 
 -- With no requirement beside it, the draft needs no edit.

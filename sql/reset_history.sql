@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- The owner of a spec reads in its history why it changed.
 CREATE VIEW newest_row AS
 SELECT p.spec::text = l.spec::text AS has_stored_bytes, p.pub_id = l.last_pub_id AS has_its_id

@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- Builds that are under way when an entry goes back.  The agent writes the model that it loaded.
 
 -- A touch is loaded before the return and validated after it.

@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- Models as people write them.
 
 -- The older spelling "include", a source that is an object, and any whitespace and key order.

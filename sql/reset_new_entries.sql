@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- A new requirement on a missing field is refused, and outside a reset nothing is relaxed.
 
 -- A typo beside a reset fails the insert, in a message that stands alone.

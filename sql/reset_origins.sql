@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- However a reset starts, total returns with its config and tax_id is never selected.
 
 -- A directory kept in git is published whole: for the reset, during the hold, and afterwards.

@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- A required field that never returns leads to the binding's onIncompatibleSchemaChange, once.
 
 -- The clock starts at the first real schema, and runs for the grace period of the longest prefix.

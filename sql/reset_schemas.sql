@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- What the schemas that follow a reset do to a requirement.
 
 -- The write schema only allows promo, so it survives the reset but not the first, closed schema.

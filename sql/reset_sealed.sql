@@ -1,5 +1,5 @@
 \set variant newer
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- A sealed draft is never edited.  Its submitter calls prepare_draft() before sealing it.
 
 CALL scene();

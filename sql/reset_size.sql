@@ -1,4 +1,4 @@
-\i test/resets.sql
+\i test/flow/scenes/resets.sql
 -- 300 collections are reset in one draft, and return one by one while the user edits their reader.
 CREATE VIEW collections AS SELECT n, 'acme/c' || n AS name FROM generate_series(1, 300) n;
 

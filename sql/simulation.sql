@@ -1,6 +1,6 @@
 -- Seeded histories of resets, edits, discovers and sweeps keep every promise after every step.
 -- test/simulation/README.md has the method.
-\i test/flowrules.sql
+\i test/flow/flowrules.sql
 \set ECHO none
 \i test/simulation/load.sql
 \set ECHO all

@@ -1,5 +1,5 @@
 -- Histories that the generator reaches only once in thousands of seeds.
-\i test/flowrules.sql
+\i test/flow/flowrules.sql
 \set ECHO none
 \i test/simulation/load.sql
 CREATE PROCEDURE replay(steps text, INOUT outcome text DEFAULT NULL) LANGUAGE plpgsql AS $$

@@ -1,5 +1,5 @@
 \set variant newer
-\i test/races/load.sql
+\i test/flow/concurrency/load.sql
 -- Prepare copies a reader into a draft only for a user who may edit it.  On the newer host a
 -- bundle can give that right.
 

@@ -1,4 +1,4 @@
-\i test/races/load.sql
+\i test/flow/concurrency/load.sql
 -- Anyone may write any name into their own draft.  An outsider tries the names of three tenants:
 -- acme has holds and a file source, plain has the same specs with flowrules turned off, and ghost
 -- does not exist.  The outsider sees the same each time, and changes nothing.

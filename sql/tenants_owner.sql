@@ -1,4 +1,4 @@
-\i test/races/load.sql
+\i test/flow/concurrency/load.sql
 -- Whoever sets a rule off, the host's own triggers run as the owner of its tables.  Prepare is set
 -- off by an end user here, and the functions are called by a superuser.
 

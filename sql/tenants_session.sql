@@ -1,4 +1,4 @@
-\i test/races/load.sql
+\i test/flow/concurrency/load.sql
 -- Prepare runs in the user's own session.  Nothing that the user sets or creates there affects it.
 
 CALL race.dataflow();

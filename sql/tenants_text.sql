@@ -1,4 +1,4 @@
-\i test/flowrules.sql
+\i test/flow/flowrules.sql
 -- Fields, tables, streams and configs that look like SQL or format strings stay text, in specs,
 -- holds, events, history and errors.
 

@@ -1,7 +1,7 @@
 -- Starts one telling of a story: a fresh host, a heading, and the words in which the story shows
 -- and checks its outcomes. Reads the variables "title" and "flowrules".
 \set database demo
-\ir ../stock.sql
+\ir ../flow/stock.sql
 SELECT story.tenant('acme') \g /dev/null
 
 CREATE SCHEMA demo;

@@ -2,7 +2,7 @@
 # The server dies inside a commit, when Settle or Keep has made its writes.  After recovery specs
 # and holds are as before, and the agent's next try does the work once.  The stand-in's builds are
 # unlogged, so it forgets them as a restarted agent would.
-source test/races/crash.sh
+source test/flow/concurrency/crash.sh
 
 orders='SELECT require, exclude, backfill, built, holds, wrong_builds FROM race.orders'
 explained="SELECT count(*) FROM story.history WHERE detail LIKE '%flowrules%'"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The server dies in a sweep that has dealt with one materialization and is writing for the next.
 # After recovery neither has changed, and the next sweep applies each policy once.
-source test/races/crash.sh
+source test/flow/concurrency/crash.sh
 
 sweep='SELECT catalog_name, action FROM flowrules.sweep()'
 orders='SELECT task, require, off, holds FROM race.orders'

@@ -1,10 +1,10 @@
 # Runs the sql blocks of the README and the docs as the superuser. Each page has a fresh host and
-# one session, which begins with the scene test/docs/PAGE.sql, or else test/docs/default.sql.
+# one session, which begins with the scene test/scripts/docs/PAGE.sql, or else test/scripts/docs/default.sql.
 # setting: cron.database_name=regress_stock
 # setting: cron.use_background_workers=on
 
 source test/tools/assert.sh
-source test/docs/blocks.sh
+source test/scripts/docs/blocks.sh
 shopt -s nullglob
 
 left_out=
@@ -21,12 +21,12 @@ for page in README*.md docs/*.md; do
 	sql_blocks "$page" . "$left_out" >"$blocks"
 	grep -q . "$blocks" || continue
 
-	scene=test/docs/$name.sql
-	[[ -e $scene ]] || scene=test/docs/default.sql
+	scene=test/scripts/docs/$name.sql
+	[[ -e $scene ]] || scene=test/scripts/docs/default.sql
 	install=(--command 'CREATE EXTENSION flowrules')
 	[[ $page != README.md ]] || install=()
 
-	psql --quiet --set ON_ERROR_STOP=1 --output /dev/null --file test/stock.sql "${install[@]}" \
+	psql --quiet --set ON_ERROR_STOP=1 --output /dev/null --file test/flow/stock.sql "${install[@]}" \
 		--file "$scene" --file "$blocks" || fail "not ok: $page"
 	echo "ok: $page"
 done

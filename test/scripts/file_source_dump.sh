@@ -3,7 +3,7 @@
 
 source test/tools/assert.sh
 
-sql "\\i test/file_sources.sql
+sql "\\i test/flow/scenes/file_sources.sql
 	CREATE EXTENSION flowrules;
 	INSERT INTO flowrules.connectors VALUES ('registry.example:5000/source-nfs');
 	DELETE FROM flowrules.connectors WHERE image_name = 'ghcr.io/estuary/source-gcs';" \

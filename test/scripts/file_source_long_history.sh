@@ -10,7 +10,7 @@ source test/tools/assert.sh
 # are of 1,000 Postgres captures.
 sql "$(
 	cat <<-'SQL'
-		\i test/file_sources.sql
+		\i test/flow/scenes/file_sources.sql
 		SELECT story.given('acme/short', s3()), turns('acme/short', 1),
 			story.given('acme/long', s3('{}'));
 		CREATE EXTENSION flowrules;

@@ -3,8 +3,8 @@
 # under a cap on memory. The host and the stand-in take about ten seconds to copy one about, so the
 # cap on processor time is a loose one.
 
-source test/limits/capped.sh 120
-source test/limits/readers.sh
+source test/scripts/limits/capped.sh 120
+source test/scripts/limits/readers.sh
 
 binding="extreme.reads('t', '\"total\":{}')"
 

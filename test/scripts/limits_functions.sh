@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The public functions cope with an extreme model, or refuse it, under a cap on memory.
 
-source test/limits/capped.sh 12
+source test/scripts/limits/capped.sh 12
 
 # keeps WHAT EXPECTED BEFORE AFTER, where the last two are SQL for the text of the bindings.
 keeps() {

@@ -2,8 +2,8 @@
 # One tenant's extreme reader neither fails nor stalls another tenant's reset, or the return that
 # follows, under a cap on memory. A plain reader beside it is served as ever.
 
-source test/limits/capped.sh 12
-source test/limits/readers.sh
+source test/scripts/limits/capped.sh 12
+source test/scripts/limits/readers.sh
 
 # Each requirement but "total" is of a field that does not return.
 total="'\"total\":{}'"

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A backend does not grow over many calls of the functions and the triggers, failing ones
-# included. ROUNDS says how often each step of test/memory/rounds.sql is taken.
+# included. ROUNDS says how often each step of test/scripts/memory/rounds.sql is taken.
 # setting: autovacuum=off
 
 source test/tools/assert.sh
@@ -10,7 +10,7 @@ source test/tools/assert.sh
 rounds=${ROUNDS:-100}
 export PGDATABASE=memory PGOPTIONS='-c client_min_messages=error'
 psql --quiet --dbname=postgres --set ON_ERROR_STOP=1 --set database=$PGDATABASE \
-	--file test/flowrules.sql --file test/memory/rounds.sql >/dev/null
+	--file test/flow/flowrules.sql --file test/scripts/memory/rounds.sql >/dev/null
 
 # Plays twenty rounds that many times, and prints the memory after each.
 play() {

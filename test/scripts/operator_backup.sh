@@ -2,7 +2,7 @@
 # fires no rule, and the held entries return afterwards.
 
 source test/tools/assert.sh
-source test/upgrade/common.sh
+source test/scripts/upgrade/common.sh
 
 # restore plain|parallel
 restore() {

@@ -5,10 +5,10 @@
 # setting: cron.use_background_workers=on
 
 source test/tools/assert.sh
-source test/docs/blocks.sh
+source test/scripts/docs/blocks.sh
 
-psql --quiet --set ON_ERROR_STOP=1 --file test/stock.sql --command 'CREATE EXTENSION flowrules' \
-	--file test/docs/default.sql
+psql --quiet --set ON_ERROR_STOP=1 --file test/flow/stock.sql --command 'CREATE EXTENSION flowrules' \
+	--file test/scripts/docs/default.sql
 export PGDATABASE=regress_stock
 sql "SELECT story.fields_stay_away('acme'), flowrules.set_grace('', '0')"
 assert_sql 'work is waiting' sweep 'SELECT item FROM flowrules.status() WHERE NOT ok'

@@ -2,12 +2,12 @@
 # them can be left out.
 
 source test/tools/assert.sh
-source test/docs/blocks.sh
+source test/scripts/docs/blocks.sh
 
-psql --quiet --set ON_ERROR_STOP=1 --file test/stock.sql --command 'CREATE EXTENSION flowrules' \
-	--file test/docs/default.sql \
+psql --quiet --set ON_ERROR_STOP=1 --file test/flow/stock.sql --command 'CREATE EXTENSION flowrules' \
+	--file test/scripts/docs/default.sql \
 	--command "SELECT story.file_source('acme'), story.draft_reset('acme/orders')" \
-	--file test/operator/tasks.sql
+	--file test/flow/scenes/operator_tasks.sql
 export PGDATABASE=regress_stock
 sql "$(sql_blocks docs/operations.md 'CREATE ROLE')"
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The properties in test/pure/subjects hold for seeded inputs from test/pure/grammar.txt.
+# The properties in test/unit/subjects hold for seeded inputs from test/unit/grammar.txt.
 
 set -euo pipefail
 

@@ -6,7 +6,7 @@
 # setting: log_lock_waits=on
 source test/tools/assert.sh
 
-psql --quiet --set ON_ERROR_STOP=1 --set database=stress --file test/races/stress.sql >/dev/null
+psql --quiet --set ON_ERROR_STOP=1 --set database=stress --file test/flow/concurrency/stress.sql >/dev/null
 export PGDATABASE=stress
 
 workers=()

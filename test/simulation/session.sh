@@ -17,5 +17,5 @@ in_simulation() {
 	local variants=(older newer)
 	psql --quiet --no-align --tuples-only --set ON_ERROR_STOP=1 \
 		--set database="simulation_${job:-0}" --set variant="${variants[$1 / batch_size % 2]}" \
-		--file test/flowrules.sql --file test/simulation/load.sql "${@:2}"
+		--file test/flow/flowrules.sql --file test/simulation/load.sql "${@:2}"
 }

@@ -1,3 +1,0 @@
--- The README installs the extension itself, on a host where acme/warehouse reads acme/orders.
-\ir ../operator/scenes.sql
-SELECT story.dataflow('acme'), story.file_source('acme');

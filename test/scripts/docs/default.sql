@@ -1,0 +1,3 @@
+-- The scene of a page that has none of its own: acme/warehouse has open holds on acme/orders.
+\ir ../../flow/scenes/operator.sql
+SELECT story.dataflow('acme'), story.reset('acme');

@@ -1,0 +1,150 @@
+# The targets for testing, which docs/development.md describes.
+
+# The targets that set everything up and work in a throwaway cluster.
+
+.PHONY: test demo psql
+
+test:
+	@test/tools/packages test
+	@test/tools/run-tests $(TESTS)
+
+demo:
+	@test/tools/packages server
+	@test/tools/cluster psql --quiet --set ON_ERROR_STOP=1 --file test/demo/demo.sql
+
+psql:
+	@test/tools/packages server
+	@test/tools/cluster
+
+# An isolation spec cannot include files, so "make installcheck" loads the specs' database first.
+
+.PHONY: isolation-database
+
+ifdef PGXS
+installcheck: isolation-database
+endif
+
+isolation-database:
+	'$(bindir)/psql' -X --quiet --set ON_ERROR_STOP=1 --set database=$(ISOLATION_TESTDB) \
+		--dbname postgres --file test/flow/concurrency/load.sql
+
+# Static checks.
+
+.PHONY: lint format
+
+lint:
+	@test/tools/packages lint
+	@test/tools/lint $(CHECKS)
+
+format:
+	@test/tools/lint --format
+
+# Compares the field predictor with a folder of answers from Flow's validator.
+
+.PHONY: vectors
+
+vectors:
+	$(if $(VECTORS),,$(error name the folder: make vectors VECTORS=<folder>))
+	@test/tools/packages server
+	@test/tools/cluster test/tools/vectors '$(VECTORS)'
+
+# The simulation's long runs: see test/simulation/README.md.
+
+.PHONY: simulate simulate-mutants
+
+SEED = 0
+JOBS = 1
+SIMULATION_CLUSTER = test/tools/cluster -c autovacuum=off
+
+simulate: HISTORIES = 2000
+simulate:
+	@test/tools/packages server
+ifdef STEPS
+	@$(SIMULATION_CLUSTER) test/tools/simulate '$(SEED)' --replay '$(STEPS)'
+else
+	@$(SIMULATION_CLUSTER) test/tools/simulate '$(SEED)' '$(HISTORIES)' '$(JOBS)' $(RESULTS)
+endif
+
+simulate-mutants: HISTORIES = 5000
+simulate-mutants:
+	@test/tools/packages server
+	@$(SIMULATION_CLUSTER) test/tools/simulate-mutants '$(SEED)' '$(HISTORIES)' $(MUTANTS)
+
+# The stress test of "make test", for longer and with its figures shown.
+
+STRESS_TURNS = 500
+
+.PHONY: stress
+
+stress:
+	@test/tools/packages test
+	@STRESS_TURNS='$(STRESS_TURNS)' test/tools/cluster -c deadlock_timeout=5ms -c log_lock_waits=on \
+		bash test/scripts/stress.sh
+
+# The long runs of test/unit. RUNS is a number of inputs, and SEED repeats a run.
+
+.PHONY: properties fuzz
+
+properties:
+	@test/tools/packages server
+	@RUNS='$(or $(RUNS),200000)' bash test/scripts/properties.sh
+
+fuzz:
+	@test/tools/packages server
+	@test/tools/fuzz '$(or $(RUNS),1000000)'
+
+# The long checks of how the extension uses memory.
+
+.PHONY: sanitize memory
+
+sanitize:
+	@test/tools/packages test
+	@test/tools/sanitize $(TESTS)
+
+memory:
+	@test/tools/packages server
+	@ROUNDS='$(or $(ROUNDS),10000)' test/tools/cluster -c autovacuum=off bash test/scripts/memory.sh
+
+# The benchmark.  ROWS="commit edit" runs some of its parts.
+
+.PHONY: bench
+
+bench:
+	@test/tools/packages server
+	@test/tools/cluster -c shared_buffers=1GB -c max_wal_size=8GB -c jit=off test/bench/run $(ROWS)
+
+# The archive for PGXN, and the checks to pass before a release.
+
+ARCHIVE = $(EXTENSION)-$(EXTVERSION)
+VERSIONS = 15 16 17 18
+
+.PHONY: dist distcheck test-versions upgradecheck
+
+dist:
+	git archive --format=zip --prefix=$(ARCHIVE)/ --output=$(ARCHIVE).zip HEAD
+
+distcheck: dist
+	@test/tools/packages dist
+	@test/tools/distcheck $(ARCHIVE).zip
+
+test-versions:
+	@test/tools/packages compiler
+	@TESTS='$(TESTS)' test/tools/test-versions $(VERSIONS)
+
+upgradecheck:
+	@test/tools/packages server
+	@test/tools/cluster test/tools/upgradecheck '$(FROM)'
+
+# Two checks beside "make upgradecheck": that it can fail, and that pg_upgrade keeps the holds.
+
+UPGRADE_VERSIONS = 15 18
+
+.PHONY: upgradecheck-breaks pg-upgradecheck
+
+upgradecheck-breaks:
+	@test/tools/packages server
+	@test/tools/upgradecheck-breaks
+
+pg-upgradecheck:
+	@test/tools/packages compiler
+	@test/tools/upgradecheck-server $(UPGRADE_VERSIONS)
