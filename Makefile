@@ -8,8 +8,9 @@ DATA_built = $(EXTENSION)--$(EXTVERSION).sql
 DATA = $(wildcard src/sql/updates/$(EXTENSION)--*--*.sql)
 EXTRA_CLEAN = .configured build $(EXTENSION)-*.zip
 
-PG_CPPFLAGS := -Isrc $(shell pkg-config --cflags json-c 2>/dev/null)
-SHLIB_LINK := $(shell pkg-config --libs json-c 2>/dev/null)
+LIBRARIES = json-c libpcre2-8 liburiparser
+PG_CPPFLAGS := -Isrc $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
+SHLIB_LINK := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null)
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --encoding=UTF8 --no-locale
@@ -34,8 +35,8 @@ $(DATA_built): .configured $(INSTALL_SQL)
 # Changes with the server or the list of sources, so that nothing stale is reused.
 CONFIGURED = $(VERSION) $(includedir_server) $(OBJS) $(INSTALL_SQL)
 .configured: FORCE
-	@pkg-config --exists json-c || \
-		{ echo 'json-c is missing: install libjson-c-dev and pkg-config' >&2; exit 1; }
+	@pkg-config --exists $(LIBRARIES) || { echo 'a library is missing: install' \
+		'libjson-c-dev, libpcre2-dev, liburiparser-dev and pkg-config' >&2; exit 1; }
 	@echo '$(CONFIGURED)' | cmp -s - $@ || echo '$(CONFIGURED)' >$@
 
 .PHONY: FORCE

@@ -2,11 +2,14 @@
 
 # The targets that set everything up and work in a throwaway cluster.
 
-.PHONY: test demo psql
+.PHONY: test test-real demo psql
 
 test:
 	@test/tools/packages test
 	@test/tools/run-tests $(TESTS)
+
+test-real:
+	@FLOW_SOURCE='$(FLOW_SOURCE)' FLOW_AGENT='$(FLOW_AGENT)' test/flow/real/run $(CASES)
 
 demo:
 	@test/tools/packages server
