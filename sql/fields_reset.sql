@@ -17,6 +17,13 @@ SELECT pg_temp.before_and_after(pg_temp.model('{"additionalProperties": false}',
 -- Relaxing enters properties, allOf and items, but neither anyOf nor prefixItems.
 SELECT pg_temp.fields(pg_temp.model('{"allOf": [{"required": ["gone"]}], "anyOf": [{"required": ["kept"]}], "properties": {
 	"type": {"items": [{"required": ["gone"]}]}, "p": {"prefixItems": [{"required": ["kept"]}]}}}', '"title": ""'));
+-- It enters definitions under either keyword, and the schemas for further items and properties.
+SELECT keyword, pg_temp.fields(pg_temp.model(format('{"$ref": "#/%1$s/d",
+	"%1$s": {"d": {"properties": {"kept": {}}, "required": ["gone"]}}}', keyword), '"title": ""'))
+FROM unnest(ARRAY['$defs', 'definitions']) AS keyword;
+SELECT keyword, pg_temp.fields(pg_temp.model(format('{"%s": {"properties": {"kept": {}}, "required": ["gone"]}}', keyword),
+	'"prefixItems": [{}], "required": ["a"]'))
+FROM unnest(ARRAY['items', 'additionalItems', 'additionalProperties']) AS keyword;
 -- The placeholder's name anywhere in the read schema stops it too.
 SELECT pg_temp.fields(pg_temp.model('{"required": ["r"]}', '"title": "inferredSchemaIsNotAvailable"'));
 -- A stale copy of the write schema is replaced, and without inference a reset changes nothing.
@@ -47,6 +54,8 @@ FROM (VALUES
 	('an item', '{"items": {}}', '/7'),
 	('below the minimum', '{"type": "array", "minItems": 1}', '/0'),
 	('below it, maybe no array', '{"minItems": 1}', '/0'),
+	('below both of two', '{"type": "array", "anyOf": [{"minItems": 1}, {"minItems": 2}]}', '/0'),
+	('below one of two', '{"type": "array", "anyOf": [{"minItems": 1}, {"minItems": 2}]}', '/1'),
 	('below the maximum', '{"maxItems": 1}', '/0'),
 	('beyond the maximum', '{"allOf": [{"maxItems": 9}, {"maxItems": 1}]}', '/1/a'),
 	('beyond one of two', '{"anyOf": [{"maxItems": 9}, {"maxItems": 1}]}', '/1/a')) AS v (location, schema, pointer);

@@ -28,6 +28,8 @@ SELECT pg_temp.of_schema('{"allOf": [{"properties": {"a": {"required": ["b"]}}},
 -- Patterns survive a meet, and apply to the names of a later one.
 SELECT pg_temp.of_schema('{"allOf": [{"patternProperties": {"a": {"required": ["x"]}}},
 	{"patternProperties": {"a": {"required": ["y"]}}}, {"required": ["a"]}]}');
+-- So does the rest of an array, from either side.
+SELECT pg_temp.of_schema('{"allOf": [{"items": {"required": ["x"]}}, {"items": {"required": ["y"]}}, {"prefixItems": [{}]}]}');
 
 -- A join keeps the names that both sides describe, which a bare name is not.
 SELECT pg_temp.of_schema('{"anyOf": [{"properties": {"a": {}, "b": {}}, "required": ["r"]},
@@ -40,6 +42,8 @@ FROM unnest(ARRAY['', ', "additionalItems": true']) AS rest;
 -- A pattern joins with the other side's additionalProperties.
 SELECT pg_temp.of_schema('{"required": ["a"], "anyOf": [{"patternProperties": {"a": {"required": ["x"]}}},
 	{"additionalProperties": false}]}');
+SELECT pg_temp.of_schema('{"required": ["a"], "anyOf": [{"additionalProperties": false},
+	{"patternProperties": {"a": {"required": ["x"]}}}]}');
 -- Of two impossible shapes the second wins, and a name's own side goes first.
 SELECT pg_temp.of_schema('{"anyOf": [{"additionalProperties": {"enum": [], "required": ["left"]}},
 	{"properties": {"a": {"enum": [], "required": ["right"]}}}]}');
