@@ -3,13 +3,16 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).c
 
 MODULE_big = flowrules
 OBJS := $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
-INSTALL_SQL := $(sort $(wildcard src/sql/*.sql))
-DATA_built = $(EXTENSION)--$(EXTVERSION).sql
-DATA = $(wildcard src/sql/updates/$(EXTENSION)--*--*.sql)
+SHARED_SQL := $(sort $(wildcard src/sql/*.sql))
+EARLIER_RELEASES := $(notdir $(wildcard src/sql/updates/*))
+DATA_built = $(EXTENSION)--$(EXTVERSION).sql $(EARLIER_RELEASES:%=$(EXTENSION)--%--$(EXTVERSION).sql)
 EXTRA_CLEAN = .configured build $(EXTENSION)-*.zip
 
 LIBRARIES = json-c libpcre2-8 liburiparser
 PG_CPPFLAGS := -Isrc $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
+# Only the entry points are exported.  PostgreSQL 16 and later would see to that themselves.
+PG_CFLAGS = -fvisibility=hidden
+PG_CPPFLAGS += '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 SHLIB_LINK := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null)
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
@@ -29,11 +32,17 @@ endif
 
 $(OBJS) $(OBJS:.o=.bc): .configured $(wildcard src/*.h src/*/*.h src/*/*/*.h)
 
-$(DATA_built): .configured $(INSTALL_SQL)
-	cat $(INSTALL_SQL) >$@
+# The install script and each update script are the same files, between two of their own.
+$(EXTENSION)--$(EXTVERSION).sql: src/sql/install/before.sql $(SHARED_SQL) \
+		src/sql/install/after.sql .configured
+	cat $(filter %.sql,$^) >$@
+
+$(EXTENSION)--%--$(EXTVERSION).sql: src/sql/updates/%/before.sql $(SHARED_SQL) \
+		src/sql/updates/%/after.sql .configured
+	cat $(filter %.sql,$^) >$@
 
 # Changes with the server or the list of sources, so that nothing stale is reused.
-CONFIGURED = $(VERSION) $(includedir_server) $(OBJS) $(INSTALL_SQL)
+CONFIGURED = $(VERSION) $(includedir_server) $(OBJS) $(SHARED_SQL)
 .configured: FORCE
 	@pkg-config --exists $(LIBRARIES) || { echo 'a library is missing: install' \
 		'libjson-c-dev, libpcre2-dev, liburiparser-dev and pkg-config' >&2; exit 1; }

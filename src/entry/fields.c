@@ -9,12 +9,10 @@
 #include "utils/builtins.h"
 #include "utils/tuplestore.h"
 
+#include "flowrules.h"
 #include "model/fields.h"
 
-PG_FUNCTION_INFO_V1(flowrules_fields);
-
-Datum
-flowrules_fields(PG_FUNCTION_ARGS)
+ENTRY_POINT(fields)
 {
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 	Span collection = span_of_cstring(text_to_cstring(PG_GETARG_TEXT_PP(0)));

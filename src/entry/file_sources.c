@@ -7,30 +7,22 @@
 #include "utils/timestamp.h"
 
 #include "entry/arguments.h"
+#include "flowrules.h"
 #include "model/capture.h"
 #include "rules/rules.h"
 #include "store/ledger.h"
 
-PG_FUNCTION_INFO_V1(flowrules_image_name);
-PG_FUNCTION_INFO_V1(flowrules_is_filesource);
-PG_FUNCTION_INFO_V1(flowrules_keep_bindings);
-PG_FUNCTION_INFO_V1(flowrules_lost_bindings);
-PG_FUNCTION_INFO_V1(flowrules_draft_recovery);
-
-Datum
-flowrules_image_name(PG_FUNCTION_ARGS)
+ENTRY_POINT(image_name)
 {
 	PG_RETURN_TEXT_P(cstring_to_text(image_name(required_text(fcinfo, 0, "image"))));
 }
 
-Datum
-flowrules_is_filesource(PG_FUNCTION_ARGS)
+ENTRY_POINT(is_filesource)
 {
 	PG_RETURN_BOOL(ledger_is_filesource(required_text(fcinfo, 0, "image")));
 }
 
-Datum
-flowrules_keep_bindings(PG_FUNCTION_ARGS)
+ENTRY_POINT(keep_bindings)
 {
 	Task *before = task_read(TASK_CAPTURE, PG_GETARG_TEXT_PP(0));
 	Task *after = task_read(TASK_CAPTURE, PG_GETARG_TEXT_PP(1));
@@ -68,8 +60,7 @@ put_lost_row(const char *capture, const LostBinding *lost, void *arg)
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
-Datum
-flowrules_lost_bindings(PG_FUNCTION_ARGS)
+ENTRY_POINT(lost_bindings)
 {
 	const char *prefix = required_text(fcinfo, 0, "prefix");
 
@@ -78,8 +69,7 @@ flowrules_lost_bindings(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
-Datum
-flowrules_draft_recovery(PG_FUNCTION_ARGS)
+ENTRY_POINT(draft_recovery)
 {
 	const char *capture = required_text(fcinfo, 0, "capture");
 	Datum user_id = DirectFunctionCall1(uuid_out, required_argument(fcinfo, 1, "user_id"));

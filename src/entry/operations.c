@@ -7,37 +7,28 @@
 #include "utils/guc.h"
 
 #include "entry/arguments.h"
+#include "flowrules.h"
 #include "rules/rules.h"
 
-PG_FUNCTION_INFO_V1(flowrules_sweep);
-PG_FUNCTION_INFO_V1(flowrules_give_up_holds);
-PG_FUNCTION_INFO_V1(flowrules_give_up_lifts);
-PG_FUNCTION_INFO_V1(flowrules_system_user_id);
-PG_FUNCTION_INFO_V1(flowrules_duration);
-
-Datum
-flowrules_sweep(PG_FUNCTION_ARGS)
+ENTRY_POINT(sweep)
 {
 	sweep();
 	PG_RETURN_VOID();
 }
 
-Datum
-flowrules_give_up_holds(PG_FUNCTION_ARGS)
+ENTRY_POINT(give_up_holds)
 {
 	release_all_holds();
 	PG_RETURN_VOID();
 }
 
-Datum
-flowrules_give_up_lifts(PG_FUNCTION_ARGS)
+ENTRY_POINT(give_up_lifts)
 {
 	release_all_lifts();
 	PG_RETURN_VOID();
 }
 
-Datum
-flowrules_system_user_id(PG_FUNCTION_ARGS)
+ENTRY_POINT(system_user_id)
 {
 	const char *id = host_system_user(true);
 
@@ -46,8 +37,7 @@ flowrules_system_user_id(PG_FUNCTION_ARGS)
 	return DirectFunctionCall1(uuid_in, CStringGetDatum(id));
 }
 
-Datum
-flowrules_duration(PG_FUNCTION_ARGS)
+ENTRY_POINT(duration)
 {
 	const char *value = GetConfigOption(required_text(fcinfo, 0, "setting"), false, true);
 

@@ -5,14 +5,10 @@
 #include "postgres.h"
 
 #include "entry/arguments.h"
+#include "flowrules.h"
 #include "rules/rules.h"
 
-PG_FUNCTION_INFO_V1(flowrules_prepare_draft);
-PG_FUNCTION_INFO_V1(flowrules_preview_reset);
-PG_FUNCTION_INFO_V1(flowrules_release);
-
-Datum
-flowrules_prepare_draft(PG_FUNCTION_ARGS)
+ENTRY_POINT(prepare_draft)
 {
 	prepare_draft(flow_id_from_datum(required_argument(fcinfo, 0, "draft_id")));
 	PG_RETURN_VOID();
@@ -35,8 +31,7 @@ put_preview_row(const PreviewRow *row, void *arg)
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
-Datum
-flowrules_preview_reset(PG_FUNCTION_ARGS)
+ENTRY_POINT(preview_reset)
 {
 	List *collections = texts_from_datum(required_argument(fcinfo, 0, "collections"));
 
@@ -49,8 +44,7 @@ flowrules_preview_reset(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
-Datum
-flowrules_release(PG_FUNCTION_ARGS)
+ENTRY_POINT(release)
 {
 	const char *field = PG_ARGISNULL(1) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(1));
 

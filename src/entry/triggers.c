@@ -10,16 +10,8 @@
 #include "executor/spi.h"
 #include "utils/rel.h"
 
+#include "flowrules.h"
 #include "rules/rules.h"
-
-PG_FUNCTION_INFO_V1(flowrules_note_write);
-PG_FUNCTION_INFO_V1(flowrules_note_draft);
-PG_FUNCTION_INFO_V1(flowrules_prepare);
-PG_FUNCTION_INFO_V1(flowrules_end_publication);
-PG_FUNCTION_INFO_V1(flowrules_settle);
-PG_FUNCTION_INFO_V1(flowrules_gate);
-PG_FUNCTION_INFO_V1(flowrules_keep);
-PG_FUNCTION_INFO_V1(flowrules_review);
 
 /* The rules trust their rows, so they take them from the host's own table and no other. */
 static TriggerData *
@@ -64,8 +56,7 @@ take_note(FunctionCallInfo fcinfo, NoteKind kind, const Row *row)
 			  row->tuple);
 }
 
-Datum
-flowrules_note_write(PG_FUNCTION_ARGS)
+ENTRY_POINT(note_write)
 {
 	Row spec = row_after(fcinfo, "live_specs");
 
@@ -74,8 +65,7 @@ flowrules_note_write(PG_FUNCTION_ARGS)
 	return PointerGetDatum(NULL);
 }
 
-Datum
-flowrules_note_draft(PG_FUNCTION_ARGS)
+ENTRY_POINT(note_draft)
 {
 	Row drafted = row_after(fcinfo, "draft_specs");
 
@@ -83,8 +73,7 @@ flowrules_note_draft(PG_FUNCTION_ARGS)
 	return PointerGetDatum(NULL);
 }
 
-Datum
-flowrules_prepare(PG_FUNCTION_ARGS)
+ENTRY_POINT(prepare)
 {
 	Row publication = row_after(fcinfo, "publications");
 
@@ -93,8 +82,7 @@ flowrules_prepare(PG_FUNCTION_ARGS)
 }
 
 /* A commit is noted for Settle, and any other ending goes to Undo. */
-Datum
-flowrules_end_publication(PG_FUNCTION_ARGS)
+ENTRY_POINT(end_publication)
 {
 	Row publication = row_after(fcinfo, "publications");
 	Row before = {((TriggerData *) fcinfo->context)->tg_trigtuple, publication.desc};
@@ -109,16 +97,14 @@ flowrules_end_publication(PG_FUNCTION_ARGS)
 	return PointerGetDatum(NULL);
 }
 
-Datum
-flowrules_settle(PG_FUNCTION_ARGS)
+ENTRY_POINT(settle)
 {
 	(void) check_call(fcinfo, "live_specs", TRIGGER_EVENT_AFTER);
 	settle_commit();
 	return PointerGetDatum(NULL);
 }
 
-Datum
-flowrules_gate(PG_FUNCTION_ARGS)
+ENTRY_POINT(gate)
 {
 	Row row = new_row(check_call(fcinfo, "live_specs", TRIGGER_EVENT_BEFORE));
 	Datum spec =
@@ -132,16 +118,14 @@ flowrules_gate(PG_FUNCTION_ARGS)
 		heap_modify_tuple_by_cols(row.tuple, row.desc, 1, &column, &spec, &isnull));
 }
 
-Datum
-flowrules_keep(PG_FUNCTION_ARGS)
+ENTRY_POINT(keep)
 {
 	(void) check_call(fcinfo, "live_specs", TRIGGER_EVENT_AFTER);
 	keep_commit();
 	return PointerGetDatum(NULL);
 }
 
-Datum
-flowrules_review(PG_FUNCTION_ARGS)
+ENTRY_POINT(review)
 {
 	Row discover = row_after(fcinfo, "discovers");
 

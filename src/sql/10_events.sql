@@ -1,7 +1,7 @@
 -- The log.  No table of flowrules has a foreign key to the host, because a restore creates the
 -- extension before the host's tables.
 
-CREATE TABLE flowrules.events (
+CREATE TABLE IF NOT EXISTS flowrules.events (
 	id bigserial PRIMARY KEY,
 	at timestamptz NOT NULL DEFAULT clock_timestamp(),
 	catalog_name text,
@@ -19,16 +19,17 @@ CREATE TABLE flowrules.events (
 );
 COMMENT ON TABLE flowrules.events IS 'What flowrules did, or declined to do';
 
-CREATE INDEX events_by_name ON flowrules.events (catalog_name, id);
-CREATE INDEX events_by_collection ON flowrules.events (collection) WHERE collection IS NOT NULL;
-CREATE INDEX events_by_time ON flowrules.events (at);
+CREATE INDEX IF NOT EXISTS events_by_name ON flowrules.events (catalog_name, id);
+CREATE INDEX IF NOT EXISTS events_by_collection ON flowrules.events (collection)
+	WHERE collection IS NOT NULL;
+CREATE INDEX IF NOT EXISTS events_by_time ON flowrules.events (at);
 
 COMMENT ON SEQUENCE flowrules.events_id_seq IS 'Numbers the events';
 SELECT pg_extension_config_dump('flowrules.events', '');
 SELECT pg_extension_config_dump('flowrules.events_id_seq', '');
 
 -- Anyone may LISTEN, so the notification carries nothing but the id.
-CREATE FUNCTION flowrules._log(
+CREATE OR REPLACE FUNCTION flowrules._log(
 	catalog_name text, action text, detail text,
 	pub_id macaddr8 DEFAULT NULL, publication_id macaddr8 DEFAULT NULL,
 	draft_id macaddr8 DEFAULT NULL, hold_id bigint DEFAULT NULL, collection text DEFAULT NULL,
@@ -48,9 +49,8 @@ END
 $$;
 COMMENT ON FUNCTION flowrules._log IS 'Internal: adds an event and announces it';
 
-CREATE FUNCTION flowrules._log_operator(catalog_name text, action text, deed text)
+CREATE OR REPLACE FUNCTION flowrules._log_operator(catalog_name text, action text, deed text)
 RETURNS void
 LANGUAGE sql
 RETURN flowrules._log(catalog_name, action, format('Role %I %s.', session_user, deed));
 COMMENT ON FUNCTION flowrules._log_operator IS 'Internal: adds an event for what an operator did';
-

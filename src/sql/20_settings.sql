@@ -1,6 +1,6 @@
 -- Modes, grace periods and the pause.
 
-CREATE TABLE flowrules._settings (
+CREATE TABLE IF NOT EXISTS flowrules._settings (
 	prefix text NOT NULL,
 	rule text NOT NULL CHECK (rule IN ('resets', 'file_sources')),
 	mode text CHECK (mode IN ('enforce', 'observe', 'off')),
@@ -10,11 +10,11 @@ CREATE TABLE flowrules._settings (
 COMMENT ON TABLE flowrules._settings IS 'Internal: the rows behind flowrules.settings';
 SELECT pg_extension_config_dump('flowrules._settings', '');
 
-CREATE VIEW flowrules.settings AS
+CREATE OR REPLACE VIEW flowrules.settings AS
 SELECT prefix, rule, mode, grace FROM flowrules._settings ORDER BY prefix, rule;
 COMMENT ON VIEW flowrules.settings IS 'The modes and grace periods that are set; NULL inherits';
 
-CREATE FUNCTION flowrules._check_prefix(prefix text)
+CREATE OR REPLACE FUNCTION flowrules._check_prefix(prefix text)
 RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -33,7 +33,7 @@ END
 $$;
 COMMENT ON FUNCTION flowrules._check_prefix IS 'Internal: refuses a prefix that covers no name';
 
-CREATE FUNCTION flowrules.set_mode(prefix text, mode text, rule text DEFAULT NULL)
+CREATE OR REPLACE FUNCTION flowrules.set_mode(prefix text, mode text, rule text DEFAULT NULL)
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -63,7 +63,7 @@ $$;
 COMMENT ON FUNCTION flowrules.set_mode IS
 	'Sets a rule, or both, to enforce, observe or off for the tasks under a prefix';
 
-CREATE FUNCTION flowrules.set_grace(prefix text, grace interval)
+CREATE OR REPLACE FUNCTION flowrules.set_grace(prefix text, grace interval)
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -87,14 +87,14 @@ $$;
 COMMENT ON FUNCTION flowrules.set_grace IS
 	'Sets how long a required field may stay away, for the tasks under a prefix';
 
-CREATE TABLE flowrules._pause (
+CREATE TABLE IF NOT EXISTS flowrules._pause (
 	paused boolean PRIMARY KEY DEFAULT true CHECK (paused),
 	since timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 COMMENT ON TABLE flowrules._pause IS 'Internal: has a row while flowrules is paused';
 SELECT pg_extension_config_dump('flowrules._pause', '');
 
-CREATE FUNCTION flowrules.pause()
+CREATE OR REPLACE FUNCTION flowrules.pause()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -106,7 +106,7 @@ END
 $$;
 COMMENT ON FUNCTION flowrules.pause IS 'Makes every rule do nothing, for all tenants';
 
-CREATE FUNCTION flowrules.resume()
+CREATE OR REPLACE FUNCTION flowrules.resume()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -118,4 +118,3 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION flowrules.resume IS 'Ends a pause; the next sweep() catches up';
-

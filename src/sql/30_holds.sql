@@ -1,6 +1,6 @@
 -- Holds, and the resets whose clocks they run on.
 
-CREATE TABLE flowrules._resets (
+CREATE TABLE IF NOT EXISTS flowrules._resets (
 	collection text PRIMARY KEY,
 	journals text,		-- the journal template name, which ends in the generation
 	pub_id macaddr8,	-- of the reset; NULL if flowrules did not see it happen
@@ -10,9 +10,10 @@ CREATE TABLE flowrules._resets (
 COMMENT ON TABLE flowrules._resets IS 'Internal: the latest reset of each collection';
 SELECT pg_extension_config_dump('flowrules._resets', '');
 
-CREATE INDEX _resets_awaiting_schema ON flowrules._resets (collection) WHERE schema_at IS NULL;
+CREATE INDEX IF NOT EXISTS _resets_awaiting_schema ON flowrules._resets (collection)
+	WHERE schema_at IS NULL;
 
-CREATE TABLE flowrules._holds (
+CREATE TABLE IF NOT EXISTS flowrules._holds (
 	id bigserial PRIMARY KEY,
 	materialization text NOT NULL,
 	collection text NOT NULL,
@@ -37,7 +38,7 @@ CREATE TABLE flowrules._holds (
 COMMENT ON TABLE flowrules._holds IS 'Internal: the rows behind flowrules.holds';
 
 -- Two names together, or one field, can be too long for an index, so such keys are hashed.
-CREATE FUNCTION flowrules._entry_hash(materialization text, collection text, field text)
+CREATE OR REPLACE FUNCTION flowrules._entry_hash(materialization text, collection text, field text)
 RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN hashtextextended(materialization || ' ' || collection || ' ' || field, 0);
@@ -45,13 +46,14 @@ COMMENT ON FUNCTION flowrules._entry_hash IS 'Internal: the key by which an entr
 
 -- These two say "open" in different words, so that a query fits only its own.  Believing that
 -- few holds are open, the planner would as soon scan the whole of the other.
-CREATE INDEX _holds_by_task ON flowrules._holds (materialization, hashtext(collection))
+CREATE INDEX IF NOT EXISTS _holds_by_task ON flowrules._holds (materialization, hashtext(collection))
 	WHERE closed_at IS NULL;
-CREATE INDEX _holds_by_collection ON flowrules._holds (collection) WHERE num_nulls(closed_at) = 1;
+CREATE INDEX IF NOT EXISTS _holds_by_collection ON flowrules._holds (collection)
+	WHERE num_nulls(closed_at) = 1;
 
-CREATE INDEX _holds_by_entry
+CREATE INDEX IF NOT EXISTS _holds_by_entry
 	ON flowrules._holds (flowrules._entry_hash(materialization, collection, field), closed_at);
-CREATE INDEX _holds_by_draft ON flowrules._holds (disabling_draft_id)
+CREATE INDEX IF NOT EXISTS _holds_by_draft ON flowrules._holds (disabling_draft_id)
 	WHERE disabling_draft_id IS NOT NULL;
 
 COMMENT ON SEQUENCE flowrules._holds_id_seq IS 'Numbers the holds';
@@ -59,7 +61,7 @@ SELECT pg_extension_config_dump('flowrules._holds', '');
 SELECT pg_extension_config_dump('flowrules._holds_id_seq', '');
 
 -- The due time is worked out on reading, so that set_grace() applies to open holds too.
-CREATE VIEW flowrules.holds AS
+CREATE OR REPLACE VIEW flowrules.holds AS
 SELECT h.materialization, h.resource_path, h.collection, h.kind, h.field, h.config, h.state,
 	   h.held_at,
 	   CASE WHEN h.state = 'held' AND NOT h.dormant AND r.schema_at IS NOT NULL THEN
@@ -91,15 +93,14 @@ LEFT JOIN LATERAL (SELECT schema_at FROM flowrules._resets WHERE collection = h.
 COMMENT ON VIEW flowrules.holds IS
 	'Each require or exclude entry whose field a reset took away, and what became of it';
 
-CREATE FUNCTION flowrules.release(materialization text, field text DEFAULT NULL)
+CREATE OR REPLACE FUNCTION flowrules.release(materialization text, field text DEFAULT NULL)
 RETURNS integer
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_0_2';
 COMMENT ON FUNCTION flowrules.release IS
 	'Gives up the open holds of a materialization, or of one field; returns how many';
 
-CREATE FUNCTION flowrules._give_up_holds()
+CREATE OR REPLACE FUNCTION flowrules._give_up_holds()
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_holds';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_holds_0_2';
 COMMENT ON FUNCTION flowrules._give_up_holds IS
 	'Internal: puts every lifted entry back and closes its hold, for detach()';
-

@@ -1,6 +1,6 @@
 -- What Prepare did to drafts, until it is taken back or becomes a hold.
 
-CREATE TABLE flowrules._draft_edits (
+CREATE TABLE IF NOT EXISTS flowrules._draft_edits (
 	draft_id macaddr8,
 	materialization text,
 	added boolean NOT NULL,		-- Prepare copied the live spec into the draft
@@ -13,7 +13,7 @@ CREATE TABLE flowrules._draft_edits (
 COMMENT ON TABLE flowrules._draft_edits IS 'Internal: drafted specs that Prepare has edited';
 SELECT pg_extension_config_dump('flowrules._draft_edits', '');
 
-CREATE TABLE flowrules._lifts (
+CREATE TABLE IF NOT EXISTS flowrules._lifts (
 	id bigserial PRIMARY KEY,
 	draft_id macaddr8 NOT NULL,
 	materialization text NOT NULL,
@@ -29,28 +29,27 @@ CREATE TABLE flowrules._lifts (
 );
 COMMENT ON TABLE flowrules._lifts IS 'Internal: entries that Prepare lifted from drafts';
 
-CREATE INDEX _lifts_by_draft ON flowrules._lifts (draft_id, materialization);
+CREATE INDEX IF NOT EXISTS _lifts_by_draft ON flowrules._lifts (draft_id, materialization);
 
 COMMENT ON SEQUENCE flowrules._lifts_id_seq IS 'Numbers the lifts';
 SELECT pg_extension_config_dump('flowrules._lifts', '');
 SELECT pg_extension_config_dump('flowrules._lifts_id_seq', '');
 
-CREATE FUNCTION flowrules.prepare_draft(draft_id macaddr8)
+CREATE OR REPLACE FUNCTION flowrules.prepare_draft(draft_id macaddr8)
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_draft';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_draft_0_2';
 COMMENT ON FUNCTION flowrules.prepare_draft IS
 	'Prepares a draft for its resets, for a submitter that is about to seal it';
 
-CREATE FUNCTION flowrules.preview_reset(collections text[])
+CREATE OR REPLACE FUNCTION flowrules.preview_reset(collections text[])
 RETURNS TABLE (materialization text, binding text[], collection text, kind text, field text,
 			   outcome text, detail text)
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_preview_reset';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_preview_reset_0_2';
 COMMENT ON FUNCTION flowrules.preview_reset IS
 	'Lists each entry that resetting these collections would affect; writes nothing';
 
-CREATE FUNCTION flowrules._give_up_lifts()
+CREATE OR REPLACE FUNCTION flowrules._give_up_lifts()
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_lifts';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_lifts_0_2';
 COMMENT ON FUNCTION flowrules._give_up_lifts IS
 	'Internal: takes back every edit of a draft, for detach()';
-

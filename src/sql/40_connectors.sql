@@ -1,16 +1,17 @@
 -- Which images are file sources.  The operator's changes are stored apart from the images that
 -- this script seeds, because those come back at every restore.
 
-CREATE TABLE flowrules._shipped_connectors (image_name text PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS flowrules._shipped_connectors (image_name text PRIMARY KEY);
 COMMENT ON TABLE flowrules._shipped_connectors IS
 	'Internal: the file sources that this version of flowrules knows';
 
+DELETE FROM flowrules._shipped_connectors;
 INSERT INTO flowrules._shipped_connectors
 SELECT 'ghcr.io/estuary/source-' || name
 FROM unnest(ARRAY['azure-blob-storage', 'dropbox', 'gcs', 'google-drive', 'http-file', 'onedrive',
 				  's3', 'sftp', 'sharepoint']) name;
 
-CREATE TABLE flowrules._connector_changes (
+CREATE TABLE IF NOT EXISTS flowrules._connector_changes (
 	image_name text PRIMARY KEY,
 	is_filesource boolean NOT NULL
 );
@@ -18,7 +19,7 @@ COMMENT ON TABLE flowrules._connector_changes IS
 	'Internal: images that the operator added to flowrules.connectors, or removed';
 SELECT pg_extension_config_dump('flowrules._connector_changes', '');
 
-CREATE VIEW flowrules.connectors AS
+CREATE OR REPLACE VIEW flowrules.connectors AS
 SELECT image_name FROM flowrules._connector_changes WHERE is_filesource
 UNION ALL
 SELECT shipped.image_name FROM flowrules._shipped_connectors shipped
@@ -27,12 +28,12 @@ WHERE NOT EXISTS (SELECT FROM flowrules._connector_changes c
 COMMENT ON VIEW flowrules.connectors IS
 	'The file-source images, without tag or digest; change it with INSERT, UPDATE and DELETE';
 
-CREATE FUNCTION flowrules._image_name(image text)
+CREATE OR REPLACE FUNCTION flowrules._image_name(image text)
 RETURNS text
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'flowrules_image_name';
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'flowrules_image_name_0_2';
 COMMENT ON FUNCTION flowrules._image_name IS 'Internal: an image without its tag and digest';
 
-CREATE FUNCTION flowrules._set_connector(image text, wanted boolean)
+CREATE OR REPLACE FUNCTION flowrules._set_connector(image text, wanted boolean)
 RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -51,7 +52,7 @@ $$;
 COMMENT ON FUNCTION flowrules._set_connector IS
 	'Internal: makes an image a file source, or not; says whether that changed anything';
 
-CREATE FUNCTION flowrules._change_connectors()
+CREATE OR REPLACE FUNCTION flowrules._change_connectors()
 RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -80,13 +81,12 @@ END
 $$;
 COMMENT ON FUNCTION flowrules._change_connectors IS 'Internal: makes flowrules.connectors writable';
 
-CREATE TRIGGER change INSTEAD OF INSERT OR UPDATE OR DELETE ON flowrules.connectors
+CREATE OR REPLACE TRIGGER change INSTEAD OF INSERT OR UPDATE OR DELETE ON flowrules.connectors
 FOR EACH ROW EXECUTE FUNCTION flowrules._change_connectors();
 COMMENT ON TRIGGER change ON flowrules.connectors IS 'Stores the operator''s changes';
 
-CREATE FUNCTION flowrules.is_filesource(image text)
+CREATE OR REPLACE FUNCTION flowrules.is_filesource(image text)
 RETURNS boolean
-LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_is_filesource';
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_is_filesource_0_2';
 COMMENT ON FUNCTION flowrules.is_filesource IS
 	'Says whether an image, with any tag or digest, is in flowrules.connectors';
-

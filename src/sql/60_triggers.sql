@@ -1,36 +1,36 @@
 -- The triggers that attach() puts on the host's tables.
 
-CREATE FUNCTION flowrules._note_write() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_write';
+CREATE OR REPLACE FUNCTION flowrules._note_write() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_write_0_2';
 COMMENT ON FUNCTION flowrules._note_write IS 'Internal: notes a written spec, for Settle and Keep';
 
-CREATE FUNCTION flowrules._note_draft() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_draft';
+CREATE OR REPLACE FUNCTION flowrules._note_draft() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_draft_0_2';
 COMMENT ON FUNCTION flowrules._note_draft IS 'Internal: notes an overwritten capture, for Review';
 
-CREATE FUNCTION flowrules._prepare() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare';
+CREATE OR REPLACE FUNCTION flowrules._prepare() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_0_2';
 COMMENT ON FUNCTION flowrules._prepare IS 'Internal: lifts entries from a submitted draft';
 
-CREATE FUNCTION flowrules._end_publication() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_end_publication';
+CREATE OR REPLACE FUNCTION flowrules._end_publication() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_end_publication_0_2';
 COMMENT ON FUNCTION flowrules._end_publication IS
 	'Internal: notes a commit for Settle, or puts lifted entries back after any other ending';
 
-CREATE FUNCTION flowrules._settle() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle';
+CREATE OR REPLACE FUNCTION flowrules._settle() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_2';
 COMMENT ON FUNCTION flowrules._settle IS 'Internal: opens, returns and closes holds at commit';
 
-CREATE FUNCTION flowrules._gate() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_gate';
+CREATE OR REPLACE FUNCTION flowrules._gate() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_gate_0_2';
 COMMENT ON FUNCTION flowrules._gate IS 'Internal: removes autoDiscover from a file source';
 
-CREATE FUNCTION flowrules._keep() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_keep';
+CREATE OR REPLACE FUNCTION flowrules._keep() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_keep_0_2';
 COMMENT ON FUNCTION flowrules._keep IS 'Internal: keeps the bindings that auto-discover dropped';
 
-CREATE FUNCTION flowrules._review() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_review';
+CREATE OR REPLACE FUNCTION flowrules._review() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_review_0_2';
 COMMENT ON FUNCTION flowrules._review IS
 	'Internal: keeps the bindings that an interactive discover dropped from a draft';
 
@@ -41,15 +41,12 @@ COMMENT ON FUNCTION flowrules._review IS
  *
  * The triggers in a commit have no WHEN clause, which every statement would have to compile.
  */
-CREATE VIEW flowrules._triggers AS
-SELECT wanted.name, wanted.host_table,
-	   format('CREATE %s TRIGGER %I %s ON public.%I %s FOR EACH ROW %s '
-			  'EXECUTE FUNCTION flowrules.%s',
-			  CASE WHEN deferred THEN 'CONSTRAINT' END, wanted.name, events, wanted.host_table,
-			  CASE WHEN deferred THEN 'DEFERRABLE INITIALLY DEFERRED' END,
-			  'WHEN (' || condition || ')', call) AS definition,
-	   t.oid IS NOT NULL AS present,
-	   coalesce(t.tgenabled IN ('O', 'A'), false) AS enabled
+CREATE OR REPLACE VIEW flowrules._wanted_triggers AS
+SELECT name, host_table,
+	   concat_ws(' ', 'CREATE', CASE WHEN deferred THEN 'CONSTRAINT' END, 'TRIGGER', name, events,
+				 'ON public.' || host_table,
+				 CASE WHEN deferred THEN 'DEFERRABLE INITIALLY DEFERRED' END, 'FOR EACH ROW',
+				 'WHEN (' || condition || ')', 'EXECUTE FUNCTION flowrules.' || call) AS definition
 FROM (VALUES
 	('flowrules_gate', 'live_specs', 'BEFORE INSERT', false, NULL, '_gate()'),
 	('flowrules_note_write', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id, spec', false,
@@ -67,9 +64,30 @@ FROM (VALUES
 	('flowrules_review', 'discovers', 'AFTER UPDATE OF job_status', false,
 	 $$OLD.job_status ->> 'type' = 'queued' AND NEW.job_status ->> 'type' = 'success'$$,
 	 '_review()')
-) wanted (name, host_table, events, deferred, condition, call)
-LEFT JOIN (pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid
-						JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname = 'public')
-	   ON t.tgname = wanted.name::name AND c.relname = wanted.host_table::name;
-COMMENT ON VIEW flowrules._triggers IS 'Internal: the triggers of flowrules, and their state';
+) wanted (name, host_table, events, deferred, condition, call);
+COMMENT ON VIEW flowrules._wanted_triggers IS 'Internal: the triggers that this release needs';
 
+/*
+ * How the server prints a trigger depends on its version and on the host's types.  So each
+ * trigger's comment quotes the statement that made it, and a dump carries that along.
+ */
+CREATE OR REPLACE VIEW flowrules._triggers AS
+SELECT name, host_table, wanted.definition, wanted.comment,
+	   CASE WHEN wanted.name IS NULL THEN 'obsolete'
+			WHEN present.name IS NULL THEN 'missing'
+			WHEN present.comment IS DISTINCT FROM wanted.comment THEN 'outdated'
+			WHEN present.tgenabled NOT IN ('O', 'A') THEN 'disabled'
+			ELSE 'attached'
+	   END AS state
+FROM (SELECT *, 'Part of flowrules; flowrules.detach() removes it. Made by: ' || definition AS comment
+	  FROM flowrules._wanted_triggers) wanted
+FULL JOIN (SELECT t.tgname::text COLLATE "default" AS name,
+				  c.relname::text COLLATE "default" AS host_table, t.tgenabled,
+				  obj_description(t.oid, 'pg_trigger') AS comment
+		   FROM pg_trigger t
+		   JOIN pg_class c ON c.oid = t.tgrelid
+		   JOIN pg_proc p ON p.oid = t.tgfoid
+		   WHERE c.relnamespace = to_regnamespace('public') AND t.tgparentid = 0
+			 AND p.pronamespace = to_regnamespace('flowrules')) present USING (name, host_table);
+COMMENT ON VIEW flowrules._triggers IS
+	'Internal: the triggers that flowrules needs or has, and the state of each';

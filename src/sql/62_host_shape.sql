@@ -1,6 +1,6 @@
 -- What flowrules needs of the host, and what of that is missing.
 
-CREATE VIEW flowrules._host_columns AS
+CREATE OR REPLACE VIEW flowrules._host_columns AS
 SELECT host_table, split_part(item, ':', 1) AS name, nullif(split_part(item, ':', 2), '') AS type
 FROM (VALUES
 	('public.live_specs',
@@ -29,7 +29,7 @@ FROM (VALUES
 COMMENT ON VIEW flowrules._host_columns IS
 	'Internal: the columns that flowrules uses, with their base type where it matters';
 
-CREATE FUNCTION flowrules._base_type(type oid)
+CREATE OR REPLACE FUNCTION flowrules._base_type(type oid)
 RETURNS regtype
 LANGUAGE sql STABLE STRICT
 BEGIN ATOMIC
@@ -41,7 +41,7 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION flowrules._base_type IS 'Internal: the type under any domains';
 
-CREATE FUNCTION flowrules._host_problems()
+CREATE OR REPLACE FUNCTION flowrules._host_problems()
 RETURNS SETOF text
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -76,4 +76,3 @@ BEGIN ATOMIC
 						AND p.proname = f.name::name AND p.pronargs = f.arguments);
 END;
 COMMENT ON FUNCTION flowrules._host_problems IS 'Internal: what the host lacks';
-

@@ -4,7 +4,7 @@
  * Everything that wants a table queues behind a waiting lock request.  So wait in short spells,
  * each far below the deadlock timeout, and let the queue drain between them.
  */
-CREATE FUNCTION flowrules._lock_host(lock_mode text)
+CREATE OR REPLACE FUNCTION flowrules._lock_host(lock_mode text)
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -36,50 +36,56 @@ $$;
 COMMENT ON FUNCTION flowrules._lock_host IS
 	'Internal: locks the tables that carry the triggers, without holding up others for long';
 
-CREATE FUNCTION flowrules._add_triggers()
+CREATE OR REPLACE FUNCTION flowrules._attach()
 RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
 	problems text := (SELECT string_agg(problem, '; ' ORDER BY problem COLLATE "C")
 					  FROM flowrules._host_problems() problem);
-	wanted record;
+	t record;
 BEGIN
 	IF problems IS NOT NULL THEN
 		RAISE object_not_in_prerequisite_state USING
 			MESSAGE = format('flowrules cannot attach to this database: %s', problems);
 	END IF;
-	IF (SELECT bool_and(enabled) FROM flowrules._triggers) THEN
+	IF NOT EXISTS (SELECT FROM flowrules._triggers WHERE state <> 'attached') THEN
 		RETURN false;
 	END IF;
 
-	PERFORM flowrules._lock_host('SHARE ROW EXCLUSIVE');
-	FOR wanted IN SELECT * FROM flowrules._triggers WHERE NOT enabled LOOP
-		IF wanted.present THEN
-			EXECUTE format('ALTER TABLE public.%I ENABLE TRIGGER %I', wanted.host_table, wanted.name);
-		ELSE
-			EXECUTE wanted.definition;
-			EXECUTE format('COMMENT ON TRIGGER %I ON public.%I IS %L', wanted.name,
-						   wanted.host_table, 'Part of flowrules; flowrules.detach() removes it');
+	-- Only dropping a trigger has to keep readers out.
+	PERFORM flowrules._lock_host(
+		CASE WHEN EXISTS (SELECT FROM flowrules._triggers WHERE state IN ('outdated', 'obsolete'))
+			 THEN 'ACCESS EXCLUSIVE' ELSE 'SHARE ROW EXCLUSIVE' END);
+	FOR t IN SELECT * FROM flowrules._triggers LOOP
+		IF t.state IN ('outdated', 'obsolete') THEN
+			EXECUTE format('DROP TRIGGER %I ON public.%I', t.name, t.host_table);
+		END IF;
+		IF t.state IN ('outdated', 'missing') THEN
+			EXECUTE t.definition;
+			EXECUTE format('COMMENT ON TRIGGER %I ON public.%I IS %L', t.name, t.host_table, t.comment);
+		ELSIF t.state = 'disabled' THEN
+			EXECUTE format('ALTER TABLE public.%I ENABLE TRIGGER %I', t.host_table, t.name);
 		END IF;
 	END LOOP;
 	RETURN true;
 END
 $$;
-COMMENT ON FUNCTION flowrules._add_triggers IS
-	'Internal: checks the host and adds or enables the triggers; says whether any needed it';
+COMMENT ON FUNCTION flowrules._attach IS
+	'Internal: checks the host and makes the triggers this release''s; says whether any needed it';
 
-CREATE FUNCTION flowrules.attach()
+CREATE OR REPLACE FUNCTION flowrules.attach()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-	IF flowrules._add_triggers() THEN
+	IF flowrules._attach() THEN
 		PERFORM flowrules._log_operator(NULL, 'attached', 'attached the triggers');
 	END IF;
 END
 $$;
-COMMENT ON FUNCTION flowrules.attach IS 'Checks the host''s shape, and adds the triggers';
+COMMENT ON FUNCTION flowrules.attach IS
+	'Checks the host''s shape, and adds or renews the triggers';
 
-CREATE FUNCTION flowrules._check_no_open_holds()
+CREATE OR REPLACE FUNCTION flowrules._check_no_open_holds()
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -95,7 +101,7 @@ END
 $$;
 COMMENT ON FUNCTION flowrules._check_no_open_holds IS 'Internal: refuses while a hold is open';
 
-CREATE FUNCTION flowrules.detach(force boolean DEFAULT false)
+CREATE OR REPLACE FUNCTION flowrules.detach(force boolean DEFAULT false)
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -117,7 +123,7 @@ BEGIN
 	END IF;
 	PERFORM flowrules._check_no_open_holds();
 
-	FOR attached IN SELECT * FROM flowrules._triggers WHERE present LOOP
+	FOR attached IN SELECT * FROM flowrules._triggers WHERE state <> 'missing' LOOP
 		EXECUTE format('DROP TRIGGER %I ON public.%I', attached.name, attached.host_table);
 	END LOOP;
 	IF FOUND THEN
@@ -127,4 +133,3 @@ END
 $$;
 COMMENT ON FUNCTION flowrules.detach IS
 	'Removes the triggers; refuses while holds are open, unless forced to put their entries back';
-

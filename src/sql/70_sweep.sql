@@ -1,15 +1,15 @@
 -- The scheduled sweep.
 
-CREATE TABLE flowrules._sweeps (at timestamptz NOT NULL);
+CREATE TABLE IF NOT EXISTS flowrules._sweeps (at timestamptz NOT NULL);
 COMMENT ON TABLE flowrules._sweeps IS 'Internal: when the latest sweep ended';
 SELECT pg_extension_config_dump('flowrules._sweeps', '');
 
-CREATE FUNCTION flowrules._sweep()
+CREATE OR REPLACE FUNCTION flowrules._sweep()
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_sweep';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_sweep_0_2';
 COMMENT ON FUNCTION flowrules._sweep IS 'Internal: the work of sweep()';
 
-CREATE FUNCTION flowrules.sweep()
+CREATE OR REPLACE FUNCTION flowrules.sweep()
 RETURNS SETOF flowrules.events
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -22,4 +22,3 @@ END
 $$;
 COMMENT ON FUNCTION flowrules.sweep IS
 	'Catches up, applies the policies that are due and prunes events; returns its own events';
-

@@ -1,25 +1,25 @@
 -- The self-check.
 
-CREATE FUNCTION flowrules._system_user_id()
+CREATE OR REPLACE FUNCTION flowrules._system_user_id()
 RETURNS uuid
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_system_user_id';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_system_user_id_0_2';
 COMMENT ON FUNCTION flowrules._system_user_id IS
 	'Internal: the user named by flowrules.system_user, or NULL';
 
-CREATE FUNCTION flowrules._duration(setting text)
+CREATE OR REPLACE FUNCTION flowrules._duration(setting text)
 RETURNS interval
-LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_duration';
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_duration_0_2';
 COMMENT ON FUNCTION flowrules._duration IS
 	'Internal: a server setting of flowrules, which has no default until the library is loaded';
 
-CREATE FUNCTION flowrules._seconds_since(moment timestamptz)
+CREATE OR REPLACE FUNCTION flowrules._seconds_since(moment timestamptz)
 RETURNS bigint
 LANGUAGE sql
 RETURN floor(extract(epoch FROM clock_timestamp() - moment));
 COMMENT ON FUNCTION flowrules._seconds_since IS 'Internal: an age, for monitoring';
 
 -- An entry is on its way back from its amendment, or from Sweep's first publication for it.
-CREATE VIEW flowrules._open_holds AS
+CREATE OR REPLACE VIEW flowrules._open_holds AS
 SELECT h.state, h.held_at, h.due_at,
 	   h.due_at <= clock_timestamp() AS is_due,
 	   stored.disabling_publication_id IS NOT NULL AS is_disabling,
@@ -31,7 +31,7 @@ FROM flowrules.holds h JOIN flowrules._holds stored USING (id)
 WHERE h.closed_at IS NULL;
 COMMENT ON VIEW flowrules._open_holds IS 'Internal: what status() needs to know of each open hold';
 
-CREATE FUNCTION flowrules._why_sweep_is_needed(last_sweep timestamptz)
+CREATE OR REPLACE FUNCTION flowrules._why_sweep_is_needed(last_sweep timestamptz)
 RETURNS text
 LANGUAGE sql
 RETURN CASE
@@ -45,7 +45,7 @@ END;
 COMMENT ON FUNCTION flowrules._why_sweep_is_needed IS
 	'Internal: the work that is waiting for a sweep, or NULL';
 
-CREATE FUNCTION flowrules._installation_checks()
+CREATE OR REPLACE FUNCTION flowrules._installation_checks()
 RETURNS TABLE (item text, ok boolean, value bigint, detail text)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -65,11 +65,10 @@ BEGIN
 
 	RETURN QUERY
 	SELECT 'triggers', count(*) = 0, count(*),
-		   coalesce(string_agg(format('%s on %s is %s', name, host_table,
-									  CASE WHEN present THEN 'disabled' ELSE 'missing' END),
+		   coalesce(string_agg(format('%s on %s is %s', name, host_table, state),
 							   '; ' ORDER BY name COLLATE "C") || '; attach() mends that',
 					'every trigger is attached and enabled')
-	FROM flowrules._triggers WHERE NOT enabled;
+	FROM flowrules._triggers WHERE state <> 'attached';
 
 	RETURN QUERY
 	SELECT 'pause', count(*) = 0, flowrules._seconds_since(min(since)),
@@ -80,7 +79,7 @@ $$;
 COMMENT ON FUNCTION flowrules._installation_checks IS
 	'Internal: the items of status() that say whether the rules can run';
 
-CREATE FUNCTION flowrules._progress_checks()
+CREATE OR REPLACE FUNCTION flowrules._progress_checks()
 RETURNS TABLE (item text, ok boolean, value bigint, detail text)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -101,7 +100,7 @@ $$;
 COMMENT ON FUNCTION flowrules._progress_checks IS
 	'Internal: the items of status() that say whether holds are moving on';
 
-CREATE FUNCTION flowrules._figures()
+CREATE OR REPLACE FUNCTION flowrules._figures()
 RETURNS TABLE (item text, value bigint, detail text)
 LANGUAGE sql
 BEGIN ATOMIC
@@ -132,7 +131,7 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION flowrules._figures IS 'Internal: the counts and ages of status()';
 
-CREATE FUNCTION flowrules.status()
+CREATE OR REPLACE FUNCTION flowrules.status()
 RETURNS TABLE (item text, ok boolean, value bigint, detail text)
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
@@ -143,4 +142,3 @@ BEGIN ATOMIC
 	SELECT f.item, true, f.value, f.detail FROM flowrules._figures() f;
 END;
 COMMENT ON FUNCTION flowrules.status IS 'Checks the installation, with numbers for monitoring';
-

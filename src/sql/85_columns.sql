@@ -38,4 +38,3 @@ COMMENT ON COLUMN flowrules.settings.grace IS
 	'How long a required field may stay away; NULL inherits';
 
 COMMENT ON COLUMN flowrules.connectors.image_name IS 'An image without its tag and digest';
-

@@ -28,7 +28,7 @@ assert_named settings "$(sql "LOAD 'flowrules'; SELECT name FROM pg_settings WHE
 assert_named 'status items' "$(sql 'SELECT item FROM flowrules.status()')"
 
 c_source=$(find src -name '*.c' -exec cat {} + | tr -s '\n\t' '  ')
-sql_source=$(cat src/sql/*.sql | tr -s '\n\t' '  ')
+sql_source=$(cat src/sql/*.sql src/sql/install/*.sql | tr -s '\n\t' '  ')
 
 # An action is written in an Event, is passed to a function that takes one, or is a hold's state.
 actions() {

@@ -21,7 +21,7 @@ ledger_is_paused(void)
 bool
 ledger_is_active(void)
 {
-	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules._triggers WHERE present");
+	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules._triggers WHERE state <> 'missing'");
 
 	return !ledger_is_paused() && query_run(&query, NO_ARGS) > 0;
 }

@@ -1,4 +1,4 @@
--- The install script is the files of src/sql, joined in the order of their names.
+-- The start of the install script: checks of the database and the schema.
 
 \echo Use "CREATE EXTENSION flowrules" to load this file. \quit
 

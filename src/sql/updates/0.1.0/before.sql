@@ -1,0 +1,24 @@
+-- The start of the update from 0.1.0.  The files of src/sql follow, and create or replace every
+-- object.  So this only clears their way, and alters the tables that 0.1.0 has.
+
+\echo Use "ALTER EXTENSION flowrules UPDATE" to load this file. \quit
+
+-- Documented functions and views stay, with the grants and the views that operators have put on
+-- them, and so do trigger functions.  The old body of status() would pin what it calls.
+CREATE OR REPLACE FUNCTION flowrules.status()
+RETURNS TABLE (item text, ok boolean, value bigint, detail text)
+LANGUAGE plpgsql AS 'BEGIN END';
+
+DROP INDEX flowrules.events_by_name, flowrules.events_by_collection, flowrules.events_by_time,
+	flowrules._resets_awaiting_schema, flowrules._holds_by_task, flowrules._holds_by_collection,
+	flowrules._holds_by_entry, flowrules._holds_by_draft, flowrules._lifts_by_draft;
+
+DROP FUNCTION flowrules._add_triggers, flowrules._base_type, flowrules._check_no_open_holds,
+	flowrules._check_prefix, flowrules._duration, flowrules._entry_hash, flowrules._figures,
+	flowrules._give_up_holds, flowrules._give_up_lifts, flowrules._host_problems,
+	flowrules._image_name, flowrules._installation_checks, flowrules._lock_host, flowrules._log,
+	flowrules._log_operator, flowrules._progress_checks, flowrules._seconds_since,
+	flowrules._set_connector, flowrules._sweep, flowrules._system_user_id,
+	flowrules._why_sweep_is_needed;
+
+DROP VIEW flowrules._host_columns, flowrules._open_holds, flowrules._triggers;
