@@ -9,15 +9,15 @@
 #include "utils/builtins.h"
 #include "utils/tuplestore.h"
 
+#include "fields/fields.h"
 #include "flowrules.h"
-#include "model/fields.h"
 
 ENTRY_POINT(fields)
 {
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 	Span collection = span_of_cstring(text_to_cstring(PG_GETARG_TEXT_PP(0)));
 	Inference inference = PG_GETARG_BOOL(1) ? INFERENCE_PLACEHOLDER : INFERENCE_AS_HELD;
-	List *names = fields_names(fields_predict(collection, inference, NO_SPAN));
+	List *names = fields_names(fields_predict(collection, inference, NO_SPAN, NIL));
 	ListCell *cell;
 
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);

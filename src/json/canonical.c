@@ -9,7 +9,7 @@
 
 #include "nodes/pg_list.h"
 
-#include "json/canonical.h"
+#include "json/json.h"
 
 /*
  * Values nested deeper than this are compared byte for byte.  Each level reads its text again,

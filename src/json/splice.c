@@ -12,7 +12,7 @@
 #include "varatt.h"
 #endif
 
-#include "json/splice.h"
+#include "json/json.h"
 
 /* A range of the document, perhaps empty, and what takes its place. */
 typedef struct Splice

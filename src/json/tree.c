@@ -12,7 +12,12 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
-#include "json/tree.h"
+#include "json/json.h"
+
+#define TREE_MAX_BYTES (16 << 20)
+#define TREE_MAX_DEPTH 1000
+#define TREE_MAX_CONTAINERS 200000
+#define TREE_MAX_VALUES 1000000
 
 /* json-c cannot be interrupted, so it gets the text in pieces of about this size. */
 #define PIECE_BYTES 65536
@@ -62,6 +67,14 @@ check_allocated(bool allocated)
 }
 
 static void
+check_well_formed(const Parse *parse, bool well_formed)
+{
+	if (!well_formed)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+						errmsg("%s is malformed JSON", parse->what)));
+}
+
+static void
 check_limit(const Parse *parse, size_t count, size_t limit, const char *unit)
 {
 	if (count > limit)
@@ -77,9 +90,7 @@ feed(Parse *parse, bool last)
 
 	/* Only the terminator tells json-c that a bare number has ended. */
 	parse->root = json_tokener_parse_ex(parse->tokener, piece->data, piece->len + last);
-	if (json_tokener_get_error(parse->tokener) != expected)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-						errmsg("%s is malformed JSON", parse->what)));
+	check_well_formed(parse, json_tokener_get_error(parse->tokener) == expected);
 	resetStringInfo(piece);
 	CHECK_FOR_INTERRUPTS();
 }
@@ -186,8 +197,7 @@ tree_parse(Span text, const char *what)
 	pfree(parse->piece.data);
 
 	/* json-c takes an unclosed comment for the end, and returns the last value that it read. */
-	if (tree_kind(wrap(parse->root)) != span_kind(text))
-		report_malformed();
+	check_well_formed(parse, tree_kind(wrap(parse->root)) == span_kind(text));
 	return wrap(parse->root);
 }
 

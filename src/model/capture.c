@@ -4,8 +4,7 @@
  */
 #include "postgres.h"
 
-#include "json/canonical.h"
-#include "json/splice.h"
+#include "json/json.h"
 #include "model/capture.h"
 
 /* An image without its tag and digest.  A colon before the last slash is a registry's port. */

@@ -5,8 +5,8 @@
 #ifndef FLOWRULES_MODEL_COLLECTION_H
 #define FLOWRULES_MODEL_COLLECTION_H
 
-#include "model/fields.h"
-#include "model/name_map.h"
+#include "fields/fields.h"
+#include "json/json.h"
 
 typedef struct CollectionModel
 {

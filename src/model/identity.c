@@ -11,7 +11,7 @@
 
 #include "miscadmin.h"
 
-#include "json/canonical.h"
+#include "json/json.h"
 #include "model/task.h"
 
 #define MAX_LABEL_BYTES 200

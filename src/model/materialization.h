@@ -5,7 +5,7 @@
 #ifndef FLOWRULES_MODEL_MATERIALIZATION_H
 #define FLOWRULES_MODEL_MATERIALIZATION_H
 
-#include "model/fields.h"
+#include "fields/fields.h"
 #include "model/task.h"
 
 /*

@@ -10,7 +10,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "json/splice.h"
+#include "json/json.h"
 #include "model/revision.h"
 
 /* All that is to change in one binding. */

@@ -4,8 +4,7 @@
  */
 #include "postgres.h"
 
-#include "json/canonical.h"
-#include "json/splice.h"
+#include "json/json.h"
 #include "model/revision.h"
 
 /* A model without the members that mean the same as their absence. */

@@ -9,8 +9,7 @@
 #include "lib/stringinfo.h"
 #include "nodes/pg_list.h"
 
-#include "json/span.h"
-#include "model/name_map.h"
+#include "json/json.h"
 
 /* Ten times a model of 10,000 bindings.  They bound the memory that one tenant can take. */
 #define MAX_MODEL_MB 32

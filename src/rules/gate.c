@@ -8,7 +8,7 @@
  */
 #include "postgres.h"
 
-#include "json/canonical.h"
+#include "json/json.h"
 #include "rules/common/amend.h"
 #include "rules/common/attempt.h"
 #include "rules/common/file_source.h"

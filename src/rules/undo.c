@@ -7,7 +7,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "json/splice.h"
+#include "json/json.h"
 #include "model/revision.h"
 #include "rules/common/attempt.h"
 #include "rules/common/scratch.h"

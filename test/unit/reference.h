@@ -7,7 +7,7 @@
 
 #include "nodes/pg_list.h"
 
-#include "json/span.h"
+#include "json/json.h"
 
 typedef struct Json
 {

@@ -17,7 +17,7 @@ struct Forecast
 	Span model;
 	Inference inference;
 	Span given;
-	Prediction *prediction; /* made for the first question */
+	Prediction *prediction; /* made for the first question, and anew for each pointer */
 	const char *doubt;		/* why a question has failed; no further one is then asked */
 };
 
@@ -47,9 +47,10 @@ answer(void *arg)
 	Question *question = arg;
 	Forecast *forecast = question->forecast;
 
-	if (forecast->prediction == NULL)
-		forecast->prediction =
-			fields_predict(forecast->model, forecast->inference, forecast->given);
+	if (forecast->prediction == NULL || question->pointer != NULL)
+		forecast->prediction = fields_predict(
+			forecast->model, forecast->inference, forecast->given,
+			question->pointer ? list_make1(unconstify(char *, question->pointer)) : NIL);
 	if (question->field != NULL)
 		question->status = fields_status(forecast->prediction, question->field);
 	else

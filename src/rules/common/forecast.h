@@ -5,7 +5,7 @@
 #ifndef FLOWRULES_RULES_COMMON_FORECAST_H
 #define FLOWRULES_RULES_COMMON_FORECAST_H
 
-#include "model/fields.h"
+#include "fields/fields.h"
 
 typedef struct Forecast Forecast;
 

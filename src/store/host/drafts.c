@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "json/span.h"
+#include "json/json.h"
 #include "store/host.h"
 #include "store/query.h"
 

@@ -10,7 +10,7 @@
 
 #include "utils/builtins.h"
 
-#include "json/splice.h"
+#include "json/json.h"
 #include "store/ledger.h"
 #include "store/probe.h"
 #include "store/query.h"

@@ -21,7 +21,8 @@ ask(void *arg)
 {
 	Question *question = arg;
 
-	question->answer = fields_predict(question->model, question->inference, question->given);
+	question->answer =
+		fields_predict(question->model, question->inference, question->given, NIL);
 }
 
 static Prediction *
@@ -186,7 +187,7 @@ check_collection(const text *input, Json *parsed)
 	if (parsed == NULL)
 	{
 		if (is_utf8(bytes_of(input)) && one_in(4))
-			fields_predict(span_of_text(input), inference, NO_SPAN);
+			fields_predict(span_of_text(input), inference, NO_SPAN, NIL);
 		return;
 	}
 

@@ -4,8 +4,7 @@
  */
 #include "postgres.h"
 
-#include "json/canonical.h"
-#include "json/tree.h"
+#include "json/json.h"
 
 #include "../subject.h"
 

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "json/splice.h"
+#include "json/json.h"
 #include "model/revision.h"
 
 #include "../subject.h"

@@ -6,8 +6,8 @@
 
 #include "lib/stringinfo.h"
 
-#include "model/schema/pattern.h"
-#include "model/schema/url.h"
+#include "fields/pattern.h"
+#include "fields/url.h"
 
 #include "../subject.h"
 

@@ -7,7 +7,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "json/span.h"
+#include "json/json.h"
 
 /*
  * A place in a collection's model, spelled out only if an error needs it.  NULL is the model.

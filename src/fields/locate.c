@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "model/schema/pattern.h"
-#include "model/schema/shape.h"
+#include "fields/pattern.h"
+#include "fields/shape.h"
 
 bool
 shape_may_have_index(const Shape *shape, int64 index)

@@ -6,7 +6,7 @@
 
 #include "miscadmin.h"
 
-#include "model/schema/pointer.h"
+#include "fields/pointer.h"
 
 /* Adds a token: the name, or without one the index. */
 void

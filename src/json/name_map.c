@@ -7,7 +7,7 @@
 #include "common/hashfn.h"
 #include "port/pg_bitutils.h"
 
-#include "model/name_map.h"
+#include "json/json.h"
 
 typedef struct Slot
 {
@@ -35,6 +35,7 @@ struct NameMap
 	slots_hash *slots;
 };
 
+/* The table lives in the memory context that is current here. */
 NameMap *
 name_map_create(void)
 {
@@ -44,6 +45,7 @@ name_map_create(void)
 	return map;
 }
 
+/* NULL if the name is not there. */
 void *
 name_map_get(const NameMap *map, const char *name)
 {
@@ -52,6 +54,7 @@ name_map_get(const NameMap *map, const char *name)
 	return slot ? slot->value : NULL;
 }
 
+/* Adds or replaces a value.  The name is not copied. */
 void
 name_map_put(NameMap *map, const char *name, void *value)
 {

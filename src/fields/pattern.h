@@ -5,7 +5,7 @@
 #ifndef FLOWRULES_MODEL_SCHEMA_PATTERN_H
 #define FLOWRULES_MODEL_SCHEMA_PATTERN_H
 
-#include "model/schema/charset.h"
+#include "fields/charset.h"
 
 /* A class without, and with, the characters that are in doubt.  Negation swaps the two. */
 typedef struct Class

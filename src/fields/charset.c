@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "model/schema/charset.h"
+#include "fields/charset.h"
 
 static Charset
 make_set(Work *work, int capacity)

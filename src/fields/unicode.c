@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "model/schema/charset.h"
+#include "fields/charset.h"
 
 #define MAX_ASCII 0x7F
 

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "model/schema/schema.h"
-#include "model/schema/url.h"
+#include "fields/schema.h"
+#include "fields/url.h"
 
 /* Resolving a URL makes a few copies of it, and encoding may triple one. */
 #define URL_COPIES 4

@@ -5,9 +5,9 @@
 #ifndef FLOWRULES_MODEL_SCHEMA_SCHEMA_H
 #define FLOWRULES_MODEL_SCHEMA_SCHEMA_H
 
-#include "model/schema/bundle.h"
-#include "model/schema/pointer.h"
-#include "model/schema/values.h"
+#include "fields/bundle.h"
+#include "fields/pointer.h"
+#include "fields/values.h"
 
 #define NO_MAXIMUM (-1)
 

@@ -9,7 +9,7 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
-#include "model/schema/values.h"
+#include "fields/values.h"
 
 #define MAX_EXPONENT (PG_INT64_MAX / 2)
 #define MAX_COUNT_DIGITS 18

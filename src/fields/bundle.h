@@ -5,8 +5,8 @@
 #ifndef FLOWRULES_MODEL_SCHEMA_BUNDLE_H
 #define FLOWRULES_MODEL_SCHEMA_BUNDLE_H
 
-#include "json/tree.h"
-#include "model/fields.h"
+#include "fields/fields.h"
+#include "json/json.h"
 
 typedef struct Bundle
 {

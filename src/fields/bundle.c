@@ -9,8 +9,8 @@
 
 #include "miscadmin.h"
 
-#include "model/schema/bundle.h"
-#include "model/schema/pointer.h"
+#include "fields/bundle.h"
+#include "fields/pointer.h"
 
 #define WRITE_SCHEMA_URI "flow://write-schema"
 #define RELAXED_WRITE_SCHEMA_URI "flow://relaxed-write-schema"

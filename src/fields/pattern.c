@@ -11,7 +11,7 @@
  */
 #include "postgres.h"
 
-#include "model/schema/pattern.h"
+#include "fields/pattern.h"
 
 #define VISITS_PER_STEP 8
 

@@ -9,8 +9,8 @@
 
 #include "miscadmin.h"
 
-#include "model/schema/pattern.h"
-#include "model/schema/shape.h"
+#include "fields/pattern.h"
+#include "fields/shape.h"
 
 const ObjectPart empty_object_part = {0};
 const ArrayPart empty_array_part = {.max_items = NO_MAXIMUM};

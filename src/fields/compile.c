@@ -10,8 +10,8 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
-#include "model/schema/pattern.h"
-#include "model/schema/pointer.h"
+#include "fields/pattern.h"
+#include "fields/pointer.h"
 
 /* Instructions in a program, where counted repetitions are written out. */
 #define MAX_PATTERN_SIZE 20000

@@ -11,7 +11,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "model/schema/work.h"
+#include "fields/work.h"
 
 #define INITIAL_TABLE_SIZE 16
 

@@ -5,8 +5,8 @@
 #ifndef FLOWRULES_MODEL_SCHEMA_VALUES_H
 #define FLOWRULES_MODEL_SCHEMA_VALUES_H
 
-#include "json/tree.h"
-#include "model/schema/work.h"
+#include "fields/work.h"
+#include "json/json.h"
 
 /* A set of the bits below. */
 typedef int Types;

@@ -5,7 +5,7 @@
 #ifndef FLOWRULES_MODEL_SCHEMA_SHAPE_H
 #define FLOWRULES_MODEL_SCHEMA_SHAPE_H
 
-#include "model/schema/schema.h"
+#include "fields/schema.h"
 
 /*
  * Shapes and their parts are immutable and freely shared.  A NULL shape is an unset one, which
@@ -89,8 +89,5 @@ extern const Shape *shape_of_bundle(Work *work, const Bundle *bundle);
 /* in locate.c */
 extern Existence shape_locate(Work *work, const Shape *root, const char *pointer, Types *types);
 extern bool shape_may_have_index(const Shape *shape, int64 index);
-
-/* in compact.c */
-extern const Shape *shape_compact(Work *work, const Shape *shape, MemoryContext destination);
 
 #endif

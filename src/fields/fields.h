@@ -2,12 +2,10 @@
  * fields.h
  *		Predicting which fields Flow will give a collection, from its model.
  */
-#ifndef FLOWRULES_MODEL_FIELDS_H
-#define FLOWRULES_MODEL_FIELDS_H
+#ifndef FLOWRULES_FIELDS_H
+#define FLOWRULES_FIELDS_H
 
-#include "nodes/pg_list.h"
-
-#include "json/span.h"
+#include "json/json.h"
 
 #define INFERRED_SCHEMA_URI "flow://inferred-schema"
 
@@ -33,13 +31,14 @@ typedef enum Inference
 typedef struct Prediction Prediction;
 
 /* Raises an error wherever the answer would not be certain. */
-extern Prediction *fields_predict(Span collection, Inference inference, Span given);
+extern Prediction *fields_predict(Span collection, Inference inference, Span given,
+								  const List *pointers);
 
-/* The names, as C strings, sorted by bytes. */
+/* These only look an answer up. */
 extern List *fields_names(const Prediction *prediction);
 extern FieldStatus fields_status(const Prediction *prediction, const char *field);
-
-/* Could a valid document hold a value other than null at this JSON pointer? */
+extern const char *fields_pointer(const Prediction *prediction, const char *field);
+extern bool fields_is_location(const Prediction *prediction, const char *pointer);
 extern bool fields_admit(const Prediction *prediction, const char *pointer);
 
 #endif

@@ -9,7 +9,7 @@
 #include "lib/qunique.h"
 #include "miscadmin.h"
 
-#include "model/schema/schema.h"
+#include "fields/schema.h"
 
 #define FIRST_BASE "schema://bundle"
 

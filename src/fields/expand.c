@@ -9,7 +9,7 @@
 
 #include "miscadmin.h"
 
-#include "model/schema/shape.h"
+#include "fields/shape.h"
 
 #define MAX_EXPANSION_DEPTH 1000
 

@@ -7,7 +7,7 @@
 
 #include "mb/pg_wchar.h"
 
-#include "model/schema/work.h"
+#include "fields/work.h"
 
 #define MAX_CODE_POINT 0x10FFFF
 
