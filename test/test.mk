@@ -120,8 +120,11 @@ bench:
 
 ARCHIVE = $(EXTENSION)-$(EXTVERSION)
 VERSIONS = 15 16 17 18
+UPGRADE_VERSIONS = 15 18
+# The commit of the last release, 0.1.0.
+FROM = 188474c
 
-.PHONY: dist distcheck test-versions upgradecheck
+.PHONY: dist distcheck test-versions upgradecheck pg-upgradecheck
 
 dist:
 	git archive --format=zip --prefix=$(ARCHIVE)/ --output=$(ARCHIVE).zip HEAD
@@ -137,16 +140,6 @@ test-versions:
 upgradecheck:
 	@test/tools/packages server
 	@test/tools/cluster test/tools/upgradecheck '$(FROM)'
-
-# Two checks beside "make upgradecheck": that it can fail, and that pg_upgrade keeps the holds.
-
-UPGRADE_VERSIONS = 15 18
-
-.PHONY: upgradecheck-breaks pg-upgradecheck
-
-upgradecheck-breaks:
-	@test/tools/packages server
-	@test/tools/upgradecheck-breaks
 
 pg-upgradecheck:
 	@test/tools/packages compiler

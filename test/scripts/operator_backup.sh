@@ -25,12 +25,7 @@ restore() {
 		       flowrules.is_filesource('ghcr.io/estuary/source-sftp')"
 }
 
-seed_with_grant() {
-	variant=$1 seed
-	sql 'GRANT USAGE ON SCHEMA flowrules TO stats_loader; GRANT SELECT ON flowrules.holds TO stats_loader'
-}
-
-seed_with_grant older
+seed
 remember_rows
 assert_equal 'all but what the install script fills is dumped, and has a row to compare' \
 	"$(sql "SELECT oid::regclass FROM pg_class
@@ -42,7 +37,7 @@ restore plain
 check_returns
 
 # A pause would hide a rule that fires, so this time there is none.
-seed_with_grant newer
+variant=newer seed
 sql 'SELECT flowrules.resume()'
 remember_rows
 restore plain

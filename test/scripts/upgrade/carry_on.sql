@@ -6,6 +6,7 @@ SELECT FROM flowrules.sweep();
 SELECT story.rest();
 SELECT story.fields_return(t) FROM unnest('{held, lapsed, aborted, lifted, disabling}'::text[]) t;
 SELECT FROM flowrules.sweep();
+SELECT story.discover('gated/s3', 'refresh');
 \o
 
 DO $$
@@ -29,5 +30,9 @@ BEGIN
     ASSERT found IS NULL, found;
 
     ASSERT story.get(story.live('held/s3'), '{autoDiscover}') IS NULL, 'the capture is not gated';
+
+    found := (SELECT string_agg(concat_ws(' ', b #>> '{resource,stream}', b ->> 'disable'), ', ')
+              FROM json_array_elements(story.drafted('gated/s3', 'refresh') -> 'bindings') b);
+    ASSERT found = 'bucket/logs/, bucket/ true', format('a discover drafts: %s', found);
 END
 $$;

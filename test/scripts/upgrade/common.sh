@@ -34,11 +34,25 @@ check() {
 	fi
 }
 
+# answers ROWS QUERY
+answers() {
+	diff - <(run --command "$2" 2>&1) <<<"$1"
+}
+
+check_host_rows() {
+	check "the host's rows are unchanged" answers '' 'SELECT array_agg(c) FROM story.changes() c'
+}
+
 check_rows() {
-	run --file "$work/read.sql" >"$work/kept" || true
-	check "the stored rows and sequences are unchanged" diff -u "$work/stored" "$work/kept"
-	check "the host's rows are unchanged" \
-		diff /dev/null <(run --command 'SELECT * FROM story.changes()' 2>&1)
+	check "the stored rows and sequences are unchanged" diff -u "$work/stored" <(run --file "$work/read.sql")
+	check_host_rows
+}
+
+# A new release may add rows, which moves its sequences on.
+check_rows_remain() {
+	check "every stored value is still there" diff /dev/null \
+		<(comm -23 <(grep -v '^[^|]*_seq|' "$work/stored" | sort) <(run --file "$work/read.sql" | sort))
+	check_host_rows
 }
 
 check_returns() {
