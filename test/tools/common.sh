@@ -30,6 +30,11 @@ report() {
 	echo "$1" >>"$TALLY"
 }
 
+# claim TEST: succeeds for only one of the jobs of run-tests.
+claim() {
+	mkdir "$TALLY.${1//\//.}" 2>/dev/null
+}
+
 # Runs a command as the owner of throwaway clusters. PostgreSQL refuses root, and the
 # postgres account could reach the system's own cluster.
 as_server_user() {
