@@ -13,35 +13,40 @@ SELECT pg_temp.matching('b|^c', 'abc', 'ac', 'ca');
 SELECT pg_temp.matching('^a.$', 'ab', 'aé', E'a\n', E'ab\n');
 SELECT pg_temp.matching('(?s)\Aa.\z', E'a\n', 'abc');
 SELECT pg_temp.matching('(?m)^b$', E'a\nb\nc', 'ab');
+SELECT pg_temp.matching('(?m)^$', E'a\n', E'a\r');
 SELECT pg_temp.matching('^\d+$', '12', '٣', '²', 'x');
-SELECT pg_temp.matching('^\w+$', 'a_1', 'é', '名', 'a-b', '€');
+SELECT pg_temp.matching('^\w+$', 'a_1', 'é', '名', 'ա', 'a-b', '€');
 SELECT pg_temp.matching('^\S\s', E'a\t', U&'a\2003', 'ab');
-SELECT pg_temp.matching('(?-u)^\w$', 'e', 'é');
 SELECT pg_temp.matching('\bid\b', 'id', 'x-id', 'x_id', 'éid');
-SELECT pg_temp.matching('\Bid\b{end}', 'id', 'xid', 'xidx');
+SELECT pg_temp.matching('\Bid\b', 'id', 'xid', 'xidx');
 SELECT pg_temp.matching('^(?P<a>x)(?<b>y)(?:z)+?$', 'xyzz', 'xy');
 SELECT pg_temp.matching('^(?i:ké)x', 'KÉx', 'kéX', U&'\212Aéx');
 SELECT pg_temp.matching('(?i)^[^a]$', 'A', 'b');
-SELECT pg_temp.matching('(?x) a \  b # a comment', 'a b', 'ab');
-SELECT pg_temp.matching('^\x41\x{e9}\u0042\.$', 'AéB.', 'AéBx');
-SELECT pg_temp.matching('^\p{Lu}\pL\P{Greek}$', 'Жxy', 'жxy', 'Axλ');
-SELECT pg_temp.matching('^[]a-c[:digit:]-]$', ']', 'b', '7', '-', 'd');
-SELECT pg_temp.matching('^[a-z&&[^b]--c]$', 'a', 'b', 'c');
+SELECT pg_temp.matching('^\x41\u{e9}\u0042\.$', 'AéB.', 'AéBx');
+SELECT pg_temp.matching('^\p{Lu}\pL\P{Nd}$', 'Жxy', 'жxy', 'Ax1');
+SELECT pg_temp.matching('^[]a-c\d-]$', ']', 'b', '7', '-', 'd');
 SELECT pg_temp.matching('^a{2,3}$', 'a', 'aa', 'aaa', 'aaaa');
 SELECT n, pg_temp.matching('^a{256,300}$', repeat('a', n)) <> '=> []' FROM unnest('{255,256,300,301}'::int[]) AS n;
 
--- Nothing is known of Armenian here, which matters only where it decides the match.
-SELECT pg_temp.matching('^\w+$', 'ա');
-SELECT pg_temp.matching('^\w+', 'aա', '-ա');
-SELECT pg_temp.matching('\p{Emoji}', 'a');
-SELECT pg_temp.matching('a(?=b)', 'ab');
-SELECT pg_temp.matching('(a)\1', 'aa');
+-- Syntax that Rust and PCRE2 read differently is refused, and so is what only one of them has.
+SELECT pg_temp.matching(pattern, 'a')
+FROM unnest(ARRAY['a\b{end}', '\<a', '[a-z&&b]', '[a-z--b]', '[a~~b]', '[a[b]]', '[[:alpha:]]', '[]-a]', 'a++', 'a{,2}',
+	'\v', '\x{e9}', '\p{Greek}', '(?i)\p{Lu}', '(?i)[a-\uffff]', '(?x)[a b]', '(?-u)\w', 'a(?=b)', '(a)\1', '(*ACCEPT)']) AS pattern;
+-- So is a name with a character that only one of them counts in a word, if the pattern asks about words.
+SELECT pg_temp.matching(pattern, name) FROM unnest(ARRAY['^\w+$', '^m']) AS pattern, unnest(ARRAY['m²', 'कि']) AS name;
+-- Or one that PCRE2's version of Unicode does not have, if the pattern asks about its category.
+SELECT pattern, pg_temp.matching(pattern, U&'\+0DFFFD') ~ '0A000: cannot tell' FROM unnest(ARRAY['\d', '.']) AS pattern;
+-- A name that text cannot hold is never matched.
+SELECT pg_temp.of_schema('{"required": ["\u0000"], "patternProperties": {"^.$": {}}}');
 -- A pattern that meets no name is never read.
 SELECT pg_temp.of_schema('{"patternProperties": {"a(?=b)": {}}}');
-
+-- Malformed patterns.
 SELECT pg_temp.matching(pattern, 'a')
-FROM unnest(ARRAY['(a', 'a)', '[a', '*', 'a{2,1}', '[b-a]', '\x{110000}', '(a{200}){200}']) AS pattern;
+FROM unnest(ARRAY['(a', 'a)', 'a{2,1}', '[b-a]', '\u{110000}']) AS pattern;
 
--- Patterns that make other engines backtrack, or labour to compile, are ordinary here.
-SELECT pg_temp.matching(pattern, 'ac', repeat('a', 200))
-FROM unnest(ARRAY['^(a*)*c', '(a?){1000}c', '((^|$)*){50}c', '(\b|\B){12}c']) AS pattern;
+-- A match ends at a limit on its size, its backtracking or its memory.
+SELECT regexp_replace(pg_temp.matching(pattern, name), '".*"', '...')
+FROM (VALUES ('((a{9}b){200}){200}', 'a'), ('^(a+)+$', repeat('a', 40) || 'b'),
+	('^(?:' || repeat('()', 150) || 'a)*$', repeat('a', 40))) AS v (pattern, name);
+-- Work that passes none of those at any one position of a name still counts as steps.
+SELECT pg_temp.matching('[a-z]*[0-9]', repeat('a', 100000));

@@ -15,6 +15,21 @@ FROM unnest(ARRAY['#/$defs/a~1b~0c é', '#/$defs/a%7E1b~0c%20%C3%A9', '#/$defs/l
 	'other?q=1', '../top', './x/%2E%2e/../top#', 'HTTP://EXAMPLE.com:80/top', '//example.com/top',
 	'urn:x:y#A', 'other', 'list', '#/$defs/list/allOf/01']) AS ref;
 
+-- Flow accepts spellings that RFC 3986 does not, and makes more of them equal.
+SELECT to_json(ref), pg_temp.of_schema(format('{"$id": "https://example.com", "$ref": %s, "$defs": {
+	"oracle": {"$anchor": "C##USER", "required": ["oracle"]},
+	"odd": {"$id": "/a b/[é]|100%%", "required": ["odd"]},
+	"port": {"$id": "//example.com:80/p", "required": ["port"]},
+	"colon": {"$id": "my_db:t", "required": ["colon"]},
+	"address": {"$id": "http://[::1]/", "required": ["address"]},
+	"plain": {"$id": "flow://Host/p", "required": ["plain"]},
+	"\u0000": {"required": ["zero"]}}}', to_json(ref)))
+FROM unnest(ARRAY['#C##USER', E' https://example.com:443/#C##\tUSER ', '\a%20b\[%C3%A9]|100%', 'https:a b/[é]|100%',
+	'//example.com:80/p', '/p', '/my_db:t', 'http://[::1]:80', 'FLOW://Host/p', 'flow://host/p', '#/$defs/%00', '//example.com:x/']) AS ref;
+-- A URL and its base have a limit, toward which a fragment does not count.
+SELECT n, pg_temp.of_schema(format('{"$id": "%s#%s"}', rpad('urn:', n, 'x'), repeat('y', 9000)))
+FROM unnest('{4000,4096,1000000}'::int[]) AS n;
+
 -- The root is not a reference, so it unrolls once more than a definition.
 SELECT pg_temp.of_schema('{"properties": {"a": {"$ref": "#"}}}');
 SELECT pg_temp.of_schema('{"$ref": "#/$defs/d", "$defs": {"d": {"properties": {"a": {"$ref": "#/$defs/d"}}}}}');

@@ -7,10 +7,7 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
-#include "fields/bundle.h"
-#include "fields/pointer.h"
+#include "fields/internal.h"
 
 #define WRITE_SCHEMA_URI "flow://write-schema"
 #define RELAXED_WRITE_SCHEMA_URI "flow://relaxed-write-schema"
@@ -128,7 +125,7 @@ install(const Bundle *bundle, const char *uri, Tree *schema)
 		definitions = parse_literal("{}");
 		tree_set(bundle->root, "$defs", definitions);
 	}
-	place_expect(place_of_member(place_of_member(NULL, bundle->member), "$defs"), SPAN_OBJECT,
+	place_expect(place_make(place_make(NULL, bundle->member, 0), "$defs", 0), SPAN_OBJECT,
 				 tree_kind(definitions));
 
 	/* A boolean has nowhere to keep its $id. */

@@ -7,10 +7,9 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
+#include "utils/memutils.h"
 
-#include "fields/fields.h"
-#include "fields/shape.h"
+#include "fields/internal.h"
 
 #define MAX_FIELDS 200000
 #define MAX_FIELD_BYTES (32 << 20)
@@ -42,7 +41,7 @@ typedef struct Field
 
 struct Prediction
 {
-	List *admitted; /* of the caller's pointers, those that can have a value; sorted */
+	NameMap *admitted; /* those of the caller's pointers that can have a value */
 	int count;
 	Field fields[FLEXIBLE_ARRAY_MEMBER]; /* sorted by name */
 };
@@ -50,23 +49,12 @@ struct Prediction
 /* The fields found so far, some of which may share a name. */
 typedef struct Listing
 {
-	Work *work;
+	Budget *budget;
 	const Shape *shape;
 	List *fields;
 	int candidates;
 	size_t bytes;
 } Listing;
-
-/* The arguments of fields_predict(), and its result. */
-typedef struct Request
-{
-	Span collection;
-	Inference inference;
-	Span given;
-	const List *pointers;
-	MemoryContext destination;
-	Prediction *prediction;
-} Request;
 
 static void
 count_candidate(Listing *listing, size_t length)
@@ -135,7 +123,7 @@ admits(const Listing *listing, const char *pointer)
 {
 	Types types;
 
-	shape_locate(listing->work, listing->shape, pointer, &types);
+	shape_locate(listing->budget, listing->shape, pointer, &types);
 	return (types & ~TYPE_NULL) != 0;
 }
 
@@ -184,13 +172,13 @@ add_projection(Listing *listing, const Place *place, Span value, Inference infer
 {
 	bool is_object = span_kind(value) == SPAN_OBJECT;
 	char *pointer = read_pointer(listing, is_object ? span_member(value, "location") : value,
-								 is_object ? place_of_member(place, "location") : place, true);
+								 is_object ? place_make(place, "location", 0) : place, true);
 	Types types;
 
 	if (strcmp(pointer, DOCUMENT_POINTER) == 0 || strcmp(pointer, PUBLISHED_AT_POINTER) == 0)
 		add_field(listing, FROM_PROJECTIONS, place->name, pointer, true);
 	else if (inference == INFERENCE_AS_HELD || span_is_true(span_member(value, "partition")) ||
-			 shape_locate(listing->work, listing->shape, pointer, &types) != LOCATION_UNKNOWN)
+			 shape_locate(listing->budget, listing->shape, pointer, &types) != LOCATION_UNKNOWN)
 		add_field(listing, FROM_PROJECTIONS, place->name, pointer, admits(listing, pointer));
 	else
 		count_candidate(listing, strlen(place->name));
@@ -202,7 +190,7 @@ static void
 add_projections(Listing *listing, Span collection, Inference inference)
 {
 	Place projections = {NULL, "projections", 0};
-	HTAB *latest = table_by_text();
+	NameMap *latest = name_map_create();
 	List *names = NIL;
 	ListCell *cell;
 	bool has_document = false;
@@ -212,21 +200,19 @@ add_projections(Listing *listing, Span collection, Inference inference)
 	foreach_item(member, read_optional(collection, &projections, SPAN_OBJECT))
 	{
 		char *name = span_string(member.key);
-		void **value = table_slot(latest, name);
+		Span *value = budget_alloc(listing->budget, sizeof(Span));
 
-		work_spend_on_text(listing->work, name);
-		if (*value == NULL)
-		{
-			*value = work_alloc(listing->work, sizeof(Span));
+		budget_spend_bytes(listing->budget, strlen(name));
+		if (name_map_get(latest, name) == NULL)
 			names = lappend(names, name);
-		}
-		*(Span *) *value = member.value;
+		*value = member.value;
+		name_map_put(latest, name, value);
 	}
 
 	foreach(cell, names)
 	{
 		Place place = {&projections, lfirst(cell), 0};
-		Span *value = *table_slot(latest, place.name);
+		Span *value = name_map_get(latest, place.name);
 		const char *pointer = add_projection(listing, &place, *value, inference);
 
 		has_document |= strcmp(pointer, DOCUMENT_POINTER) == 0;
@@ -253,12 +239,6 @@ compare_fields(const ListCell *a, const ListCell *b)
 	return order != 0 ? order : right->is_usable - left->is_usable;
 }
 
-static int
-compare_strings(const void *a, const void *b)
-{
-	return strcmp(lfirst((const ListCell *) a), lfirst((const ListCell *) b));
-}
-
 /* Copies one field of each name, and the admitted pointers, into the current memory context. */
 static Prediction *
 make_prediction(List *fields, const List *admitted)
@@ -283,48 +263,63 @@ make_prediction(List *fields, const List *admitted)
 		kept->is_location |= field->is_location;
 	}
 
+	prediction->admitted = name_map_create();
 	foreach(cell, admitted)
-		prediction->admitted = lappend(prediction->admitted, pstrdup(lfirst(cell)));
-	list_sort(prediction->admitted, (list_sort_comparator) compare_strings);
+		name_map_put(prediction->admitted, pstrdup(lfirst(cell)), prediction);
 	return prediction;
 }
 
-static void
-predict(Work *work, void *arg)
+/* Kept out of fields_predict(), where the compiler would fear for its variables at an error. */
+static pg_noinline Prediction *
+predict(Span collection, Inference inference, Span given, const List *pointers,
+		MemoryContext destination)
 {
-	Request *request = arg;
-	Listing listing = {.work = work};
+	Budget budget = {0};
+	Listing listing = {.budget = &budget};
 	List *admitted = NIL;
 	Bundle bundle;
-	StringInfoData pointer;
 	ListCell *cell;
 
-	place_expect(NULL, SPAN_OBJECT, span_kind(request->collection));
-	bundle = bundle_assemble(request->collection, request->inference, request->given);
-	listing.shape = shape_of_bundle(work, &bundle);
+	place_expect(NULL, SPAN_OBJECT, span_kind(collection));
+	bundle = bundle_assemble(collection, inference, given);
+	listing.shape = schema_expand(&budget, &bundle);
 
-	initStringInfo(&pointer);
-	add_locations(&listing, &pointer, listing.shape, true);
-	add_key(&listing, request->collection);
-	add_projections(&listing, request->collection, request->inference);
-	foreach(cell, request->pointers)
+	add_locations(&listing, makeStringInfo(), listing.shape, true);
+	add_key(&listing, collection);
+	add_projections(&listing, collection, inference);
+	foreach(cell, pointers)
 	{
 		if (admits(&listing, lfirst(cell)))
 			admitted = lappend(admitted, lfirst(cell));
 	}
 
-	MemoryContextSwitchTo(request->destination);
-	request->prediction = make_prediction(listing.fields, admitted);
+	MemoryContextSwitchTo(destination);
+	return make_prediction(listing.fields, admitted);
 }
 
-/* The prediction is made in the current memory context, and refers to none of the arguments. */
+/*
+ * The prediction is made in the current memory context, and refers to none of the arguments.
+ * The working memory goes at once even on an error, which the caller may catch.
+ */
 Prediction *
 fields_predict(Span collection, Inference inference, Span given, const List *pointers)
 {
-	Request request = {collection, inference, given, pointers, CurrentMemoryContext, NULL};
+	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "flowrules prediction",
+												  ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Prediction *volatile prediction = NULL;
 
-	work_run(predict, &request);
-	return request.prediction;
+	PG_TRY();
+	{
+		prediction = predict(collection, inference, given, pointers, caller);
+	}
+	PG_FINALLY();
+	{
+		MemoryContextSwitchTo(caller);
+		MemoryContextDelete(scratch);
+	}
+	PG_END_TRY();
+	return prediction;
 }
 
 /* The names, as C strings, sorted by bytes. */
@@ -389,9 +384,5 @@ fields_is_location(const Prediction *prediction, const char *pointer)
 bool
 fields_admit(const Prediction *prediction, const char *pointer)
 {
-	const List *admitted = prediction->admitted;
-	ListCell key = {.ptr_value = unconstify(char *, pointer)};
-
-	return admitted != NIL && bsearch(&key, list_head(admitted), list_length(admitted),
-									  sizeof(ListCell), compare_strings) != NULL;
+	return name_map_get(prediction->admitted, pointer) != NULL;
 }

@@ -1,163 +1,201 @@
 /*
  * pattern.c
- *		Matching property names against the patterns of a schema.
+ *		Matching property names against the patterns of a schema, with PCRE2.
  *
- * All the ways through a program are followed at once, so a match costs at most the program's
- * size times the name's length.  The server's engine has no such bound: it can take many
- * seconds, and hundreds of megabytes, to compile a pattern as short as ((^|$)*){50}.
- *
- * Not every character's Unicode properties are known here.  So a program is run generously and
- * then strictly, and an answer is certain where the two agree.
+ * Flow matches them with Rust's regex crate.  Where the two could differ, there is no answer.
+ * All of PCRE2's memory is palloc'd, so an error may be raised from inside it.
  */
 #include "postgres.h"
 
-#include "fields/pattern.h"
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
-#define VISITS_PER_STEP 8
+#include "common/string.h"
 
-typedef struct Program
+#include "fields/internal.h"
+
+#define MATCH_LIMIT 100000
+#define HEAP_LIMIT_KB 8192
+
+/* An escape that means the same to both, in a class or outside one. */
+#define ESCAPE \
+	"\\\\(?:[dDsSwWafnrt]|[^\\w<>]|[pP](?:[CLMNPSZ]|\\{[CLMNPSZ][a-z]?\\})" \
+	"|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|u\\{[[:xdigit:]]+\\})"
+
+/* Only Rust nests classes and has operators on them, and its [:alpha:] is for ASCII alone. */
+#define CLASS "\\[\\^?+(?!\\]-)\\]?+(?:" ESCAPE "|(?!&&|--|~~)[^][\\\\\\ufffd])*+\\]"
+
+#define ATOM "(?:" ESCAPE "|" CLASS "|[^[\\\\(|*+?{\\ufffd])"
+
+/* Only one may follow an atom: to Rust a second repeats the first, but a++ is possessive here. */
+#define REPETITION "(?:[*+?]|\\{[0-9]+,?[0-9]*\\})[?]?"
+
+/* An alternative, an assertion, flags, or the start of a group that is no look-around. */
+#define STRUCTURE "\\||\\\\[AbBz]|\\((?:\\?(?:P?<\\w+>|[imsU-]*[:)])|(?![?*]))"
+
+#define IGNORE_CASE "\\(\\?[msU]*i"
+
+/* Finds where a pattern leaves the syntax that both read alike. */
+static const char *const unshared_syntax =
+	"(?s)^(?:" ATOM "(?:" REPETITION ")?|" STRUCTURE ")*+\\K.";
+
+/*
+ * Finds what the flag i must not meet.  Only Rust folds the case of a category, and PCRE2 folds
+ * a range one character at a time, without a chance to cancel.
+ */
+static const char *const unshared_folding =
+	"(?s)^(?=.*" IGNORE_CASE ").*?\\K(?:\\\\[pP]|-\\\\u|-[^\\x00-\\u07ff])";
+
+/* A pattern with one of these constructs gets no answer for a name with such a character. */
+static const struct
 {
-	const Instruction *code;
-	int64 round;	   /* one for each position of each run */
-	int64 *last_round; /* in which each instruction was reached */
-	int *reached;	   /* the instructions reached in this round */
-	int count;
-	int *resumed; /* those at which the next round starts */
-} Program;
+	const char *construct;
+	const char *character;
+} disputes[] = {
+	/* The two disagree on whether some of these belong to words, or are spaces. */
+	{"\\\\[bBsSwW]", "[\\pM\\p{No}\\p{Cf}\\u24b6-\\u24e9\\u{1f130}-\\u{1f189}]|(?!_)\\p{Pc}"},
+	/* Flow may know a later version of Unicode. */
+	{"\\\\[bBdDpPwW]|" IGNORE_CASE, "\\p{Cn}"},
+	/* Where span_string() has replaced a character, the name is not the one that Flow sees. */
+	{"", REPLACEMENT_CHARACTER}};
 
-typedef struct Subject
+typedef struct Matcher
 {
-	pg_wchar *characters;
-	int length;
-} Subject;
+	pcre2_compile_context *compiling;
+	pcre2_match_context *matching;
+	pcre2_match_data *result;
+	NameMap *compiled;	 /* pcre2_code, by its text */
+	const char *pattern; /* the schema's, which is being checked or matched */
+} Matcher;
 
-static Program *
-prepare(Work *work, const char *pattern)
+static void *
+allocate(PCRE2_SIZE size, void *budget)
 {
-	void **known;
-
-	if (work->patterns == NULL)
-		work->patterns = table_by_text();
-	work_spend_on_text(work, pattern);
-	known = table_slot(work->patterns, pattern);
-	if (*known == NULL)
-	{
-		Program *program = work_alloc(work, sizeof(Program));
-		int size;
-
-		program->code = pattern_compile(work, pattern, &size);
-		program->last_round = work_alloc(work, size * sizeof(int64));
-		program->reached = work_alloc(work, size * sizeof(int));
-		program->resumed = work_alloc(work, size * sizeof(int));
-		*known = program;
-	}
-	return *known;
+	return budget_alloc(budget, size);
 }
 
 static void
-reach(Program *program, int instruction)
+release(void *memory, void *budget)
 {
-	if (program->last_round[instruction] != program->round)
+	if (memory != NULL)
+		pfree(memory);
+}
+
+/* Called before each item of a pattern is tried, which may read all of the subject. */
+static int
+pay_for_item(pcre2_callout_block *item, void *budget)
+{
+	budget_spend_bytes(budget, item->next_item_length * item->subject_length / 8);
+	return 0;
+}
+
+static Matcher *
+create_matcher(Budget *budget)
+{
+	pcre2_general_context *memory = pcre2_general_context_create(allocate, release, budget);
+	Matcher *matcher = palloc(sizeof(Matcher));
+
+	*matcher =
+		(Matcher){pcre2_compile_context_create(memory), pcre2_match_context_create(memory),
+				  pcre2_match_data_create(1, memory), name_map_create(), NULL};
+	pcre2_set_newline(matcher->compiling, PCRE2_NEWLINE_LF);
+	pcre2_set_compile_extra_options(matcher->compiling, PCRE2_EXTRA_ALT_BSUX);
+	pcre2_set_match_limit(matcher->matching, MATCH_LIMIT);
+	pcre2_set_heap_limit(matcher->matching, HEAP_LIMIT_KB);
+	pcre2_set_callout(matcher->matching, pay_for_item, budget);
+	return matcher;
+}
+
+static void
+report_failure(const char *pattern, int error)
+{
+	bool is_limit = error == PCRE2_ERROR_MATCHLIMIT || error == PCRE2_ERROR_HEAPLIMIT ||
+					error == PCRE2_ERROR_PATTERN_TOO_LARGE;
+	PCRE2_UCHAR reason[256];
+
+	pcre2_get_error_message(error, reason, sizeof(reason));
+	ereport(ERROR, (errcode(is_limit ? ERRCODE_PROGRAM_LIMIT_EXCEEDED
+									 : ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("could not match pattern \"%s\": %s", pattern, (char *) reason)));
+}
+
+/* Where a regular expression first matches in the subject, or NULL. */
+static const char *
+search(Matcher *matcher, const char *regex, const char *subject)
+{
+	pcre2_code *code = name_map_get(matcher->compiled, regex);
+	int status;
+
+	if (code == NULL)
 	{
-		program->last_round[instruction] = program->round;
-		program->reached[program->count++] = instruction;
+		uint32 options = PCRE2_UTF | PCRE2_UCP | PCRE2_DOLLAR_ENDONLY | PCRE2_ALT_CIRCUMFLEX;
+		PCRE2_SIZE offset;
+
+		/* Those of this file take linear time, and need not pay as they go. */
+		if (regex == matcher->pattern)
+			options |= PCRE2_AUTO_CALLOUT;
+		code = pcre2_compile((PCRE2_SPTR) regex, PCRE2_ZERO_TERMINATED, options, &status,
+							 &offset, matcher->compiling);
+		if (code == NULL)
+			report_failure(matcher->pattern, status);
+		name_map_put(matcher->compiled, regex, code);
 	}
+
+	status = pcre2_match(code, (PCRE2_SPTR) subject, PCRE2_ZERO_TERMINATED, 0, 0,
+						 matcher->result, matcher->matching);
+	if (status == PCRE2_ERROR_NOMATCH)
+		return NULL;
+	if (status < 0)
+		report_failure(matcher->pattern, status);
+	return subject + pcre2_get_ovector_pointer(matcher->result)[0];
+}
+
+static void
+check_syntax(Matcher *matcher, const char *pattern)
+{
+	const char *rest = search(matcher, unshared_syntax, pattern);
+
+	if (rest == NULL)
+		rest = search(matcher, unshared_folding, pattern);
+	if (rest != NULL)
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("pattern \"%s\" has unsupported syntax at \"%s\"", pattern, rest),
+				 errdetail("Only syntax that Flow and PCRE2 read alike is supported.")));
 }
 
 static bool
-is_in_class(Subject subject, int position, const Class *class, bool generous)
+is_disputed(Matcher *matcher, const char *pattern, const char *name)
 {
-	return position >= 0 && position < subject.length &&
-		   charset_has(generous ? class->generous : class->strict,
-					   subject.characters[position]);
-}
-
-static bool
-fits_side(Subject subject, int position, const Class *class, char side, bool generous)
-{
-	if (side == 'n')
-		return !is_in_class(subject, position, class, !generous);
-	return side == '.' || is_in_class(subject, position, class, generous);
-}
-
-static bool
-is_boundary(Subject subject, int position, const Instruction *boundary, bool generous)
-{
-	for (const char *sides = boundary->sides; *sides; sides += 2)
+	for (size_t i = 0; i < lengthof(disputes); i++)
 	{
-		if (fits_side(subject, position - 1, &boundary->class, sides[0], generous) &&
-			fits_side(subject, position, &boundary->class, sides[1], generous))
+		if (search(matcher, disputes[i].construct, pattern) &&
+			search(matcher, disputes[i].character, name))
 			return true;
 	}
 	return false;
 }
 
-static bool
-run(Work *work, Program *program, Subject subject, bool generous)
-{
-	int resumed = 0;
-	int visits = 0;
-
-	for (int position = 0; position <= subject.length; position++)
-	{
-		/* A match may start anywhere. */
-		program->round++;
-		program->count = 0;
-		reach(program, 0);
-		while (resumed > 0)
-			reach(program, program->resumed[--resumed]);
-
-		for (int i = 0; i < program->count; i++)
-		{
-			int at = program->reached[i];
-			const Instruction *instruction = &program->code[at];
-
-			if (++visits == VISITS_PER_STEP)
-			{
-				work_spend(work, 1);
-				visits = 0;
-			}
-			switch (instruction->operation)
-			{
-				case PATTERN_CHARACTER:
-					if (is_in_class(subject, position, &instruction->class, generous))
-						program->resumed[resumed++] = at + 1;
-					break;
-				case PATTERN_BOUNDARY:
-					if (is_boundary(subject, position, instruction, generous))
-						reach(program, at + 1);
-					break;
-				case PATTERN_FORK:
-					reach(program, at + 1);
-					reach(program, at + instruction->offset);
-					break;
-				case PATTERN_JUMP:
-					reach(program, at + instruction->offset);
-					break;
-				case PATTERN_MATCH:
-					return true;
-			}
-		}
-	}
-	return false;
-}
-
-/* Does the pattern match anywhere in the name?  Raises an error rather than guess. */
+/* Does the pattern match anywhere in the name?  Both must last as long as the budget. */
 bool
-pattern_matches(Work *work, const char *pattern, const char *name)
+pattern_matches(Budget *budget, const char *pattern, const char *name)
 {
-	Program *program = prepare(work, pattern);
-	Subject subject;
-	bool matches;
+	Matcher *matcher;
 
-	subject.characters = pattern_decode(name, &subject.length);
-	work_spend(work, 1 + subject.length / 16);
-	matches = run(work, program, subject, true);
-	if (matches && !run(work, program, subject, false))
+	if (budget->matcher == NULL)
+		budget->matcher = create_matcher(budget);
+	matcher = budget->matcher;
+	matcher->pattern = pattern;
+
+	budget_spend_bytes(budget, strlen(pattern) + strlen(name));
+	if (name_map_get(matcher->compiled, pattern) == NULL)
+		check_syntax(matcher, pattern);
+
+	if (!pg_is_ascii(name) && is_disputed(matcher, pattern, name))
 		ereport(ERROR,
 				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				 errmsg("cannot tell whether pattern \"%s\" matches \"%s\"", pattern, name),
-				 errdetail("The answer depends on Unicode data that flowrules lacks.")));
-	pfree(subject.characters);
-	return matches;
+				 errdetail("Flow and PCRE2 read one of the characters differently.")));
+
+	return search(matcher, pattern, name) != NULL;
 }

@@ -1,144 +1,296 @@
 /*
  * reference.c
- *		The names that schemas give themselves, and finding the schema that a $ref means.
+ *		How a part of a model is referred to: by a URL, by a JSON pointer, or in an error.
+ *
+ * uriparser follows RFC 3986, and Flow the WHATWG URL standard, which accepts more spellings
+ * and makes more of them equal.  So a URL is respelled before and after it is resolved.
  */
 #include "postgres.h"
 
-#include "fields/schema.h"
-#include "fields/url.h"
+#include <uriparser/Uri.h>
 
-/* Resolving a URL makes a few copies of it, and encoding may triple one. */
-#define URL_COPIES 4
+#include "fields/internal.h"
 
+/* Without the fragment.  uriparser recurses for each character, and checks no stack depth. */
+#define MAX_URL_BYTES 4096
+
+/* Resolving can add a few delimiters. */
+#define URL_BUFFER_BYTES (MAX_URL_BYTES + 8)
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+/* The default port of a URL whose scheme is special to WHATWG, or NULL for any other. */
 static const char *
-read_string(const Schema *schema, const char *keyword)
+special_port(const char *url)
 {
-	Tree *tree = tree_member(schema->tree, keyword);
+	static const char *const ports[][2] = {{"http:", "80"}, {"https:", "443"}, {"ws:", "80"},
+										   {"wss:", "443"}, {"ftp:", "21"},	   {"file:", ""}};
 
-	if (tree)
-		place_expect(&(Place){schema->place, keyword, 0}, SPAN_STRING, tree_kind(tree));
-	return tree_string(tree);
+	for (size_t i = 0; i < lengthof(ports); i++)
+	{
+		if (pg_strncasecmp(url, ports[i][0], strlen(ports[i][0])) == 0)
+			return ports[i][1];
+	}
+	return NULL;
 }
 
+/* Percent-encodes controls, anything beyond ASCII, and the characters given. */
+static void
+append_encoded(StringInfo out, char c, const char *encoded)
+{
+	if ((unsigned char) c <= ' ' || (unsigned char) c > '~' || strchr(encoded, c))
+		appendStringInfo(out, "%%%02X", (unsigned char) c);
+	else
+		appendStringInfoCharMacro(out, c);
+}
+
+static bool
+has_scheme(const char *reference)
+{
+	return strspn(reference, LETTERS) > 0 &&
+		   reference[strspn(reference, LETTERS "0123456789+-.")] == ':';
+}
+
+/* Spells what precedes a reference's fragment as RFC 3986 requires. */
+static void
+append_resource(StringInfo out, const char *reference, bool is_special)
+{
+	/* Brackets may stand only around an IPv6 address, and a path cannot start like a scheme. */
+	const char *encoded = strstr(reference, "//[") ? "\"<>\\^`{|}" : "\"<>\\^`{|}[]";
+
+	if (!has_scheme(reference) &&
+		reference[strcspn(reference, is_special ? ":/?#\\" : ":/?#")] == ':')
+		appendStringInfoString(out, "./");
+
+	for (const char *p = reference; *p != '\0' && *p != '#'; p++)
+	{
+		if (pg_strncasecmp(p, "%2e", 3) == 0)
+		{
+			appendStringInfoChar(out, '.');
+			p += 2;
+		}
+		else if (*p == '%' &&
+				 !(isxdigit((unsigned char) p[1]) && isxdigit((unsigned char) p[2])))
+			appendStringInfoString(out, "%25");
+		else if (*p == '\\' && is_special)
+			appendStringInfoChar(out, '/');
+		else
+			append_encoded(out, *p, encoded);
+	}
+}
+
+/* Writes a resolved URL.  If it is special, it loses a default port and gains a path. */
+static bool
+write_url(char *out, UriUriA url, const char *default_port)
+{
+	UriPathSegmentA root = {.text = {out, out}};
+	size_t digits = url.portText.afterLast - url.portText.first;
+
+	if (default_port &&
+		(digits == 0 || (digits == strlen(default_port) &&
+						 memcmp(url.portText.first, default_port, digits) == 0)))
+		url.portText.first = NULL;
+	if (default_port && url.pathHead == NULL)
+		url.pathHead = &root;
+	return uriToStringA(out, &url, URL_BUFFER_BYTES, NULL) == URI_SUCCESS;
+}
+
+/* No error may be raised in here, since uriparser's memory is not palloc'd. */
+static bool
+resolve_resource(char *out, const char *base_text, const char *text, const char *default_port)
+{
+	UriUriA base = {0};
+	UriUriA reference = {0};
+	UriUriA url = {0};
+	bool resolved =
+		uriParseSingleUriA(&base, base_text, NULL) == URI_SUCCESS &&
+		uriParseSingleUriA(&reference, text, NULL) == URI_SUCCESS &&
+		(reference.scheme.first || base.hostText.first || base.absolutePath || !*text) &&
+		uriAddBaseUriExA(&url, &reference, &base,
+						 default_port ? URI_RESOLVE_IDENTICAL_SCHEME_COMPAT
+									  : URI_RESOLVE_STRICTLY) == URI_SUCCESS &&
+		uriNormalizeSyntaxExA(&url, URI_NORMALIZE_SCHEME | (default_port ? URI_NORMALIZE_HOST
+																		 : 0)) == URI_SUCCESS &&
+		write_url(out, url, default_port);
+
+	uriFreeUriMembersA(&url);
+	uriFreeUriMembersA(&reference);
+	uriFreeUriMembersA(&base);
+	return resolved;
+}
+
+/* A copy without the blanks around it, and without any tab or line break. */
 static char *
-resolve(SchemaIndex *index, const Schema *schema, const char *keyword, const char *reference)
+strip_blanks(const char *text)
 {
-	int64 bytes = (int64) (strlen(schema->base) + strlen(reference));
-	char *uri;
+	char *copy = palloc0(strlen(text) + 1);
+	char *out = copy;
 
-	work_spend(index->work, URL_COPIES * (2 + bytes / WORK_BYTES_PER_STEP));
-	uri = url_resolve(schema->base, reference);
-	if (uri == NULL)
-		place_reject(place_of_member(schema->place, keyword),
-					 psprintf("an absolute URL under \"%s\"", schema->base),
-					 psprintf("\"%s\"", reference));
-	return uri;
+	for (; *text; text++)
+	{
+		if (!strchr("\t\n\r", *text) && (out > copy || (unsigned char) *text > ' '))
+			*out++ = *text;
+	}
+	while (out > copy && (unsigned char) out[-1] <= ' ')
+		*--out = '\0';
+	return copy;
 }
 
-static Target *
-target_named(SchemaIndex *index, const char *uri)
+/*
+ * The normal form of a reference, without an empty fragment.  Returns NULL if it is malformed,
+ * or is relative to a base that has no directories, such as a URN.
+ */
+char *
+url_resolve(const char *base, const char *reference)
 {
-	void **target = table_slot(index->targets, uri);
+	const char *text = strip_blanks(reference);
+	const char *default_port = special_port(has_scheme(text) ? text : base);
+	const char *fragment = strchr(text, '#');
+	char resource[URL_BUFFER_BYTES];
+	StringInfoData out;
+	char *url;
 
-	if (*target == NULL)
-		*target = work_alloc(index->work, sizeof(Target));
-	return *target;
+	initStringInfo(&out);
+	append_resource(&out, text, default_port != NULL);
+	if (strlen(base) + out.len > MAX_URL_BYTES)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("schema has a URL of more than %d bytes with its base",
+							   MAX_URL_BYTES)));
+	if (!resolve_resource(resource, base, out.data, default_port))
+		return NULL;
+
+	/* uriparser never sees the fragment, since Flow allows anchors such as C##USER. */
+	resetStringInfo(&out);
+	appendStringInfoString(&out, resource);
+	for (const char *p = fragment && fragment[1] ? fragment : ""; *p != '\0'; p++)
+	{
+		/* With the two zeros that follow, this is how span_string() spells \u0000. */
+		if (strncmp(p, "%00", 3) == 0)
+			appendStringInfoString(&out, "%EF%BF%BD00");
+		else
+			append_encoded(&out, *p, "\"<>`");
+	}
+	url = pstrdup(out.data);
+	pfree(out.data);
+	return url;
+}
+
+char *
+url_without_fragment(const char *url)
+{
+	return pnstrdup(url, strcspn(url, "#"));
+}
+
+/* The fragment, empty if there is none. */
+char *
+url_decoded_fragment(const char *url)
+{
+	const char *hash = strchr(url, '#');
+	char *fragment = pstrdup(hash ? hash + 1 : "");
+
+	uriUnescapeInPlaceA(fragment);
+	return fragment;
+}
+
+/* Adds a token: the name, or without one the index. */
+void
+pointer_append(StringInfo pointer, const char *name, int index)
+{
+	if (name == NULL)
+	{
+		appendStringInfo(pointer, "/%d", index);
+		return;
+	}
+
+	appendStringInfoChar(pointer, '/');
+	for (; *name; name++)
+	{
+		if (*name == '~' || *name == '/')
+			appendStringInfoString(pointer, *name == '~' ? "~0" : "~1");
+		else
+			appendStringInfoCharMacro(pointer, *name);
+	}
+}
+
+/* Takes the first token off a pointer and unescapes it.  Returns NULL at the end. */
+char *
+pointer_next_token(const char **pointer)
+{
+	const char *p = *pointer;
+	char *token;
+	char *out;
+
+	if (*p++ != '/')
+		return NULL;
+
+	*pointer = p + strcspn(p, "/");
+	out = token = palloc(*pointer - p + 1);
+	for (; p < *pointer; p++)
+	{
+		if (p[0] == '~' && (p[1] == '0' || p[1] == '1'))
+			*out++ = *++p == '0' ? '~' : '/';
+		else
+			*out++ = *p;
+	}
+	*out = '\0';
+	return token;
+}
+
+/* The array index that a token spells, or -1.  One too large to hold becomes the largest. */
+int64
+pointer_index(const char *token)
+{
+	size_t digits = strspn(token, "0123456789");
+
+	if (digits == 0 || token[digits] != '\0' || (token[0] == '0' && digits > 1))
+		return -1;
+	return strtoll(token, NULL, 10);
+}
+
+const Place *
+place_make(const Place *parent, const char *name, int index)
+{
+	Place *place = palloc(sizeof(Place));
+
+	*place = (Place){parent, name, index};
+	return place;
 }
 
 static void
-add_name(SchemaIndex *index, const char *uri, Schema *schema)
+append_place(StringInfo pointer, const Place *place)
 {
-	Target *target = target_named(index, uri);
+	if (place == NULL)
+		return;
 
-	if (target->schema && target->schema != schema)
-		target->is_ambiguous = true;
-	target->schema = schema;
+	check_stack_depth();
+	append_place(pointer, place->parent);
+	pointer_append(pointer, place->name, place->index);
 }
 
-/* Reads the keywords with which a schema names itself or another, and settles its base. */
+/* Words for a place, with which a message can start. */
+char *
+place_describe(const Place *place)
+{
+	StringInfoData words;
+
+	initStringInfo(&words);
+	append_place(&words, place);
+	appendStringInfoString(&words, place ? " in the collection" : "the collection");
+	return words.data;
+}
+
+/* Raises the error for a value that is not what its place calls for. */
 void
-reference_register(SchemaIndex *index, Schema *schema)
+place_reject(const Place *place, const char *expected, const char *found)
 {
-	static const char *const anchors[] = {"$anchor", "$dynamicAnchor"};
-	const char *id = read_string(schema, "$id");
-
-	if (id)
-	{
-		char *uri = resolve(index, schema, "$id", id);
-
-		schema->base = url_without_fragment(uri);
-		add_name(index, uri, schema);
-	}
-	if (schema->tree == index->bundle->root)
-		add_name(index, schema->base, schema);
-
-	for (size_t i = 0; i < lengthof(anchors); i++)
-	{
-		const char *anchor = read_string(schema, anchors[i]);
-
-		if (anchor)
-			add_name(index, resolve(index, schema, anchors[i], psprintf("#%s", anchor)),
-					 schema);
-	}
-	schema->ref = read_string(schema, "$ref");
+	ereport(ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("%s must be %s, but is %s", place_describe(place), expected, found)));
 }
 
-/* The schema that a JSON pointer leads to from another, or NULL. */
-static Schema *
-follow_pointer(SchemaIndex *index, const Schema *from, const char *pointer)
+void
+place_expect(const Place *place, SpanKind expected, SpanKind found)
 {
-	Tree *tree = from->tree;
-	const Place *place = from->place;
-	const char *base = from->base;
-	char *token;
-
-	while ((token = pointer_next_token(&pointer)) != NULL)
-	{
-		const Schema *passed;
-
-		work_spend(index->work, 2);
-		tree = tree_kind(tree) == SPAN_ARRAY ? tree_element(tree, pointer_index(token))
-											 : tree_member(tree, token);
-		if (tree == NULL)
-			return NULL;
-
-		passed = *table_slot(index->schemas, tree);
-		place = passed ? passed->place : place_of_member(place, token);
-		base = passed ? passed->base : base;
-	}
-	return schema_read(index, tree, place, base);
-}
-
-/* What a schema's $ref resolves to. */
-Target *
-reference_follow(SchemaIndex *index, Schema *schema)
-{
-	char *uri;
-	char *fragment;
-	Target *target;
-
-	if (schema->target)
-		return schema->target;
-
-	uri = resolve(index, schema, "$ref", schema->ref);
-	fragment = url_decoded_fragment(uri);
-	target = target_named(index, uri);
-	if (target->schema == NULL && fragment[0] == '/')
-	{
-		Target *resource = target_named(index, url_without_fragment(uri));
-
-		target->is_ambiguous = resource->is_ambiguous;
-		if (resource->schema)
-			target->schema = follow_pointer(index, resource->schema, fragment);
-	}
-	pfree(fragment);
-
-	if (target->schema == NULL || target->is_ambiguous)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("%s/$ref in the collection must name one schema, but names %s",
-							   place_pointer(schema->place),
-							   target->is_ambiguous ? "several" : "none"),
-						errdetail("The reference resolves to \"%s\".", uri)));
-	schema->target = target;
-	return target;
+	if (found != expected)
+		place_reject(place, span_kind_name(expected), span_kind_name(found));
 }

@@ -1,70 +1,113 @@
 /*
  * schema.c
- *		A bundle's schemas, checked and reduced to the keywords that bear on fields.
+ *		Reading the schemas of a bundle, and expanding them to a shape.
  *
- * Each schema is read once, however often references make it count.
+ * Each schema is checked and read once, however often references make it count.  Its shape
+ * depends on which references are being expanded around it, so that is built for each use.
  */
 #include "postgres.h"
 
 #include "lib/qunique.h"
-#include "miscadmin.h"
 
-#include "fields/schema.h"
+#include "fields/internal.h"
 
 #define FIRST_BASE "schema://bundle"
+#define MAX_EXPANSION_DEPTH 1000
 
-/* What reading one schema costs, beyond its memory. */
+/* What reading a schema costs beyond its memory, and how many copies resolving makes of a URL. */
 #define STEPS_PER_SCHEMA 4
+#define URL_COPIES 4
+
+typedef struct Schema Schema;
+
+/* A resolved URI.  All the references that resolve to it share one. */
+typedef struct RefTarget
+{
+	Schema *schema;
+	bool is_ambiguous;
+	bool is_expanding;
+} RefTarget;
+
+/* The keywords that bear on fields.  Lists are of schemas; named ones are in byte order. */
+struct Schema
+{
+	Tree *tree;
+	const Place *place;
+	const char *name; /* in properties or patternProperties */
+	const char *base;
+
+	Types types;
+	const Values *values;
+
+	List *properties;
+	List *patterns;
+	Children required;
+	Schema *extra;
+	Schema *unevaluated_extra;
+
+	List *tuple;
+	Schema *rest;
+	Schema *unevaluated_rest;
+	int64 min_items;
+	int64 max_items;
+
+	const char *ref;
+	RefTarget *target; /* of ref, once it has been followed */
+	List *all_of;
+	List *one_of;
+	List *any_of;
+	List *outcomes; /* then and else, if there is an if and both of them */
+};
+
+typedef struct Expansion
+{
+	Budget *budget;
+	const Bundle *bundle;
+	NameMap *targets; /* by URI */
+	NameMap *values;  /* for values_of() */
+	int depth;
+} Expansion;
+
+static Schema *read_schema(Expansion *expansion, Tree *tree, const Place *place,
+						   const char *base);
+static const Shape *expand(Expansion *expansion, Schema *schema);
+
+/* The value of a keyword, which must be of this kind unless it is absent. */
+static Tree *
+read_keyword(const Schema *schema, const char *keyword, SpanKind kind)
+{
+	Tree *tree = tree_member(schema->tree, keyword);
+
+	if (tree)
+		place_expect(&(Place){schema->place, keyword, 0}, kind, tree_kind(tree));
+	return tree;
+}
 
 static Schema *
-read_single(SchemaIndex *index, const Schema *parent, const char *keyword)
+read_single(Expansion *expansion, const Schema *parent, const char *keyword)
 {
 	Tree *tree = tree_member(parent->tree, keyword);
 
 	if (tree == NULL)
 		return NULL;
-	return schema_read(index, tree, place_of_member(parent->place, keyword), parent->base);
+	return read_schema(expansion, tree, place_make(parent->place, keyword, 0), parent->base);
 }
 
-static Subschemas *
-make_group(SchemaIndex *index, int count)
-{
-	Subschemas *group =
-		work_alloc(index->work, offsetof(Subschemas, items) + count * sizeof(Subschema));
-
-	group->count = count;
-	return group;
-}
-
-/* The items of a keyword whose value must be of this kind, or NULL if it is absent. */
-static TreeItem *
-read_items(const Schema *parent, const char *keyword, SpanKind kind, int *count)
-{
-	Tree *tree = tree_member(parent->tree, keyword);
-
-	if (tree)
-		place_expect(&(Place){parent->place, keyword, 0}, kind, tree_kind(tree));
-	return tree_items(tree, count);
-}
-
-static Subschemas *
-read_group(SchemaIndex *index, const Schema *parent, const char *keyword, SpanKind kind)
+static List *
+read_group(Expansion *expansion, const Schema *parent, const char *keyword, SpanKind kind)
 {
 	int count;
-	TreeItem *items = read_items(parent, keyword, kind, &count);
-	const Place *place;
-	Subschemas *group;
+	TreeItem *items = tree_items(read_keyword(parent, keyword, kind), &count);
+	const Place *place = count > 0 ? place_make(parent->place, keyword, 0) : NULL;
+	List *group = NIL;
 
-	if (items == NULL)
-		return NULL;
-
-	place = place_of_member(parent->place, keyword);
-	group = make_group(index, count);
 	for (int i = 0; i < count; i++)
 	{
-		group->items[i].name = items[i].name;
-		group->items[i].schema = schema_read(
-			index, items[i].value, place_of_item(place, items[i].name, i), parent->base);
+		Schema *schema = read_schema(expansion, items[i].value,
+									 place_make(place, items[i].name, i), parent->base);
+
+		schema->name = items[i].name;
+		group = lappend(group, schema);
 	}
 	return group;
 }
@@ -110,43 +153,40 @@ read_types(const Schema *schema)
 }
 
 static const Values *
-read_values(SchemaIndex *index, const Schema *schema)
+read_values(Expansion *expansion, const Schema *schema)
 {
 	int count;
-	TreeItem *items = read_items(schema, "enum", SPAN_ARRAY, &count);
+	TreeItem *items = tree_items(read_keyword(schema, "enum", SPAN_ARRAY), &count);
 	TreeItem constant = {NULL, tree_member(schema->tree, "const")};
 
 	if (items)
-		return values_of(index->work, index->values, items, count);
-	return constant.value ? values_of(index->work, index->values, &constant, 1) : NULL;
+		return values_of(expansion->budget, expansion->values, items, count);
+	return constant.value ? values_of(expansion->budget, expansion->values, &constant, 1)
+						  : NULL;
 }
 
 static int
 compare_names(const void *a, const void *b)
 {
 	CHECK_FOR_INTERRUPTS();
-	return strcmp(((const Subschema *) a)->name, ((const Subschema *) b)->name);
+	return strcmp(((const Child *) a)->name, ((const Child *) b)->name);
 }
 
-static Subschemas *
-read_required(SchemaIndex *index, const Schema *schema)
+static Children
+read_required(Expansion *expansion, const Schema *schema)
 {
 	int count;
-	TreeItem *items = read_items(schema, "required", SPAN_ARRAY, &count);
+	TreeItem *items = tree_items(read_keyword(schema, "required", SPAN_ARRAY), &count);
 	Place place = {schema->place, "required", 0};
-	Subschemas *names;
+	Children names = children_make(expansion->budget, count);
 
-	if (items == NULL)
-		return NULL;
-
-	names = make_group(index, count);
 	for (int i = 0; i < count; i++)
 	{
 		place_expect(&(Place){&place, NULL, i}, SPAN_STRING, tree_kind(items[i].value));
-		names->items[i].name = tree_string(items[i].value);
+		children_add(&names, tree_string(items[i].value), NULL);
 	}
-	qsort(names->items, count, sizeof(Subschema), compare_names);
-	names->count = (int) qunique(names->items, count, sizeof(Subschema), compare_names);
+	qsort(names.items, count, sizeof(Child), compare_names);
+	names.count = (int) qunique(names.items, count, sizeof(Child), compare_names);
 	return names;
 }
 
@@ -157,128 +197,360 @@ read_count(const Schema *schema, const char *keyword, int64 otherwise)
 	int64 count = value_as_count(tree);
 
 	if (tree && count < 0)
-		place_reject(place_of_member(schema->place, keyword), "a whole number",
+		place_reject(place_make(schema->place, keyword, 0), "a whole number",
 					 tree_number(tree) ? "negative or fractional"
 									   : span_kind_name(tree_kind(tree)));
 	return tree ? count : otherwise;
 }
 
 static void
-read_object_keywords(SchemaIndex *index, Schema *schema)
+read_object_keywords(Expansion *expansion, Schema *schema)
 {
-	schema->properties = read_group(index, schema, "properties", SPAN_OBJECT);
-	schema->patterns = read_group(index, schema, "patternProperties", SPAN_OBJECT);
-	for (int i = 0; schema->patterns && i < schema->patterns->count; i++)
-	{
-		const Subschema *pattern = &schema->patterns->items[i];
-
-		*table_slot(index->work->pattern_places, pattern->name) =
-			unconstify(Place *, pattern->schema->place);
-	}
-	schema->required = read_required(index, schema);
-	schema->extra = read_single(index, schema, "additionalProperties");
-	schema->unevaluated_extra = read_single(index, schema, "unevaluatedProperties");
+	schema->properties = read_group(expansion, schema, "properties", SPAN_OBJECT);
+	schema->patterns = read_group(expansion, schema, "patternProperties", SPAN_OBJECT);
+	schema->required = read_required(expansion, schema);
+	schema->extra = read_single(expansion, schema, "additionalProperties");
+	schema->unevaluated_extra = read_single(expansion, schema, "unevaluatedProperties");
 }
 
 static void
-read_array_keywords(SchemaIndex *index, Schema *schema)
+read_array_keywords(Expansion *expansion, Schema *schema)
 {
-	Subschemas *prefix = read_group(index, schema, "prefixItems", SPAN_ARRAY);
-	Schema *additional = read_single(index, schema, "additionalItems");
+	List *prefix = read_group(expansion, schema, "prefixItems", SPAN_ARRAY);
+	Schema *additional = read_single(expansion, schema, "additionalItems");
 
 	if (tree_kind(tree_member(schema->tree, "items")) == SPAN_ARRAY)
-		schema->tuple = read_group(index, schema, "items", SPAN_ARRAY);
+		schema->tuple = read_group(expansion, schema, "items", SPAN_ARRAY);
 	else
-		schema->rest = read_single(index, schema, "items");
-	if (prefix)
+		schema->rest = read_single(expansion, schema, "items");
+	if (tree_member(schema->tree, "prefixItems"))
 		schema->tuple = prefix;
 	if (schema->rest == NULL)
 		schema->rest = additional;
 
-	schema->unevaluated_rest = read_single(index, schema, "unevaluatedItems");
+	schema->unevaluated_rest = read_single(expansion, schema, "unevaluatedItems");
 	schema->min_items = read_count(schema, "minItems", 0);
 	schema->max_items = read_count(schema, "maxItems", NO_MAXIMUM);
 }
 
 static void
-read_branches(SchemaIndex *index, Schema *schema)
+read_branches(Expansion *expansion, Schema *schema)
 {
-	Schema *condition = read_single(index, schema, "if");
-	Schema *then = read_single(index, schema, "then");
-	Schema *otherwise = read_single(index, schema, "else");
+	Schema *condition = read_single(expansion, schema, "if");
+	Schema *then = read_single(expansion, schema, "then");
+	Schema *otherwise = read_single(expansion, schema, "else");
 
-	schema->all_of = read_group(index, schema, "allOf", SPAN_ARRAY);
-	schema->one_of = read_group(index, schema, "oneOf", SPAN_ARRAY);
-	schema->any_of = read_group(index, schema, "anyOf", SPAN_ARRAY);
+	schema->all_of = read_group(expansion, schema, "allOf", SPAN_ARRAY);
+	schema->one_of = read_group(expansion, schema, "oneOf", SPAN_ARRAY);
+	schema->any_of = read_group(expansion, schema, "anyOf", SPAN_ARRAY);
 	if (condition && then && otherwise)
-	{
-		schema->outcomes = make_group(index, 2);
-		schema->outcomes->items[0].schema = then;
-		schema->outcomes->items[1].schema = otherwise;
-	}
+		schema->outcomes = lappend(lappend(NIL, then), otherwise);
 }
 
 /* These add no fields, but a reference may name a schema inside them. */
 static void
-read_definitions(SchemaIndex *index, const Schema *schema)
+read_definitions(Expansion *expansion, const Schema *schema)
 {
-	read_group(index, schema, "$defs", SPAN_OBJECT);
-	read_group(index, schema, "definitions", SPAN_OBJECT);
-	read_group(index, schema, "dependentSchemas", SPAN_OBJECT);
-	read_single(index, schema, "not");
-	read_single(index, schema, "contains");
-	read_single(index, schema, "propertyNames");
+	read_group(expansion, schema, "$defs", SPAN_OBJECT);
+	read_group(expansion, schema, "definitions", SPAN_OBJECT);
+	read_group(expansion, schema, "dependentSchemas", SPAN_OBJECT);
+	read_single(expansion, schema, "not");
+	read_single(expansion, schema, "contains");
+	read_single(expansion, schema, "propertyNames");
+}
+
+static char *
+resolve(Expansion *expansion, const Schema *schema, const char *keyword, const char *reference)
+{
+	int64 bytes = (int64) (strlen(schema->base) + strlen(reference));
+	char *uri;
+
+	budget_spend(expansion->budget, URL_COPIES * (2 + bytes / BUDGET_BYTES_PER_STEP));
+	uri = url_resolve(schema->base, reference);
+	if (uri == NULL)
+		place_reject(place_make(schema->place, keyword, 0),
+					 psprintf("a URL that resolves under \"%s\"", schema->base),
+					 psprintf("\"%s\"", reference));
+	return uri;
+}
+
+static RefTarget *
+target_named(Expansion *expansion, const char *uri)
+{
+	RefTarget *target = name_map_get(expansion->targets, uri);
+
+	if (target == NULL)
+	{
+		target = budget_alloc(expansion->budget, sizeof(RefTarget));
+		name_map_put(expansion->targets, uri, target);
+	}
+	return target;
+}
+
+static void
+add_name(Expansion *expansion, const char *uri, Schema *schema)
+{
+	RefTarget *target = target_named(expansion, uri);
+
+	if (target->schema && target->schema != schema)
+		target->is_ambiguous = true;
+	target->schema = schema;
+}
+
+/* Reads the keywords with which a schema names itself or another, and settles its base. */
+static void
+read_names(Expansion *expansion, Schema *schema)
+{
+	static const char *const anchors[] = {"$anchor", "$dynamicAnchor"};
+	const char *id = tree_string(read_keyword(schema, "$id", SPAN_STRING));
+
+	if (id)
+	{
+		char *uri = resolve(expansion, schema, "$id", id);
+
+		schema->base = url_without_fragment(uri);
+		add_name(expansion, uri, schema);
+	}
+	if (schema->tree == expansion->bundle->root)
+		add_name(expansion, schema->base, schema);
+
+	for (size_t i = 0; i < lengthof(anchors); i++)
+	{
+		const char *anchor = tree_string(read_keyword(schema, anchors[i], SPAN_STRING));
+
+		if (anchor)
+			add_name(expansion, resolve(expansion, schema, anchors[i], psprintf("#%s", anchor)),
+					 schema);
+	}
+	schema->ref = tree_string(read_keyword(schema, "$ref", SPAN_STRING));
 }
 
 /* Reads a schema and all those inside it.  "base" is the URI that applies around it. */
-Schema *
-schema_read(SchemaIndex *index, Tree *tree, const Place *place, const char *base)
+static Schema *
+read_schema(Expansion *expansion, Tree *tree, const Place *place, const char *base)
 {
-	void **known = table_slot(index->schemas, tree);
-	Schema *schema = *known;
+	Schema *schema = tree_annotation(tree);
 
 	if (schema)
 		return schema;
 
 	check_stack_depth();
-	if (tree == index->bundle->write_schema || tree == index->bundle->relaxed_write_schema)
-		place = place_of_member(NULL, "writeSchema");
+	if (tree == expansion->bundle->write_schema ||
+		tree == expansion->bundle->relaxed_write_schema)
+		place = place_make(NULL, "writeSchema", 0);
 	if (tree_kind(tree) != SPAN_OBJECT && tree_kind(tree) != SPAN_BOOLEAN)
 		place_reject(place, "a schema", span_kind_name(tree_kind(tree)));
 
-	work_spend(index->work, STEPS_PER_SCHEMA);
-	*known = schema = work_alloc(index->work, sizeof(Schema));
+	budget_spend(expansion->budget, STEPS_PER_SCHEMA);
+	schema = budget_alloc(expansion->budget, sizeof(Schema));
+	tree_annotate(tree, schema);
 	schema->tree = tree;
 	schema->place = place;
 	schema->base = base;
-	reference_register(index, schema);
+	read_names(expansion, schema);
 
 	if (tree_kind(tree) == SPAN_OBJECT || tree_is_true(tree))
 		schema->types = read_types(schema);
-	schema->values = read_values(index, schema);
-	read_object_keywords(index, schema);
-	read_array_keywords(index, schema);
-	read_branches(index, schema);
-	read_definitions(index, schema);
+	schema->values = read_values(expansion, schema);
+	read_object_keywords(expansion, schema);
+	read_array_keywords(expansion, schema);
+	read_branches(expansion, schema);
+	read_definitions(expansion, schema);
 	return schema;
 }
 
-/* Fills an index with the schemas of a bundle, and returns the root. */
-Schema *
-schema_read_bundle(SchemaIndex *index, Work *work, const Bundle *bundle)
+/* The schema that a JSON pointer leads to from another, or NULL. */
+static Schema *
+follow_pointer(Expansion *expansion, const Schema *from, const char *pointer)
 {
-	Schema *root;
+	Tree *tree = from->tree;
+	const Place *place = from->place;
+	const char *base = from->base;
+	char *token;
 
-	*index = (SchemaIndex){work, bundle, table_by_address(), table_by_text(), table_by_text()};
-	work->pattern_places = table_by_text();
-	root = schema_read(index, bundle->root, place_of_member(NULL, bundle->member), FIRST_BASE);
+	while ((token = pointer_next_token(&pointer)) != NULL)
+	{
+		const Schema *passed;
 
-	if (bundle->uses_inference && *table_slot(index->targets, INFERRED_SCHEMA_URI) == NULL)
+		budget_spend(expansion->budget, 2);
+		tree = tree_kind(tree) == SPAN_ARRAY ? tree_element(tree, pointer_index(token))
+											 : tree_member(tree, token);
+		if (tree == NULL)
+			return NULL;
+
+		passed = tree_annotation(tree);
+		place = passed ? passed->place : place_make(place, token, 0);
+		base = passed ? passed->base : base;
+	}
+	return read_schema(expansion, tree, place, base);
+}
+
+/* What a schema's $ref resolves to. */
+static RefTarget *
+follow_reference(Expansion *expansion, Schema *schema)
+{
+	char *uri;
+	char *fragment;
+	RefTarget *target;
+
+	if (schema->target)
+		return schema->target;
+
+	uri = resolve(expansion, schema, "$ref", schema->ref);
+	fragment = url_decoded_fragment(uri);
+	target = target_named(expansion, uri);
+	if (target->schema == NULL && fragment[0] == '/')
+	{
+		RefTarget *resource = target_named(expansion, url_without_fragment(uri));
+
+		target->is_ambiguous = resource->is_ambiguous;
+		if (resource->schema)
+			target->schema = follow_pointer(expansion, resource->schema, fragment);
+	}
+	pfree(fragment);
+
+	if (target->schema == NULL || target->is_ambiguous)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("%s must name one schema, but names %s",
+							   place_describe(place_make(schema->place, "$ref", 0)),
+							   target->is_ambiguous ? "several" : "none"),
+						errdetail("The reference resolves to \"%s\".", uri)));
+	schema->target = target;
+	return target;
+}
+
+static Children
+expand_group(Expansion *expansion, const List *group)
+{
+	Children children = children_make(expansion->budget, list_length(group));
+	ListCell *cell;
+
+	foreach(cell, group)
+	{
+		Schema *schema = lfirst(cell);
+
+		children_add(&children, schema->name, expand(expansion, schema));
+	}
+	return children;
+}
+
+/* The shape that a schema's own keywords describe, before any other schema applies. */
+static const Shape *
+expand_own(Expansion *expansion, const Schema *schema)
+{
+	Budget *budget = expansion->budget;
+	ObjectPart object;
+	ArrayPart array = {.min_items = schema->min_items, .max_items = schema->max_items};
+
+	object.patterns = expand_group(expansion, schema->patterns);
+	object.extra = expand(expansion, schema->extra);
+	object.names = expand_group(expansion, schema->properties);
+	array.tuple = expand_group(expansion, schema->tuple);
+	array.rest = expand(expansion, schema->rest);
+	return shape_make(budget, (Shape){schema->types, schema->values,
+									  object_part_make(budget, object, schema->required),
+									  array_part_make(budget, array)});
+}
+
+/* Recursion ends where a URI, rather than a schema, comes round again. */
+static const Shape *
+expand_reference(Expansion *expansion, Schema *schema)
+{
+	RefTarget *target = follow_reference(expansion, schema);
+	const Shape *shape;
+
+	if (target->is_expanding)
+		return &blank_shape;
+
+	target->is_expanding = true;
+	shape = expand(expansion, target->schema);
+	target->is_expanding = false;
+	return shape;
+}
+
+static const Shape *
+meet_alternatives(Expansion *expansion, const Shape *shape, const List *branches)
+{
+	const Shape *joined = NULL;
+
+	for (int i = 0; i < list_length(branches); i++)
+	{
+		const Shape *branch = expand(expansion, list_nth(branches, i));
+
+		joined = joined ? shape_join(expansion->budget, joined, branch) : branch;
+	}
+	return shape_meet(expansion->budget, shape, joined);
+}
+
+static const Shape *
+with_extra(Budget *budget, const Shape *shape, const Shape *extra)
+{
+	Children names = shape->object->names;
+	ObjectPart *object = budget_alloc(budget, sizeof(ObjectPart));
+
+	*object = (ObjectPart){children_make(budget, names.count), shape->object->patterns, extra};
+	for (int i = 0; i < names.count; i++)
+		children_add(&object->names, names.items[i].name,
+					 names.items[i].shape ? names.items[i].shape : extra);
+	return shape_make(budget, (Shape){shape->types, shape->values, object, shape->array});
+}
+
+static const Shape *
+with_rest(Budget *budget, const Shape *shape, const Shape *rest)
+{
+	ArrayPart *array = budget_alloc(budget, sizeof(ArrayPart));
+
+	*array = *shape->array;
+	array->rest = rest;
+	return shape_make(budget, (Shape){shape->types, shape->values, shape->object, array});
+}
+
+/* The shape of a schema, unset if there is none. */
+static const Shape *
+expand(Expansion *expansion, Schema *schema)
+{
+	Budget *budget = expansion->budget;
+	const Shape *shape;
+
+	if (schema == NULL)
+		return NULL;
+
+	check_stack_depth();
+	if (++expansion->depth > MAX_EXPANSION_DEPTH)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("schema expands to more than %d levels", MAX_EXPANSION_DEPTH)));
+
+	shape = expand_own(expansion, schema);
+	if (schema->ref)
+		shape = shape_meet(budget, shape, expand_reference(expansion, schema));
+	for (int i = 0; i < list_length(schema->all_of); i++)
+		shape = shape_meet(budget, shape, expand(expansion, list_nth(schema->all_of, i)));
+	shape = meet_alternatives(expansion, shape, schema->one_of);
+	shape = meet_alternatives(expansion, shape, schema->any_of);
+	shape = meet_alternatives(expansion, shape, schema->outcomes);
+
+	if (schema->unevaluated_extra && shape->object->extra == NULL)
+		shape = with_extra(budget, shape, expand(expansion, schema->unevaluated_extra));
+	if (schema->unevaluated_rest && shape->array->rest == NULL)
+		shape = with_rest(budget, shape, expand(expansion, schema->unevaluated_rest));
+
+	expansion->depth--;
+	return shape;
+}
+
+const Shape *
+schema_expand(Budget *budget, const Bundle *bundle)
+{
+	Expansion expansion = {budget, bundle, name_map_create(), name_map_create(), 0};
+	Schema *root =
+		read_schema(&expansion, bundle->root, place_make(NULL, bundle->member, 0), FIRST_BASE);
+
+	if (bundle->uses_inference && name_map_get(expansion.targets, INFERRED_SCHEMA_URI) == NULL)
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				 errmsg("/readSchema in the collection refers to %s, but does not hold it",
 						INFERRED_SCHEMA_URI),
 				 errhint("Use the model as it was published, which has the inferred "
 						 "schema among its definitions.")));
-	return root;
+	return expand(&expansion, root);
 }

@@ -1,37 +1,45 @@
 /*
  * shape.c
- *		Combining shapes: meet for schemas that all apply, join for alternatives.
+ *		Operations on shapes: meet for schemas that all apply, join for alternatives, and
+ *		following a JSON pointer.
  *
  * These are Flow's operations rather than those of logic.  Meet is not associative, and even
  * meeting the blank shape has an effect, so no step here may be skipped or reordered.
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
+#include "fields/internal.h"
 
-#include "fields/pattern.h"
-#include "fields/shape.h"
+/* Walks two sorted lists of children together, one name at a time. */
+typedef struct ChildPair
+{
+	const char *name;
+	const Child *left; /* NULL on a side that does not list the name */
+	const Child *right;
+	int next_left;
+	int next_right;
+} ChildPair;
 
-const ObjectPart empty_object_part = {0};
-const ArrayPart empty_array_part = {.max_items = NO_MAXIMUM};
+static const ObjectPart empty_object_part = {0};
+static const ArrayPart empty_array_part = {.max_items = NO_MAXIMUM};
 const Shape blank_shape = {TYPE_ANY, NULL, &empty_object_part, &empty_array_part};
 
 Children
-children_make(Work *work, int capacity)
+children_make(Budget *budget, int capacity)
 {
-	return (Children){0, capacity ? work_alloc(work, capacity * sizeof(Child)) : NULL};
+	return (Children){0, capacity ? budget_alloc(budget, capacity * sizeof(Child)) : NULL};
 }
 
 void
 children_add(Children *children, const char *name, const Shape *shape)
 {
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the caller made room */
+	Assert(children->items != NULL);
 	children->items[children->count++] = (Child){name, shape};
 }
 
 /* Moves a pair, zeroed at first, to the next name that either side lists. */
-bool
-children_pair(Work *work, Children left, Children right, ChildPair *pair)
+static bool
+children_pair(Budget *budget, Children left, Children right, ChildPair *pair)
 {
 	const Child *a = pair->next_left < left.count ? &left.items[pair->next_left] : NULL;
 	const Child *b = pair->next_right < right.count ? &right.items[pair->next_right] : NULL;
@@ -46,61 +54,40 @@ children_pair(Work *work, Children left, Children right, ChildPair *pair)
 	pair->right = order >= 0 ? b : NULL;
 	pair->next_left += order <= 0;
 	pair->next_right += order >= 0;
-	work_spend_on_text(work, pair->name);
+	budget_spend_bytes(budget, strlen(pair->name));
 	return true;
-}
-
-/* Most shapes are no more than their types, and one of each is enough. */
-static const Shape *
-plain_shape(Work *work, Types types)
-{
-	work_spend(work, 1);
-	if (work->plain_shapes == NULL)
-		work->plain_shapes = palloc0((TYPE_ANY + 1) * sizeof(Shape *));
-	if (work->plain_shapes[types] == NULL)
-	{
-		Shape *shape = palloc(sizeof(Shape));
-
-		*shape = blank_shape;
-		shape->types = types;
-		work->plain_shapes[types] = shape;
-	}
-	return work->plain_shapes[types];
 }
 
 /* Makes a shape whose types and values have been narrowed to agree. */
 const Shape *
-shape_make(Work *work, Shape shape)
+shape_make(Budget *budget, Shape shape)
 {
-	Shape *made;
+	Shape *made = budget_alloc(budget, sizeof(Shape));
 
-	if (!shape.values && shape.object == &empty_object_part && shape.array == &empty_array_part)
-		return plain_shape(work, shape.types);
-
-	made = work_alloc(work, sizeof(Shape));
 	*made = shape;
-	made->values = values_common(work, shape.values, NULL, shape.types);
+	made->values = values_common(budget, shape.values, NULL, shape.types);
 	made->types &= values_types(made->values);
 	return made;
 }
 
 /* Meets a shape, which may be unset, with each pattern that matches the name. */
-const Shape *
-shape_meet_patterns(Work *work, const Shape *shape, const ObjectPart *object, const char *name)
+static const Shape *
+shape_meet_patterns(Budget *budget, const Shape *shape, const ObjectPart *object,
+					const char *name)
 {
 	for (int i = 0; i < object->patterns.count; i++)
 	{
 		const Child *pattern = &object->patterns.items[i];
 
-		if (pattern_matches(work, pattern->name, name))
-			shape = shape_meet(work, shape, pattern->shape);
+		if (pattern_matches(budget, pattern->name, name))
+			shape = shape_meet(budget, shape, pattern->shape);
 	}
 	return shape;
 }
 
 /* What an object says of a name, if anything.  "listed" is its entry for it, or NULL. */
-const Shape *
-shape_of_name(Work *work, const ObjectPart *object, const Child *listed, const char *name)
+static const Shape *
+shape_of_name(Budget *budget, const ObjectPart *object, const Child *listed, const char *name)
 {
 	const Shape *shape;
 
@@ -108,46 +95,80 @@ shape_of_name(Work *work, const ObjectPart *object, const Child *listed, const c
 	if (listed)
 		return listed->shape;
 
-	shape = shape_meet_patterns(work, NULL, object, name);
+	shape = shape_meet_patterns(budget, NULL, object, name);
 	return shape ? shape : object->extra;
 }
 
-const Shape *
+static const Shape *
 shape_of_index(const ArrayPart *array, int64 index)
 {
 	return index < array->tuple.count ? array->tuple.items[index].shape : array->rest;
 }
 
+/* What one schema's own keywords say of an object. */
+const ObjectPart *
+object_part_make(Budget *budget, ObjectPart declared, Children required)
+{
+	ObjectPart *object;
+
+	if (declared.names.count + declared.patterns.count + required.count == 0 && !declared.extra)
+		return &empty_object_part;
+
+	object = budget_alloc(budget, sizeof(ObjectPart));
+	*object = declared;
+	object->names = children_make(budget, declared.names.count + required.count);
+	for (ChildPair pair = {0}; children_pair(budget, declared.names, required, &pair);)
+		children_add(&object->names, pair.name,
+					 pair.left
+						 ? shape_meet_patterns(budget, pair.left->shape, object, pair.name)
+						 : shape_of_name(budget, object, NULL, pair.name));
+	return object;
+}
+
+const ArrayPart *
+array_part_make(Budget *budget, ArrayPart declared)
+{
+	ArrayPart *array;
+
+	if (declared.tuple.count == 0 && !declared.rest && declared.min_items == 0 &&
+		declared.max_items == NO_MAXIMUM)
+		return &empty_array_part;
+
+	array = budget_alloc(budget, sizeof(ArrayPart));
+	*array = declared;
+	return array;
+}
+
 static const ObjectPart *
-meet_objects(Work *work, const ObjectPart *left, const ObjectPart *right)
+meet_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 {
 	ObjectPart *object;
 
 	if (left == &empty_object_part || right == &empty_object_part)
 		return left == &empty_object_part ? right : left;
 
-	object = work_alloc(work, sizeof(ObjectPart));
-	object->names = children_make(work, left->names.count + right->names.count);
-	for (ChildPair pair = {0}; children_pair(work, left->names, right->names, &pair);)
+	object = budget_alloc(budget, sizeof(ObjectPart));
+	object->names = children_make(budget, left->names.count + right->names.count);
+	for (ChildPair pair = {0}; children_pair(budget, left->names, right->names, &pair);)
 	{
-		const Shape *a = shape_of_name(work, left, pair.left, pair.name);
-		const Shape *b = shape_of_name(work, right, pair.right, pair.name);
+		const Shape *a = shape_of_name(budget, left, pair.left, pair.name);
+		const Shape *b = shape_of_name(budget, right, pair.right, pair.name);
 
-		children_add(&object->names, pair.name, shape_meet(work, a, b));
+		children_add(&object->names, pair.name, shape_meet(budget, a, b));
 	}
 
-	object->patterns = children_make(work, left->patterns.count + right->patterns.count);
-	for (ChildPair pair = {0}; children_pair(work, left->patterns, right->patterns, &pair);)
+	object->patterns = children_make(budget, left->patterns.count + right->patterns.count);
+	for (ChildPair pair = {0}; children_pair(budget, left->patterns, right->patterns, &pair);)
 		children_add(&object->patterns, pair.name,
-					 shape_meet(work, pair.left ? pair.left->shape : NULL,
+					 shape_meet(budget, pair.left ? pair.left->shape : NULL,
 								pair.right ? pair.right->shape : NULL));
 
-	object->extra = shape_meet(work, left->extra, right->extra);
+	object->extra = shape_meet(budget, left->extra, right->extra);
 	return object;
 }
 
 static const ArrayPart *
-meet_arrays(Work *work, const ArrayPart *left, const ArrayPart *right)
+meet_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 {
 	int length = Max(left->tuple.count, right->tuple.count);
 	ArrayPart *array;
@@ -155,13 +176,13 @@ meet_arrays(Work *work, const ArrayPart *left, const ArrayPart *right)
 	if (left == &empty_array_part || right == &empty_array_part)
 		return left == &empty_array_part ? right : left;
 
-	array = work_alloc(work, sizeof(ArrayPart));
-	array->tuple = children_make(work, length);
+	array = budget_alloc(budget, sizeof(ArrayPart));
+	array->tuple = children_make(budget, length);
 	for (int i = 0; i < length; i++)
 		children_add(&array->tuple, NULL,
-					 shape_meet(work, shape_of_index(left, i), shape_of_index(right, i)));
+					 shape_meet(budget, shape_of_index(left, i), shape_of_index(right, i)));
 
-	array->rest = shape_meet(work, left->rest, right->rest);
+	array->rest = shape_meet(budget, left->rest, right->rest);
 	array->min_items = Max(left->min_items, right->min_items);
 	if (left->max_items == NO_MAXIMUM || right->max_items == NO_MAXIMUM)
 		array->max_items = Max(left->max_items, right->max_items);
@@ -172,7 +193,7 @@ meet_arrays(Work *work, const ArrayPart *left, const ArrayPart *right)
 
 /* The meet of two shapes.  If one is unset, the other is returned as it is. */
 const Shape *
-shape_meet(Work *work, const Shape *left, const Shape *right)
+shape_meet(Budget *budget, const Shape *left, const Shape *right)
 {
 	Shape shape = blank_shape;
 
@@ -181,23 +202,23 @@ shape_meet(Work *work, const Shape *left, const Shape *right)
 
 	check_stack_depth();
 	shape.types = left->types & right->types;
-	shape.values = values_common(work, left->values, right->values, shape.types);
+	shape.values = values_common(budget, left->values, right->values, shape.types);
 	if (shape.types & TYPE_OBJECT)
-		shape.object = meet_objects(work, left->object, right->object);
+		shape.object = meet_objects(budget, left->object, right->object);
 	if (shape.types & TYPE_ARRAY)
-		shape.array = meet_arrays(work, left->array, right->array);
-	return shape_make(work, shape);
+		shape.array = meet_arrays(budget, left->array, right->array);
+	return shape_make(budget, shape);
 }
 
 /* Keeps a child if both sides describe it.  The side that lists it goes first. */
 static void
-join_child(Work *work, Children *children, const char *name, bool left_lists, const Shape *left,
-		   const Shape *right)
+join_child(Budget *budget, Children *children, const char *name, bool left_lists,
+		   const Shape *left, const Shape *right)
 {
 	if (left && right)
 		children_add(children, name,
-					 left_lists ? shape_join(work, left, right)
-								: shape_join(work, right, left));
+					 left_lists ? shape_join(budget, left, right)
+								: shape_join(budget, right, left));
 }
 
 static bool
@@ -207,42 +228,42 @@ is_bare(const Child *child)
 }
 
 static const ObjectPart *
-join_objects(Work *work, const ObjectPart *left, const ObjectPart *right)
+join_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 {
-	ObjectPart *object = work_alloc(work, sizeof(ObjectPart));
+	ObjectPart *object = budget_alloc(budget, sizeof(ObjectPart));
 
-	object->names = children_make(work, left->names.count + right->names.count);
-	for (ChildPair pair = {0}; children_pair(work, left->names, right->names, &pair);)
+	object->names = children_make(budget, left->names.count + right->names.count);
+	for (ChildPair pair = {0}; children_pair(budget, left->names, right->names, &pair);)
 	{
 		/* A bare name is dropped whatever the other side's patterns would say. */
 		if (!is_bare(pair.left) && !is_bare(pair.right))
-			join_child(work, &object->names, pair.name, pair.left != NULL,
-					   shape_of_name(work, left, pair.left, pair.name),
-					   shape_of_name(work, right, pair.right, pair.name));
+			join_child(budget, &object->names, pair.name, pair.left != NULL,
+					   shape_of_name(budget, left, pair.left, pair.name),
+					   shape_of_name(budget, right, pair.right, pair.name));
 	}
 
-	object->patterns = children_make(work, left->patterns.count + right->patterns.count);
-	for (ChildPair pair = {0}; children_pair(work, left->patterns, right->patterns, &pair);)
-		join_child(work, &object->patterns, pair.name, pair.left != NULL,
+	object->patterns = children_make(budget, left->patterns.count + right->patterns.count);
+	for (ChildPair pair = {0}; children_pair(budget, left->patterns, right->patterns, &pair);)
+		join_child(budget, &object->patterns, pair.name, pair.left != NULL,
 				   pair.left ? pair.left->shape : left->extra,
 				   pair.right ? pair.right->shape : right->extra);
 
-	object->extra = shape_join(work, left->extra, right->extra);
+	object->extra = shape_join(budget, left->extra, right->extra);
 	return object;
 }
 
 static const ArrayPart *
-join_arrays(Work *work, const ArrayPart *left, const ArrayPart *right)
+join_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 {
 	int length = Max(left->tuple.count, right->tuple.count);
-	ArrayPart *array = work_alloc(work, sizeof(ArrayPart));
+	ArrayPart *array = budget_alloc(budget, sizeof(ArrayPart));
 
-	array->tuple = children_make(work, length);
+	array->tuple = children_make(budget, length);
 	for (int i = 0; i < length; i++)
-		join_child(work, &array->tuple, NULL, i < left->tuple.count, shape_of_index(left, i),
+		join_child(budget, &array->tuple, NULL, i < left->tuple.count, shape_of_index(left, i),
 				   shape_of_index(right, i));
 
-	array->rest = shape_join(work, left->rest, right->rest);
+	array->rest = shape_join(budget, left->rest, right->rest);
 	array->min_items = Min(left->min_items, right->min_items);
 	if (left->max_items == NO_MAXIMUM || right->max_items == NO_MAXIMUM)
 		array->max_items = NO_MAXIMUM;
@@ -253,7 +274,7 @@ join_arrays(Work *work, const ArrayPart *left, const ArrayPart *right)
 
 /* The join of two shapes, which is unset if either is. */
 const Shape *
-shape_join(Work *work, const Shape *left, const Shape *right)
+shape_join(Budget *budget, const Shape *left, const Shape *right)
 {
 	Shape shape;
 
@@ -264,16 +285,92 @@ shape_join(Work *work, const Shape *left, const Shape *right)
 
 	check_stack_depth();
 	shape.types = left->types | right->types;
-	shape.values = values_union(work, left->values, right->values);
+	shape.values = values_union(budget, left->values, right->values);
 
 	if (left->types & right->types & TYPE_OBJECT)
-		shape.object = join_objects(work, left->object, right->object);
+		shape.object = join_objects(budget, left->object, right->object);
 	else
 		shape.object = (right->types & TYPE_OBJECT) ? right->object : left->object;
 
 	if (left->types & right->types & TYPE_ARRAY)
-		shape.array = join_arrays(work, left->array, right->array);
+		shape.array = join_arrays(budget, left->array, right->array);
 	else
 		shape.array = (right->types & TYPE_ARRAY) ? right->array : left->array;
-	return shape_make(work, shape);
+	return shape_make(budget, shape);
+}
+
+bool
+shape_may_have_index(const Shape *shape, int64 index)
+{
+	const ArrayPart *array = shape->array;
+
+	/* Flow trusts the minimum even where the maximum contradicts it. */
+	if (shape->types == TYPE_ARRAY && index < array->min_items)
+		return true;
+	return (shape->types & TYPE_ARRAY) &&
+		   (array->max_items == NO_MAXIMUM || index < array->max_items);
+}
+
+static Existence
+locate_index(const Shape *shape, int64 index, const Shape **child)
+{
+	const ArrayPart *array = shape->array;
+	bool must_exist = shape->types == TYPE_ARRAY && index < array->min_items;
+
+	*child = shape_of_index(array, index);
+	if (!shape_may_have_index(shape, index))
+		return LOCATION_IMPOSSIBLE;
+	return must_exist || *child || array->max_items != NO_MAXIMUM ? LOCATION_KNOWN
+																  : LOCATION_UNKNOWN;
+}
+
+static int
+compare_name_with_child(const void *name, const void *child)
+{
+	return strcmp(name, ((const Child *) child)->name);
+}
+
+static Existence
+locate_name(Budget *budget, const ObjectPart *object, const char *name, const Shape **child)
+{
+	const Child *found = NULL;
+
+	if (object->names.count > 0)
+		found = bsearch(name, object->names.items, object->names.count, sizeof(Child),
+						compare_name_with_child);
+
+	/* Here, unlike in a meet, only the first pattern that matches counts. */
+	for (int i = 0; found == NULL && i < object->patterns.count; i++)
+	{
+		if (pattern_matches(budget, object->patterns.items[i].name, name))
+			found = &object->patterns.items[i];
+	}
+	*child = found ? found->shape : object->extra;
+	return found || *child ? LOCATION_KNOWN : LOCATION_UNKNOWN;
+}
+
+/* Also gives the types that the location may have: none, if it is impossible. */
+Existence
+shape_locate(Budget *budget, const Shape *root, const char *pointer, Types *types)
+{
+	const Shape *shape = root;
+	Existence existence = LOCATION_KNOWN;
+	char *token;
+
+	while (existence != LOCATION_IMPOSSIBLE && (token = pointer_next_token(&pointer)) != NULL)
+	{
+		int64 index = pointer_index(token);
+		Existence step = LOCATION_IMPOSSIBLE;
+		const Shape *child = NULL;
+
+		budget_spend_bytes(budget, strlen(token));
+		if (index >= 0 && (shape->types & TYPE_ARRAY))
+			step = locate_index(shape, index, &child);
+		else if (shape->types & TYPE_OBJECT)
+			step = locate_name(budget, shape->object, token, &child);
+		existence = Max(existence, step);
+		shape = child ? child : &blank_shape;
+	}
+	*types = existence == LOCATION_IMPOSSIBLE ? 0 : shape->types;
+	return *types == 0 ? LOCATION_IMPOSSIBLE : existence;
 }

@@ -6,16 +6,17 @@
  */
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
-#include "miscadmin.h"
+#include <limits.h>
 
-#include "fields/values.h"
+#include "fields/internal.h"
 
 #define MAX_EXPONENT (PG_INT64_MAX / 2)
 #define MAX_COUNT_DIGITS 18
 
 /* A value's number, above the bit of its type. */
 typedef int ValueId;
+
+StaticAssertDecl(BUDGET_MAX_STEPS < INT_MAX / (TYPE_ANY + 1), "a ValueId can overflow");
 
 /*
  * Either a sorted list, or the union of two sets.  Unions are put off because a oneOf of many
@@ -142,11 +143,11 @@ append_canonical(StringInfo out, Tree *value)
 }
 
 static Values *
-make_list(Work *work, int capacity)
+make_list(Budget *budget, int capacity)
 {
-	Values *list = work_alloc(work, sizeof(Values));
+	Values *list = budget_alloc(budget, sizeof(Values));
 
-	work_spend(work, capacity);
+	budget_spend(budget, capacity);
 	list->ids = palloc(capacity * sizeof(ValueId));
 	return list;
 }
@@ -164,26 +165,28 @@ compare_ids(const void *a, const void *b)
 	return *(const ValueId *) a - *(const ValueId *) b;
 }
 
-/* The set of these values.  "known" is a table by text, shared by all the sets of a schema. */
+/* The set of these values.  "known" has the numbers that all the sets of a schema share. */
 const Values *
-values_of(Work *work, HTAB *known, const TreeItem *items, int count)
+values_of(Budget *budget, NameMap *known, const TreeItem *items, int count)
 {
-	Values *list = make_list(work, count);
+	Values *list = make_list(budget, count);
 	StringInfoData text;
 
 	initStringInfo(&text);
 	for (int i = 0; i < count; i++)
 	{
 		Types type = append_canonical(&text, items[i].value);
-		ValueId **id = (ValueId **) table_slot(known, pstrdup(text.data));
+		ValueId *id = name_map_get(known, text.data);
 
-		work_spend_on_text(work, text.data);
-		if (*id == NULL)
+		budget_spend_bytes(budget, text.len);
+		if (id == NULL)
 		{
-			*id = work_alloc(work, sizeof(ValueId));
-			**id = (ValueId) hash_get_num_entries(known) * (TYPE_ANY + 1) + type;
+			/* The count of steps never repeats, so it serves as a number. */
+			id = budget_alloc(budget, sizeof(ValueId));
+			*id = (ValueId) budget->steps * (TYPE_ANY + 1) + type;
+			name_map_put(known, pstrdup(text.data), id);
 		}
-		add_id(list, **id);
+		add_id(list, *id);
 		resetStringInfo(&text);
 	}
 	pfree(text.data);
@@ -198,16 +201,16 @@ values_types(const Values *values)
 }
 
 const Values *
-values_union(Work *work, const Values *left, const Values *right)
+values_union(Budget *budget, const Values *left, const Values *right)
 {
 	Values *both;
 
 	if (left == NULL || right == NULL)
 		return NULL;
 
-	both = work_alloc(work, sizeof(Values));
+	both = budget_alloc(budget, sizeof(Values));
 	both->types = left->types | right->types;
-	both->count = Min(left->count + right->count, WORK_MAX_STEPS + 1);
+	both->count = Min(left->count + right->count, BUDGET_MAX_STEPS + 1);
 	both->left = left;
 	both->right = right;
 	return both;
@@ -226,15 +229,15 @@ gather(Values *list, const Values *values)
 }
 
 static const Values *
-as_list(Work *work, const Values *values)
+as_list(Budget *budget, const Values *values)
 {
 	Values *list;
 
-	work_spend(work, values->count);
+	budget_spend(budget, values->count);
 	if (values->left == NULL)
 		return values;
 
-	list = make_list(work, values->count);
+	list = make_list(budget, values->count);
 	gather(list, values);
 	qsort(list->ids, list->count, sizeof(ValueId), compare_ids);
 	return list;
@@ -242,7 +245,7 @@ as_list(Work *work, const Values *values)
 
 /* The values of an allowed type that both sets admit. */
 const Values *
-values_common(Work *work, const Values *left, const Values *right, Types allowed)
+values_common(Budget *budget, const Values *left, const Values *right, Types allowed)
 {
 	Values *common;
 
@@ -251,9 +254,9 @@ values_common(Work *work, const Values *left, const Values *right, Types allowed
 	if (left == NULL || (left == right && (left->types & ~allowed) == 0))
 		return left;
 
-	left = as_list(work, left);
-	right = as_list(work, right);
-	common = make_list(work, Min(left->count, right->count));
+	left = as_list(budget, left);
+	right = as_list(budget, right);
+	common = make_list(budget, Min(left->count, right->count));
 	for (int i = 0, j = 0; i < left->count && j < right->count;)
 	{
 		ValueId id = left->ids[i];

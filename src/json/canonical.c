@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "nodes/pg_list.h"
-
 #include "json/json.h"
 
 /*

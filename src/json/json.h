@@ -24,6 +24,9 @@ typedef struct Span
 
 #define NO_SPAN ((Span){NULL, NULL})
 
+/* U+FFFD, with which span_string() marks a character that text cannot hold. */
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+
 typedef enum SpanKind
 {
 	SPAN_ABSENT,
@@ -155,6 +158,8 @@ extern Tree *tree_element(Tree *array, int64 index);
 extern TreeItem *tree_items(Tree *container, int *count);
 extern void tree_set(Tree *object, const char *name, Tree *value);
 extern void tree_remove(Tree *object, const char *name);
+extern void tree_annotate(Tree *tree, void *annotation);
+extern void *tree_annotation(Tree *tree);
 
 /*
  * name_map.c: a hash table from C strings to pointers.

@@ -16,7 +16,6 @@
 #include "json/json.h"
 
 #define UNICODE_ESCAPE_LENGTH 6
-#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 
 /* The bytes that matter when skipping over an object or an array. */
 static const bool is_structural[256] = {

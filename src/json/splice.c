@@ -55,9 +55,7 @@ add_item_edit(Splicer *splicer, Span container, const char *at, Span item)
 {
 	ItemEdit *edit = palloc(sizeof(ItemEdit));
 
-	if (span_kind(container) != SPAN_OBJECT && span_kind(container) != SPAN_ARRAY)
-		elog(ERROR, "cannot edit the items of %s", span_kind_name(span_kind(container)));
-
+	Assert(span_kind(container) == SPAN_OBJECT || span_kind(container) == SPAN_ARRAY);
 	*edit = (ItemEdit){container, at, item, list_length(splicer->item_edits)};
 	splicer->item_edits = lappend(splicer->item_edits, edit);
 }

@@ -9,7 +9,6 @@
 
 #include <json.h>
 
-#include "lib/stringinfo.h"
 #include "miscadmin.h"
 
 #include "json/json.h"
@@ -302,4 +301,19 @@ void
 tree_remove(Tree *object, const char *name)
 {
 	json_object_object_del(unwrap(object), name);
+}
+
+/* Attaches a pointer of the caller's to an object or a boolean. */
+void
+tree_annotate(Tree *tree, void *annotation)
+{
+	Assert(tree_kind(tree) == SPAN_OBJECT || tree_kind(tree) == SPAN_BOOLEAN);
+	json_object_set_userdata(unwrap(tree), annotation, NULL);
+}
+
+/* That pointer, or NULL.  json-c keeps a number's text in the same place. */
+void *
+tree_annotation(Tree *tree)
+{
+	return tree_kind(tree) == SPAN_NUMBER ? NULL : json_object_get_userdata(unwrap(tree));
 }

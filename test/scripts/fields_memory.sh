@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# A backend does not grow over many predictions, whether they succeed or fail. json-c allocates
-# outside memory contexts, so this asks the kernel.
+# A backend does not grow over many predictions, whether they succeed or fail. json-c and
+# uriparser allocate outside memory contexts, so this asks the kernel.
 
 source test/tools/assert.sh
 
@@ -20,7 +20,7 @@ growth=$(
 					'{"readSchema": {"$ref": "flow://write-schema"}, "writeSchema": {"enum": [1]}}',
 					'{"schema": {"required": ["a"], "patternProperties": {"a": {}}}}',
 					'{"schema": {"required": ["a"], "patternProperties": {"a": {}, "b(?=c)": {}}}}',
-					'{"schema": {"$ref": "#nowhere"}}',
+					'{"schema": {"$ref": "http://a/b/../nowhere"}}',
 					format('{"schema": {"default": %s}}', repeat('[', 1000) || repeat(']', 1000))]
 				LOOP
 					FOR i IN 1..rounds LOOP

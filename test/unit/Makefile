@@ -6,7 +6,7 @@ OBJECTS = $(SOURCES:%.c=$(OUT)/%.o)
 MAINS = $(OUT)/test/unit/properties.o $(OUT)/test/unit/fuzz.o
 
 LIBRARIES = json-c libpcre2-8 liburiparser
-CPPFLAGS := -D_GNU_SOURCE -Isrc -isystem $(shell $(PG_CONFIG) --includedir-server) \
+CPPFLAGS := -D_GNU_SOURCE -DUSE_ASSERT_CHECKING -Isrc -isystem $(shell $(PG_CONFIG) --includedir-server) \
 	-I$(OUT) $(shell pkg-config --cflags $(LIBRARIES))
 LDLIBS := -L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) \
 	-l:libpgcommon.a -l:libpgport.a -lm $(shell pkg-config --libs $(LIBRARIES))

@@ -69,7 +69,6 @@ pg_re_throw(void)
 	siglongjmp(*PG_exception_stack, 1);
 }
 
-#ifdef USE_ASSERT_CHECKING
 void
 ExceptionalCondition(const char *conditionName,
 #if PG_VERSION_NUM < 160000
@@ -77,9 +76,10 @@ ExceptionalCondition(const char *conditionName,
 #endif
 					 const char *fileName, int lineNumber)
 {
+	(void) fprintf(stderr, "%s:%d: assertion failed: %s\n", fileName, lineNumber,
+				   conditionName);
 	abort();
 }
-#endif
 
 /* The limits on nesting must be enough by themselves. */
 void

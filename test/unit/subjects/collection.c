@@ -13,6 +13,7 @@ typedef struct Question
 	Span model;
 	Inference inference;
 	Span given;
+	List *pointers;
 	Prediction *answer; /* NULL after a refusal */
 } Question;
 
@@ -21,14 +22,14 @@ ask(void *arg)
 {
 	Question *question = arg;
 
-	question->answer =
-		fields_predict(question->model, question->inference, question->given, NIL);
+	question->answer = fields_predict(question->model, question->inference, question->given,
+									  question->pointers);
 }
 
 static Prediction *
 predict(const text *model, Inference inference, Span given)
 {
-	Question question = {span_of_text(model), inference, given, NULL};
+	Question question = {span_of_text(model), inference, given, NIL, NULL};
 
 	subject_attempt(ask, &question);
 	return question.answer;
@@ -68,16 +69,48 @@ same_fields(const Prediction *a, const Prediction *b, const Json *projections)
 }
 
 static void
-ask_statuses(void *prediction)
+check_look_ups(const Prediction *prediction)
 {
 	List *names = fields_names(prediction);
 
 	for (int i = 0; i < list_length(names); i++)
 	{
+		const char *name = list_nth(names, i);
+
 		EXPECT("fields are sorted and distinct",
-			   i == 0 || strcmp(list_nth(names, i - 1), list_nth(names, i)) < 0);
-		EXPECT("a listed field is not absent",
-			   fields_status(prediction, list_nth(names, i)) != FIELD_ABSENT);
+			   i == 0 || strcmp(list_nth(names, i - 1), name) < 0);
+		EXPECT("a listed field is not absent, and has a pointer",
+			   fields_status(prediction, name) != FIELD_ABSENT &&
+				   fields_pointer(prediction, name));
+	}
+	EXPECT("a name that is not listed is absent, and no location",
+		   fields_status(prediction, "\xFF") == FIELD_ABSENT &&
+			   !fields_pointer(prediction, "\xFF") && !fields_is_location(prediction, "/\xFF"));
+}
+
+/* Flow's own projections are usable whatever the schema says, so they are left out. */
+static void
+check_admitted(const text *input, const Json *model, const Prediction *prediction)
+{
+	Question question = {span_of_text(input), INFERENCE_AS_HELD, NO_SPAN, NIL, NULL};
+
+	foreach_json(projection, json_get(model, "projections"))
+	{
+		const char *name = projection->key->string;
+		const char *pointer = projection->string;
+
+		if (json_get(json_get(model, "projections"), name) != projection || pointer == NULL ||
+			pointer[0] == '\0' || strncmp(pointer, "/_meta/", strlen("/_meta/")) == 0)
+			continue;
+
+		question.pointers = lappend(NIL, (void *) pointer);
+		question.answer = NULL;
+		subject_attempt(ask, &question);
+		if (question.answer != NULL)
+			EXPECT("a projection keeps its pointer, and is usable if that admits a value",
+				   strcmp(fields_pointer(prediction, name), pointer) == 0 &&
+					   fields_admit(question.answer, pointer) ==
+						   (fields_status(prediction, name) == FIELD_USABLE));
 	}
 }
 
@@ -127,8 +160,9 @@ check_declared_fields(const Json *schema, const Prediction *prediction)
 
 		if (name[0] != '\0' && strpbrk(name, "~/") == NULL &&
 			strcmp(name, "flow_document") != 0)
-			EXPECT("a declared name is a field, whatever its type",
-				   has_field(prediction, name));
+			EXPECT("a declared name is a field and a location, whatever its type or projection",
+				   has_field(prediction, name) &&
+					   fields_is_location(prediction, psprintf("/%s", name)));
 	}
 }
 
@@ -194,7 +228,9 @@ check_collection(const text *input, Json *parsed)
 	prediction = predict(input, inference, NO_SPAN);
 	if (prediction != NULL)
 	{
-		subject_attempt(ask_statuses, prediction);
+		check_look_ups(prediction);
+		if (inference == INFERENCE_AS_HELD)
+			check_admitted(input, parsed, prediction);
 		check_certain_fields(parsed, prediction, inference);
 		check_declared_fields(json_get(parsed, "schema"), prediction);
 	}

@@ -4,10 +4,7 @@
  */
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
-
-#include "fields/pattern.h"
-#include "fields/url.h"
+#include "fields/internal.h"
 
 #include "../subject.h"
 
@@ -19,17 +16,12 @@ typedef struct Match
 } Match;
 
 static void
-run_match(Work *work, void *arg)
+run_match(void *arg)
 {
 	Match *match = arg;
+	Budget budget = {0};
 
-	match->answer = pattern_matches(work, match->pattern, match->name);
-}
-
-static void
-start_match(void *match)
-{
-	work_run(run_match, match);
+	match->answer = pattern_matches(&budget, match->pattern, match->name);
 }
 
 static int
@@ -37,7 +29,7 @@ matches(const char *pattern, const char *name)
 {
 	Match match = {pattern, name, -1};
 
-	subject_attempt(start_match, &match);
+	subject_attempt(run_match, &match);
 	return match.answer;
 }
 
@@ -57,7 +49,7 @@ check_pattern(const char *pattern, const char *name)
 {
 	int answer = matches(pattern, name);
 
-	if (one_in(4))
+	if (one_in(4) && strlen(name) < 500 && !strstr(name, REPLACEMENT_CHARACTER))
 		EXPECT("an escaped name matches itself, and nothing longer",
 			   matches(exactly(name), name) == 1 &&
 				   matches(exactly(name), psprintf("%s.", name)) == 0);
@@ -75,12 +67,17 @@ check_urls(const char *id, const char *reference)
 {
 	const char *base = url_resolve("schema://bundle", id);
 	const char *target = base ? url_resolve(url_without_fragment(base), reference) : NULL;
+	const char *again;
 
 	if (target == NULL)
 		return;
 	url_decoded_fragment(target);
 	EXPECT("a URL without its fragment has none",
 		   strchr(url_without_fragment(target), '#') == NULL);
+	again = url_resolve(url_without_fragment(target), "#a");
+	if (again != NULL)
+		EXPECT("a fragment alone stays within its base",
+			   strcmp(again, psprintf("%s#a", url_without_fragment(target))) == 0);
 }
 
 void
