@@ -62,8 +62,13 @@ children_pair(Budget *budget, Children left, Children right, ChildPair *pair)
 const Shape *
 shape_make(Budget *budget, Shape shape)
 {
-	Shape *made = budget_alloc(budget, sizeof(Shape));
+	/* Most shapes are no more than their types, and one of each is enough. */
+	static Shape plain[TYPE_ANY + 1];
+	bool is_plain =
+		!shape.values && shape.object == &empty_object_part && shape.array == &empty_array_part;
+	Shape *made = is_plain ? &plain[shape.types] : palloc(sizeof(Shape));
 
+	budget_spend(budget, 1);
 	*made = shape;
 	made->values = values_common(budget, shape.values, NULL, shape.types);
 	made->types &= values_types(made->values);
