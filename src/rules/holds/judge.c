@@ -65,7 +65,10 @@ refuse_new_requirements(Settling *settling, Binding *binding, Binding *before)
 	}
 }
 
-/* Looks at the entries that this commit added or took away. */
+/*
+ * Looks at the entries that this commit added or took away.  Disabled bindings count: the agent
+ * deletes a binding's exclusions before a policy disables it.
+ */
 static void
 compare_with_before(Settling *settling)
 {
@@ -77,8 +80,6 @@ compare_with_before(Settling *settling)
 		Binding *before;
 		Binding *intended;
 
-		if (binding->disabled)
-			continue;
 		before = settling_binding_before(settling, binding);
 		if (before != NULL && span_same_bytes(before->fields, binding->fields))
 			continue;
@@ -87,7 +88,7 @@ compare_with_before(Settling *settling)
 		intended = before ? before : task_follow_binding(settling_submitted(settling), binding);
 		if (intended != NULL)
 			keep_dropped_exclusions(settling, binding, intended);
-		if (!settling->model->disabled)
+		if (binding_runs(settling->model, binding))
 			refuse_new_requirements(settling, binding, before);
 	}
 }
