@@ -10,9 +10,9 @@
 #include "store/conflict.h"
 
 /*
- * The agent raises a counter when the built spec has an older generation of the collection.  It
- * will do so again after a rewind, and one reset must cost one backfill.  Any other rise is the
- * user's own, and stays.
+ * The agent raises a counter by one when the built spec has an older generation of the
+ * collection.  It will do so again after a rewind, and one reset must cost one backfill.  Any
+ * other rise is the user's own, and stays.
  */
 static void
 take_back_backfills(Settling *settling)
@@ -25,7 +25,7 @@ take_back_backfills(Settling *settling)
 		const Binding *before = settling_binding_before(settling, binding);
 		const Outlook *collection;
 
-		if (before == NULL || binding->backfill <= before->backfill ||
+		if (before == NULL || binding->backfill != (int64) before->backfill + 1 ||
 			!binding_runs(settling->model, binding))
 			continue;
 
