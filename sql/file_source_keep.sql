@@ -11,8 +11,9 @@ SELECT count(story.given(name, model)) AS published_before_flowrules FROM (VALUE
     ('acme/ungated/s3', s3(auto_discover => '{"addNewBindings":true}')),
     ('acme/empty/s3', s3('{}', '{"addNewBindings":true}')),
     ('acme/watched/s3', s3()),
-    ('acme/rekeyed/all', story.collection(key => 'file')),
-    ('acme/rekeyed/s3', s3(x_and_y() || story.writes('acme/rekeyed/all', 'bucket/')))) v (name, model);
+    ('acme/rekeyed/all', story.discovered(key => 'file')),
+    ('acme/rekeyed/s3', s3(x_and_y() || story.writes('acme/rekeyed/all', 'bucket/'),
+                           '{"evolveIncompatibleCollections":true}'))) v (name, model);
 SELECT agent.validate(agent.load_auto_discover('acme/flying/s3')) AS in_flight;
 CREATE EXTENSION flowrules;
 

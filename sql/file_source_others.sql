@@ -5,7 +5,7 @@ CREATE PROCEDURE live_through(capture text, image text) LANGUAGE sql AS $$
     -- A table is dropped and another created.
     SELECT story.given(capture, story.capture(image,
                ARRAY[story.writes('acme/x', backfill => 2), story.writes('acme/y')],
-               '{"addNewBindings":true}')),
+               '{"addNewBindings":true,"evolveIncompatibleCollections":true}')),
            story.source_has(capture, '{x, orders}'), turns(capture, 2);
     -- A key changes, and a table is dropped that Refresh bindings is first to miss.
     SELECT story.source_has(capture, '{x, orders:number, users}'), turns(capture, 2),

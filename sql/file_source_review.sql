@@ -65,7 +65,8 @@ SELECT name, config, refresh(name, config) FROM (VALUES
     ('acme/several', '{"bucket":"other"}')) v (name, config);
 SELECT (story.publish()).status;
 
--- The user narrows the root's binding in the draft, which leaves its old path there.
+-- The user narrows the root's binding in the draft, which leaves its old path there. By that
+-- path the discover takes it for the root.
 SELECT story.edit('acme/first', '{bindings,0,resource,stream}', '"logs2/2026/"');
 SELECT refresh('acme/first'), (story.publish()).status;
 

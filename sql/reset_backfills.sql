@@ -65,7 +65,7 @@ SELECT agent.load(story.submit()) AS build \gset
 SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
 TABLE summary;
 
--- The same with a second reset, for which the agent raises the counter again: to the same value.
+-- The same with a second reset, which the user's counter serves too.
 CALL scene_on_hold();
 CALL edit('{bindings,0,backfill}', '5');
 SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');

@@ -65,8 +65,9 @@ CALL add_reader('acme/strict', story.reads('acme/orders', require => '{"total": 
 CALL reset_by_controller();
 TABLE summary;
 TABLE reasons;
--- The ways out still work, and the requirements are then held.
-SELECT story.edit('acme/strict', '{bindings,0,backfill}', '1');
+-- The ways out still work, and the requirements are then held.  The key has changed, so for abort
+-- that is another policy.
+SELECT story.edit('acme/strict', '{bindings,0,onIncompatibleSchemaChange}', '"backfill"');
 CALL edit('{bindings,0,fields,groupBy}', NULL);
 CALL save();
 TABLE holds;

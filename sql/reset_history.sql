@@ -29,8 +29,9 @@ CALL scene(ARRAY[orders('disableBinding')]);
 CALL add_reader('acme/task', orders('disableTask'));
 CALL add_reader('acme/abort', orders('abort'));
 CALL add_reader('acme/backfill', orders());
-SELECT story.edit('acme/abort', '{bindings,0,backfill}', '1'),
-	   story.draft('acme/backfill', story.materialization(ARRAY[orders()]));
+SELECT story.edit(name, '{bindings,0,backfill}', '1')
+FROM unnest('{acme/warehouse, acme/task, acme/abort}'::text[]) name;
+SELECT story.draft('acme/backfill', story.materialization(ARRAY[orders()]));
 CALL reset();
 CALL infer('{note}');
 SELECT flowrules.set_grace('', '0');

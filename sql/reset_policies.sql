@@ -27,7 +27,9 @@ CALL infer();
 TABLE summary;
 
 -- disableBinding, the binding's value before the task's.  The other binding keeps its exclusion.
+-- Here and below the user raises the counter, or the agent would disable at the reset itself.
 CALL scene(ARRAY[orders('disableBinding'), orders('backfill', into_table => 'copy')], policy => 'disableTask');
+CALL edit('{bindings,0,backfill}', '1');
 CALL reset();
 CALL infer('{note}');
 TABLE sweep;
@@ -39,6 +41,7 @@ TABLE summary;
 
 -- disableTask, taken from the task.  When the field is back the user only has to enable it.
 CALL scene(policy => 'disableTask');
+CALL edit('{bindings,0,backfill}', '1');
 CALL reset();
 CALL infer('{note}');
 TABLE sweep;
@@ -111,6 +114,8 @@ TABLE summary;
 
 -- A binding that the user has disabled does not get the whole task disabled.
 CALL scene(ARRAY[orders(), story.reads('acme/orders', recommended => 'false', into_table => 'keys')], policy => 'disableTask');
+CALL edit('{bindings,0,backfill}', '1');
+CALL edit('{bindings,1,backfill}', '1');
 CALL reset();
 CALL edit('{bindings,0,disable}', 'true');
 CALL save();

@@ -30,7 +30,8 @@ SELECT agent.validate(:build), story.infer('acme/orders', '{total, tax_id}'),
        agent.finish(agent.load_controller('acme/orders')), agent.commit(:build, rebuild => false);
 SELECT agent.finish(:build), story.rest();
 
--- A touch fails on an edit made before its validation, and overwrites a later one.
+-- A touch fails on an edit made before its validation, and overwrites a later one,
+-- though not its last_pub_id.
 PREPARE edit_in_place(json) AS
     UPDATE live_specs SET spec = story.put(spec, '{bindings,0,backfill}', $1), last_pub_id = DEFAULT
     WHERE catalog_name = 'acme/warehouse';
@@ -39,13 +40,6 @@ EXECUTE edit_in_place('2');
 SELECT agent.finish(:build);
 SELECT error FROM story.failing;
 
-SELECT agent.load_touch('acme/warehouse') AS build, story.snapshot() \gset
-SELECT agent.validate(:build);
-EXECUTE edit_in_place('3');
-SELECT agent.commit(:build);
-SELECT backfill, ARRAY(SELECT relation FROM story.changes()) AS changed FROM story.bindings;
-
-UPDATE agent.settings SET touch_writes_pub_id = false;
 SELECT agent.load_touch('acme/warehouse') AS build, story.snapshot() \gset
 SELECT agent.validate(:build);
 EXECUTE edit_in_place('3');

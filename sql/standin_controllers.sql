@@ -31,6 +31,11 @@ SELECT story.rest() AS asleep, story.wake('other/lake'), story.rest() AS woken;
 UPDATE live_specs SET updated_at = now() - interval '21 days' WHERE catalog_name = 'other/lake';
 SELECT story.wake('other/lake'), story.rest() AS after_20_days;
 
+-- A disabled task is not touched after 20 days.
+SELECT story.given('acme/idle', story.materialization('{}', disable => true)),
+       story.turn('acme/idle', '21 days') AS disabled, story.turn('other/lake', '21 days') AS enabled,
+       story.draft('acme/idle', NULL), (story.publish()).status;
+
 -- Inference prunes a required field. The touch fails, and the third failure alerts.
 SELECT story.infer('acme/orders', '{total}'), story.rest(),
        story.edit('other/lake', '{bindings,0,fields,require}', '{"total": {}}'),

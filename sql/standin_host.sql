@@ -56,3 +56,12 @@ SELECT * FROM story.publish(sealed => true);
 TABLE story.running;
 SELECT binding -> 'collectionIndex' AS index, binding -> 'collection' AS copy
 FROM live_specs, json_array_elements(built_spec -> 'bindings') binding;
+
+-- An editor passes along role grants as an admin does.
+SELECT story.tenant('other'), story.share('other/', 'acme/', 'admin'),
+       story.open_draft('editor@acme.example'), story.draft('other/c', story.collection()),
+       (story.publish()).status;
+
+-- Only the older agent cuts an image's name at a port, and leaves a tag in before a digest.
+SELECT image, agent.image_name(image, naive => true) AS older, agent.image_name(image) AS newer
+FROM unnest('{host:5000/x:v1, x/y:v1@sha256:0}'::text[]) image;

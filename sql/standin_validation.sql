@@ -30,7 +30,6 @@ SELECT label, try(path::text[], value::json) FROM (VALUES
     ('no depth', '{fields}', '{}'),
     ('unknown key', '{fields,marker}', 'true'),
     ('wrong type', '{fields,exclude}', '"total"'),
-    ('lower backfill', '{backfill}', '1'),
     ('no collection', '{source}', '"acme/none"'),
     ('other tenant', '{source}', '"other/orders"')) edit (label, path, value);
 

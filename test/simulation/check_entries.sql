@@ -224,6 +224,9 @@ DECLARE
     rebuilt boolean := md5(live.built_spec::text) IS DISTINCT FROM live.old_built_digest;
     basis text := coalesce(as_built, live.old_model);
 BEGIN
+    IF as_built IS NOT NULL THEN
+        PERFORM simulation.accept_fixes(live.name, as_built::json, live.old_counters);
+    END IF;
     IF (step.job).actor = 'sweep' THEN
         PERFORM simulation.accept_disabling(live.name, live.spec);
     END IF;

@@ -61,6 +61,15 @@ DECLARE
     gated boolean := basis -> 'autoDiscover' IS NOT NULL AND live.spec -> 'autoDiscover' IS NULL;
     kept boolean := stored <> simulation.streams_of(basis);
 BEGIN
+    -- The agent raises a lowered counter again.
+    IF live.name = ANY (step.submitted) THEN
+        UPDATE simulation.file_sources SET streams = ARRAY(
+            SELECT concat_ws(' ', word[1], word[2], greatest(word[3]::integer, CASE word[4]
+                       WHEN 'on' THEN (live.old_counters ->> word[1])::integer END), word[4])
+            FROM unnest(streams) stream, string_to_array(stream, ' ') word)
+        WHERE name = live.name RETURNING streams INTO wanted;
+    END IF;
+
     IF (step.job).discovers THEN
         PERFORM simulation.check_discovered(live.name, wanted, stored);
         UPDATE simulation.file_sources SET streams = stored WHERE name = live.name;

@@ -59,7 +59,7 @@ BEGIN
             -- Each sweep tries again to disable a binding of a task that cannot be built.
             EXIT WHEN EXISTS (
                 SELECT FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
-                JOIN agent.controllers c ON c.name = task
+                JOIN story.failing c ON c.name = task
                 WHERE away AND overdue AND policy = 'disableBinding' AND error IS NOT NULL);
             PERFORM simulation.fail('rest', 'the sweeps never come to rest');
         END IF;
@@ -68,8 +68,9 @@ BEGIN
     END LOOP;
 
     FOR t IN SELECT catalog_name AS name, built_spec, spec_type, error
-             FROM live_specs LEFT JOIN agent.controllers c ON c.name = catalog_name
-             WHERE spec_type = 'materialization' OR error IS NOT NULL ORDER BY 1 LOOP
+             FROM live_specs JOIN controller_jobs ON live_spec_id = id
+             WHERE spec_type = 'materialization' OR error <> 'auto-discover is backing off'
+             ORDER BY 1 LOOP
         IF t.error IS NOT NULL THEN
             PERFORM simulation.check_failing(t.name, t.error);
         ELSE
@@ -83,6 +84,6 @@ BEGIN
     WHERE away AND NOT doubtful AND NOT lapsed AND NOT awaits_schema
       AND NOT (disabled OR task_disabled)
       AND (simulation.tenant_of(task)).grace_is_over
-      AND NOT EXISTS (SELECT FROM agent.controllers WHERE name = task AND error IS NOT NULL);
+      AND NOT EXISTS (SELECT FROM story.failing WHERE name = task);
 END
 $$;

@@ -12,7 +12,8 @@ CREATE TYPE simulation.step AS (
 CREATE VIEW simulation.changed AS
 SELECT catalog_name::text AS name, spec_type, l.xmin::text AS version, spec, built_spec,
        last_pub_id, id, journal_template_name AS generation,
-       s.model AS old_model, s.built_digest AS old_built_digest, s.pub_id AS old_pub_id
+       s.model AS old_model, s.built_digest AS old_built_digest, s.pub_id AS old_pub_id,
+       s.counters AS old_counters
 FROM live_specs l LEFT JOIN simulation.seen s ON s.name = catalog_name
 WHERE s.version IS DISTINCT FROM l.xmin::text;
 
@@ -157,9 +158,13 @@ BEGIN
         INSERT INTO simulation.seen
         VALUES (live.name, live.version,
                 CASE WHEN live.spec_type <> 'collection' THEN live.spec END,
-                md5(live.built_spec::text), live.last_pub_id)
-        ON CONFLICT (name) DO UPDATE SET (version, model, built_digest, pub_id) =
-            (excluded.version, excluded.model, excluded.built_digest, excluded.pub_id);
+                md5(live.built_spec::text), live.last_pub_id,
+                CASE WHEN live.spec_type <> 'collection' AND live.spec IS NOT NULL
+                     THEN coalesce(live.old_counters, '{}') || simulation.counters_of(live.built_spec)
+                END)
+        ON CONFLICT (name) DO UPDATE SET (version, model, built_digest, pub_id, counters) =
+            (excluded.version, excluded.model, excluded.built_digest, excluded.pub_id,
+             excluded.counters);
     END LOOP;
 
     -- Leaving a task alone can be wrong too.

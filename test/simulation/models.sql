@@ -49,6 +49,13 @@ LANGUAGE sql IMMUTABLE AS $$
          json_to_record("fieldSelection") AS s ("values" text[], "fieldConfig" json)
 $$;
 
+CREATE FUNCTION simulation.counters_of(built json) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT coalesce(jsonb_object_agg("resourcePath"[1], backfill), '{}')
+            FROM json_to_recordset(built -> 'bindings') AS ("resourcePath" text[], backfill integer));
+END
+$$;
+
 -- A capture's bindings, each as "stream target backfill on|off".
 CREATE FUNCTION simulation.streams_of(model json) RETURNS text[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
@@ -104,8 +111,9 @@ $$;
 
 CREATE FUNCTION simulation.collection_file(key text, declared text[]) RETURNS json
 LANGUAGE sql STABLE
-RETURN agent.put(agent.discovered_collection(key), '{writeSchema,properties}',
-                 simulation.properties(key || declared)::json);
+RETURN format('{"writeSchema":{"type":"object","properties":%s,"required":["%s"]},'
+              '"readSchema":%s,"key":["/%2$s"]}',
+              simulation.properties(key || declared), key, agent.inferring_read_schema())::json;
 
 CREATE FUNCTION simulation.key_of(collection json) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN substr(collection #>> '{key,0}', 2);

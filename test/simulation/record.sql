@@ -15,7 +15,8 @@ CREATE UNLOGGED TABLE simulation.seen (
     version text NOT NULL,
     model text,
     built_digest text,
-    pub_id macaddr8
+    pub_id macaddr8,
+    counters jsonb                      -- by resource, the backfill that was last built
 );
 
 CREATE UNLOGGED TABLE simulation.collections (

@@ -80,7 +80,8 @@ BEGIN
     VALUES ('new', simulation.full_name(spec), type, true, CASE spec
         WHEN 'database' THEN story.capture(
             'source-postgres', ARRAY[story.writes('acme/orders'),
-                                     story.writes('acme/orders', 'dropped')], '{}')
+                                     story.writes('acme/orders', 'dropped')],
+            '{"evolveIncompatibleCollections": true}')
         WHEN 'files' THEN story.capture(
             'source-s3', ARRAY[story.writes('acme/uploads', 'bucket/x/', backfill => 3)],
             '{"addNewBindings": false}', config => '{"region": "\/", "bucket" :"bucket"}')

@@ -10,7 +10,7 @@ BEGIN
         RETURNING resource)
     DELETE FROM simulation.wishes WHERE task = c.name AND resource IN (TABLE removed);
 
-    -- The agent neither raises nor guards the counter of a binding without _meta.path.
+    -- The agent sees no reset in a binding without _meta.path.
     INSERT INTO simulation.bindings AS b
     SELECT c.name, m.*, true FROM simulation.bindings_of(c.sent) m
     ON CONFLICT (task, resource) DO UPDATE
@@ -156,5 +156,26 @@ BEGIN
             OR m.task_disabled AND 'disableTask' IN (SELECT policy FROM overdue)
     FROM simulation.bindings_of(model) m
     WHERE (b.task, b.resource) = (of_task, m.resource);
+END
+$$;
+
+-- The agent itself disables what a policy says after a reset, and raises a lowered counter to the
+-- one that it last built. In neither case does it backfill.
+CREATE FUNCTION simulation.accept_fixes(of_task text, as_built json, counters jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE simulation.bindings b
+    SET disabled = b.disabled OR stops_binding, task_disabled = b.task_disabled OR stops_task,
+        backfill = CASE WHEN restores THEN m.backfill ELSE b.backfill END, must_backfill = false
+    FROM simulation.bindings_of(as_built) m, simulation.bindings was, LATERAL (SELECT
+        m.disabled AND NOT was.disabled AND was.may_backfill AND was.policy = 'disableBinding',
+        m.task_disabled AND NOT was.task_disabled AND EXISTS (
+            SELECT FROM simulation.bindings
+            WHERE task = of_task AND may_backfill AND policy = 'disableTask'),
+        m.backfill > was.backfill AND m.backfill = (counters ->> m.resource)::integer
+    ) fix (stops_binding, stops_task, restores)
+    WHERE (b.task, b.resource) = (of_task, m.resource)
+      AND (was.task, was.resource) = (of_task, m.resource)
+      AND (stops_binding OR stops_task OR restores);
 END
 $$;

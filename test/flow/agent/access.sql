@@ -8,14 +8,14 @@ CREATE FUNCTION agent.editable_prefixes(editor uuid) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        WITH administered AS (SELECT role_prefix FROM internal.user_roles(editor, 'admin'))
-        SELECT role_prefix::text FROM administered
-        UNION
-        SELECT object_role FROM user_grants g
-        WHERE user_id = editor AND to_jsonb(g) -> 'bundles' ?| '{editor,admin}'
-        UNION
-        SELECT object_role FROM role_grants g JOIN administered ON subject_role ^@ role_prefix
-        WHERE to_jsonb(g) -> 'bundles' ?| '{editor,admin}');
+        WITH RECURSIVE editable (prefix) AS (
+            SELECT object_role::text FROM user_grants g
+            WHERE user_id = editor
+              AND (capability = 'admin' OR to_jsonb(g) -> 'bundles' ?| '{editor,admin}')
+            UNION
+            SELECT object_role::text FROM role_grants g JOIN editable ON subject_role ^@ prefix
+            WHERE capability = 'admin' OR to_jsonb(g) -> 'bundles' ?| '{editor,admin}')
+        TABLE editable);
 END
 $$;
 

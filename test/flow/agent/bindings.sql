@@ -14,26 +14,31 @@ BEGIN
 END
 $$;
 
--- By resource path, what a build needs of each live binding: "backfill" and
--- "exclude" from the model, and the "collection" that it was last built with.
-CREATE FUNCTION agent.live_bindings(task agent.specs) RETURNS jsonb
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    built jsonb;
+-- By resource path, what a later build needs of each binding that a task has ever run. A built
+-- spec keeps those that are disabled or removed in "inactiveBindings".
+CREATE FUNCTION agent.last_built(built json) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    SELECT jsonb_object_agg((binding -> 'resourcePath')::jsonb::text, jsonb_build_object(
-        'name', collection -> 'name', 'partitionTemplate', collection -> 'partitionTemplate'))
-    INTO built
-    FROM (SELECT * FROM agent.built_bindings(task.live_built)
-          UNION ALL
-          SELECT value, value -> 'collection'
-          FROM json_array_elements(task.live_built -> 'inactiveBindings')) known;
+    RETURN (
+        SELECT coalesce(jsonb_object_agg(b."resourcePath"::text, jsonb_strip_nulls(jsonb_build_object(
+            'resourcePath', b."resourcePath",
+            'collection', jsonb_build_object(
+                'name', collection -> 'name', 'partitionTemplate', collection -> 'partitionTemplate'),
+            'fieldSelection', jsonb_build_object('keys', b."fieldSelection" -> 'keys',
+                                                 'values', b."fieldSelection" -> 'values'),
+            'backfill', b.backfill))), '{}')
+        FROM (SELECT * FROM agent.built_bindings(built)
+              UNION ALL
+              SELECT value, value -> 'collection'
+              FROM json_array_elements(built -> 'inactiveBindings')) known,
+             json_to_record(binding) b ("resourcePath" jsonb, "fieldSelection" json, backfill integer));
+END
+$$;
 
-    RETURN (SELECT jsonb_object_agg(path::text, jsonb_strip_nulls(jsonb_build_object(
-                'backfill', agent.backfill_of(binding),
-                'exclude', binding -> 'fields' -> 'exclude',
-                'collection', built -> path::text)))
-            FROM json_array_elements(task.live_model -> 'bindings') binding,
+-- By _meta.path, the exclusions of a model's bindings.
+CREATE FUNCTION agent.exclusions(model json) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT jsonb_object_agg(path::text, binding -> 'fields' -> 'exclude')
+            FROM json_array_elements(model -> 'bindings') binding,
                  CAST(binding #> '{resource,_meta,path}' AS jsonb) path
             WHERE path IS NOT NULL);
 END
@@ -47,43 +52,75 @@ RETURN CASE WHEN resource -> '_meta' IS NULL
             THEN agent.put(resource, '{_meta,path}', path)
             ELSE agent.put(resource, '{_meta}', agent.put(NULL, '{path}', path)) END;
 
--- Builds one enabled binding. Returns its model with the agent's fixes, a line
--- for each fix, and its built "fieldSelection".
+-- Why the table of a binding that was "built" before cannot be carried on, or NULL. A raised
+-- counter answers a reset, but not a change of key.
+CREATE FUNCTION agent.incompatibility(built jsonb, backfill integer, collection json, keys text[])
+RETURNS text LANGUAGE sql STABLE
+RETURN CASE
+    WHEN backfill = coalesce((built -> 'backfill')::integer, 0)
+         AND built #>> '{collection,name}' = collection ->> 'name'
+         AND built #>> '{collection,partitionTemplate,name}'
+             <> collection #>> '{partitionTemplate,name}' THEN 'reset'
+    WHEN built #> '{fieldSelection,keys}' <> to_jsonb(keys) THEN 're-keyed' END;
+
+-- Builds one enabled binding. "matched" and "live_exclude" were found by the _meta.path that was
+-- drafted, and "built" by the path that the connector gives. Returns the model with the agent's
+-- fixes, a line for each fix, the built "fieldSelection", and the policy if that was applied.
 CREATE FUNCTION agent.build_binding(task agent.specs, INOUT binding json, path json,
-                                    collection json, live jsonb, task_policy text,
-                                    lenient boolean, OUT fixes text[], OUT selection text)
+                                    collection json, matched jsonb, live_exclude jsonb,
+                                    built jsonb, task_policy text, lenient boolean,
+                                    OUT fixes text[], OUT selection text, OUT applied text)
 LANGUAGE plpgsql AS $$
 DECLARE
     original text := binding;
     name text := collection ->> 'name';
     backfill integer := agent.backfill_of(binding);
-    live_backfill integer := (live -> 'backfill')::integer;
+    built_backfill integer := coalesce((built -> 'backfill')::integer, 0);
+    keys text[];
+    change text;
+    runs boolean := true;
     stale text[];
 BEGIN
-    IF (binding #> '{resource,_meta,path}')::jsonb IS DISTINCT FROM path::jsonb THEN
+    IF task.spec_type = 'materialization' THEN
+        keys := agent.group_by(binding -> 'fields', collection);
+    END IF;
+
+    change := agent.incompatibility(matched, backfill, collection, keys);
+    IF change IS NOT NULL THEN
+        applied := coalesce(binding ->> 'onIncompatibleSchemaChange', task_policy, 'backfill');
+        runs := applied = 'backfill';
+        IF applied = 'abort' THEN
+            PERFORM agent.reject(task, format(
+                'collection %s was %s, and onIncompatibleSchemaChange is abort', name, change));
+        ELSIF applied = 'backfill' THEN
+            backfill := backfill + 1;
+        ELSIF applied = 'disableBinding' THEN
+            binding := agent.put(binding, '{disable}', 'true');
+        END IF;
+        fixes := fixes || format('%s of %s collection %s', CASE applied
+            WHEN 'backfill' THEN 'backfilled binding' WHEN 'disableBinding' THEN 'disabled binding'
+            ELSE 'disabled the task, a reader' END, change, name);
+    END IF;
+
+    IF runs AND (binding #> '{resource,_meta,path}')::jsonb IS DISTINCT FROM path::jsonb THEN
         binding := agent.put(binding, '{resource}', agent.with_path(binding -> 'resource', path));
         IF task.loaded_as_touch THEN
             fixes := fixes || format('added resource path %s', path);
         END IF;
     END IF;
-
-    IF backfill < live_backfill THEN
-        PERFORM agent.reject(task, format('backfill of binding %s cannot go down from %s to %s',
-                                          path, live_backfill, backfill));
-    ELSIF backfill = live_backfill AND live -> 'collection' ->> 'name' = name
-        AND live #>> '{collection,partitionTemplate,name}'
-            <> collection #>> '{partitionTemplate,name}' THEN
-        IF coalesce(binding ->> 'onIncompatibleSchemaChange', task_policy) = 'abort' THEN
-            PERFORM agent.reject(task, format(
-                'collection %s was reset, and onIncompatibleSchemaChange is abort', name));
-        END IF;
-        binding := agent.put(binding, '{backfill}', to_json(backfill + 1));
-        fixes := fixes || format('backfilled binding of reset collection %s', name);
+    IF runs AND backfill < built_backfill THEN
+        backfill := built_backfill;
+        fixes := fixes || format('raised backfill of %s to %s again', path, backfill);
+    END IF;
+    IF backfill <> agent.backfill_of(binding) THEN
+        binding := agent.put(binding, '{backfill}', to_json(backfill));
     END IF;
 
     IF task.spec_type = 'materialization' THEN
         SELECT * INTO selection, stale FROM agent.select_fields(
-            task, binding -> 'fields', collection, live -> 'exclude', lenient);
+            task, binding -> 'fields', collection, keys, live_exclude,
+            CASE WHEN backfill = built_backfill THEN built #> '{fieldSelection,values}' END,
+            runs OR applied = 'abort', lenient);
     END IF;
     IF stale IS NOT NULL THEN
         binding := agent.put(binding, '{fields,exclude}', to_json(ARRAY(
@@ -103,7 +140,8 @@ CREATE FUNCTION agent.build_task(INOUT task agent.specs, build_id macaddr8)
 LANGUAGE plpgsql AS $$
 DECLARE
     settings agent.settings := (SELECT s FROM agent.settings s);
-    live_bindings jsonb := agent.live_bindings(task);
+    last_built jsonb := agent.last_built(task.live_built);
+    exclusions jsonb := agent.exclusions(task.live_model);
     disabled boolean := agent.is_disabled(task.model -> 'shards');
     policy text := task.model ->> 'onIncompatibleSchemaChange';
     linking boolean := settings.linked_collections AND task.spec_type = 'materialization';
@@ -111,13 +149,16 @@ DECLARE
     brief agent.specs;
     b record;
     result record;
-    live jsonb;
+    drafted_path text;
     collection json;
+    stopping boolean := false;
     names text[];
     fixes text[] := '{}';
     models text[] := '{}';
     active text[] := '{}';
-    inactive text[] := '{}';
+    active_paths text[] := '{}';
+    inactive text;
+    linked_names text[] := '{}';
     linked text[] := '{}';
 BEGIN
     brief := task;
@@ -125,27 +166,18 @@ BEGIN
 
     FOR b IN
         SELECT binding, name, enabled, to_json(path) AS path,
-               row_number() OVER (PARTITION BY enabled, path ORDER BY position) > 1 AS repeated,
-               dense_rank() OVER (PARTITION BY enabled ORDER BY name) AS link
+               row_number() OVER (PARTITION BY enabled, path ORDER BY position) > 1 AS repeated
         FROM json_array_elements(task.model -> 'bindings') WITH ORDINALITY e (binding, position),
              LATERAL (SELECT agent.collection_of(binding), NOT agent.is_disabled(binding),
                              agent.resource_path(binding -> 'resource')) f (name, enabled, path)
         ORDER BY position
     LOOP
-        live := live_bindings -> (b.binding #> '{resource,_meta,path}')::jsonb::text;
-        collection := NULL;
-        IF b.enabled THEN
-            names := array_append(names, b.name);
-            collection := CASE WHEN NOT disabled THEN agent.built_collection(task.build, b.name) END;
-        END IF;
-
-        -- A binding that does not run remembers its generation, to notice a reset later.
+        collection := CASE WHEN b.enabled AND NOT disabled
+                           THEN agent.built_collection(task.build, b.name) END;
         IF collection IS NULL THEN
             models := array_append(models, b.binding::text);
-            IF live ? 'collection' THEN
-                inactive := array_append(inactive, agent.object(
-                    'resourcePath', (b.binding #> '{resource,_meta,path}')::text,
-                    'collection', live ->> 'collection'));
+            IF b.enabled THEN
+                names := array_append(names, b.name);
             END IF;
             CONTINUE;
         ELSIF b.repeated OR b.path::text = '[]' THEN
@@ -153,23 +185,45 @@ BEGIN
             CONTINUE;
         END IF;
 
-        result := agent.build_binding(brief, b.binding, b.path, collection, live, policy,
-                                      settings.lenient);
+        drafted_path := (b.binding #> '{resource,_meta,path}')::jsonb;
+        result := agent.build_binding(
+            brief, b.binding, b.path, collection, last_built -> drafted_path,
+            exclusions -> drafted_path, last_built -> b.path::jsonb::text, policy, settings.lenient);
         models := array_append(models, result.binding::text);
         IF result.fixes IS NOT NULL THEN
             fixes := array_append(fixes, array_to_string(result.fixes, E'\n'));
         END IF;
-        IF linking THEN
-            linked[b.link] := collection;
+        IF result.applied = 'disableBinding' THEN
+            PERFORM agent.note_reads(task.build, ARRAY[b.name]);
+            CONTINUE;
         END IF;
+        stopping := stopping OR result.applied IS NOT DISTINCT FROM 'disableTask';
+
+        names := array_append(names, b.name);
+        IF linking AND b.name <> ALL (linked_names) THEN
+            linked_names := array_append(linked_names, b.name);
+            linked := array_append(linked, collection::text);
+        END IF;
+        active_paths := array_append(active_paths, b.path::jsonb::text);
         active := array_append(active, agent.object(
             'resourceConfig', (result.binding -> 'resource')::text,
             'resourcePath', b.path::text,
             'collection', CASE WHEN NOT linking THEN collection::text END,
-            'collectionIndex', CASE WHEN linking THEN nullif(b.link - 1, 0)::text END,
+            'collectionIndex', nullif(array_position(linked_names, b.name) - 1, 0)::text,
             'fieldSelection', result.selection,
             'backfill', result.binding ->> 'backfill'));
     END LOOP;
+
+    IF stopping THEN
+        disabled := true;
+        active := '{}'; active_paths := '{}'; linked := '{}';
+        task.model := agent.normalize('materialization',
+                                      agent.put(task.model, '{shards,disable}', 'true'));
+    END IF;
+    last_built := last_built - active_paths;
+    IF last_built <> '{}' THEN
+        inactive := (SELECT jsonb_agg(value) FROM jsonb_each(last_built));
+    END IF;
 
     names := nullif(ARRAY(SELECT DISTINCT unnest(names) ORDER BY 1), '{}');
     IF task.spec_type = 'capture' THEN
@@ -186,7 +240,7 @@ BEGIN
         'bindings', nullif(agent.list(active), '[]'),
         'shardTemplate', agent.object('build', agent.quoted(build_id::text),
                                       'disable', nullif(disabled, false)::text),
-        'inactiveBindings', nullif(agent.list(inactive), '[]'),
+        'inactiveBindings', inactive,
         'linkedCollections', nullif(agent.list(linked), '[]'));
 END
 $$;

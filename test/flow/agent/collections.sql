@@ -56,7 +56,7 @@ $$;
 CREATE FUNCTION agent.pointer_of(projection json) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN coalesce(projection ->> 'location', projection #>> '{}');
 
--- The "projections" of a built spec. An explicit one wins its name.
+-- The "projections" of a built spec.
 CREATE FUNCTION agent.projections(model json, shape jsonb) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -89,7 +89,8 @@ END
 $$;
 
 -- Deletes each unchanged explicit projection whose location is no longer
--- known, and rejects any other that points nowhere.
+-- known. Rejects any other that points nowhere, and one that has the name of
+-- another location.
 CREATE FUNCTION agent.check_projections(INOUT spec agent.specs, shape jsonb)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -112,6 +113,14 @@ BEGIN
             spec.fixes := spec.fixes || format('removed projection %s', p.field);
         END IF;
     END LOOP;
+
+    IF spec.model -> 'projections' IS NOT NULL THEN
+        PERFORM agent.reject(spec, format('projection %s of location %s has the name of location %s',
+                                          key, agent.pointer_of(value), canonical))
+        FROM json_each(spec.model -> 'projections')
+        JOIN agent.pointers(shape) canonical ON canonical = '/' || key
+        WHERE agent.pointer_of(value) <> canonical AND key <> 'flow_document';
+    END IF;
 END
 $$;
 

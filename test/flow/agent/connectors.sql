@@ -15,22 +15,33 @@ CREATE TABLE agent.connector_tags (
     image text NOT NULL UNIQUE
 );
 
--- Older agents cut only the digest from an image that also has a tag.
-CREATE FUNCTION agent.image_name(image text, keep_tag boolean DEFAULT false)
+-- Older agents cut at the digest, or else at the first colon, even a port's.
+CREATE FUNCTION agent.image_name(image text, naive boolean DEFAULT false)
 RETURNS text LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN keep_tag AND image LIKE '%@%' THEN split_part(image, '@', 1)
-            ELSE regexp_replace(image, '(:[^:/@]*)?(@.*)?$', '') END;
+RETURN CASE WHEN NOT naive THEN regexp_replace(image, '(:[^:/@]*)?(@.*)?$', '')
+            WHEN image LIKE '%@%' THEN split_part(image, '@', 1)
+            ELSE split_part(image, ':', 1) END;
 
+-- Only a batch SQL source names its resources.
 CREATE FUNCTION agent.resource_path(resource json) RETURNS text[] LANGUAGE sql IMMUTABLE
-RETURN array_remove(ARRAY[resource ->> 'database', resource ->> 'namespace',
-                          resource ->> 'schema', resource ->> 'stream',
-                          resource ->> 'table', resource ->> 'collection'], NULL);
+RETURN CASE WHEN resource ->> 'name' IS NOT NULL THEN ARRAY[resource ->> 'name']
+            ELSE array_remove(ARRAY[resource ->> 'database', resource ->> 'namespace',
+                                    resource ->> 'schema', resource ->> 'stream',
+                                    resource ->> 'table', resource ->> 'collection'], NULL) END;
+
+-- The resource by which a connector reads a stream. A batch SQL source also takes a query, which
+-- it never discovers.
+CREATE FUNCTION agent.discovered_resource(image text, stream text) RETURNS text LANGUAGE sql STABLE
+RETURN CASE WHEN agent.image_name(image) LIKE '%-batch'
+            THEN agent.object('name', agent.quoted(stream), 'schema', '"public"',
+                              'table', agent.quoted(stream))
+            ELSE agent.object('stream', agent.quoted(stream)) END;
 
 -- A file source finds only its root, whatever lies below it.
 CREATE FUNCTION agent.discovered(capture text, image text, config json)
 RETURNS TABLE (stream text, key text) LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF agent.image_name(image) ~ ('^ghcr\.io/estuary/source-(s3|gcs|azure-blob-storage|'
+    IF agent.image_name(image) ~ ('/source-(s3|gcs|azure-blob-storage|'
             'google-drive|dropbox|onedrive|sharepoint|sftp|http-file)$') THEN
         RETURN QUERY VALUES (
             coalesce((config ->> 'bucket') || '/' || coalesce(config ->> 'prefix', ''),
@@ -44,11 +55,11 @@ BEGIN
 END
 $$;
 
--- A collection as connectors discover it: only its key is declared, and the
--- other fields are left to inference.
-CREATE FUNCTION agent.discovered_collection(key text) RETURNS json LANGUAGE sql STABLE
-RETURN format('{"writeSchema":{"type":"object","properties":{%1$s:{"type":"string"}},'
-              '"required":[%1$s]},'
-              '"readSchema":{"allOf":[{"$ref":"flow://relaxed-write-schema"},'
-              '{"$ref":"flow://inferred-schema"}]},"key":[%2$s]}',
-              to_json(key), to_json('/' || key))::json;
+-- The schema that a connector discovers declares only the key, and leaves the
+-- other fields to inference.
+CREATE FUNCTION agent.connector_schema(key text) RETURNS json LANGUAGE sql STABLE
+RETURN format('{"$id":"flow://connector-schema","type":"object",'
+              '"properties":{%1$s:{"type":"string"}},"required":[%1$s]}', to_json(key))::json;
+
+CREATE FUNCTION agent.inferring_read_schema() RETURNS json LANGUAGE sql IMMUTABLE
+RETURN '{"allOf":[{"$ref":"flow://relaxed-write-schema"},{"$ref":"flow://inferred-schema"}]}'::json;

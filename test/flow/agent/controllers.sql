@@ -1,56 +1,21 @@
 -- The controller of each live spec, which runs when its task is woken.
 
-CREATE FUNCTION agent.send(task macaddr8, type text) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM internal.send_to_task(task, '0000000000000000', json_build_object('type', type));
-END
-$$;
-
-CREATE FUNCTION agent.live(name text) RETURNS live_specs LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    live live_specs;
-BEGIN
-    SELECT * INTO live FROM live_specs WHERE catalog_name = name;
-    IF NOT FOUND THEN
-        RAISE 'there is no live spec %', name;
-    END IF;
-    RETURN live;
-END
-$$;
-
--- A failure backs off for longer than any test lasts. A message ends the wait.
-CREATE FUNCTION agent.record_outcome(controller text, failure text) RETURNS void
+-- Empties the inbox, and says whether it told of a config update. An unknown
+-- message stays there, and jams the controller.
+CREATE FUNCTION agent.read_inbox(task macaddr8, OUT jammed boolean, OUT config_updated boolean)
 LANGUAGE plpgsql AS $$
 BEGIN
-    IF failure IS NULL THEN
-        UPDATE agent.controllers SET failures = 0, error = NULL
-        WHERE name = controller AND failures > 0;
-        RETURN;
-    END IF;
-    INSERT INTO agent.controllers AS c (name, failures, error) VALUES (controller, 1, failure)
-    ON CONFLICT (name) DO UPDATE SET failures = c.failures + 1, error = failure;
-    UPDATE internal.tasks SET wake_at = least(wake_at, now() + interval '1 day')
-    WHERE task_id = (SELECT controller_task_id FROM live_specs WHERE catalog_name = controller);
-END
-$$;
+    SELECT coalesce(inbox::text LIKE '%config\_updated%', false) INTO config_updated
+    FROM internal.tasks WHERE task_id = task FOR UPDATE;
 
--- Empties the inbox. An unknown message stays there, and jams the controller.
-CREATE FUNCTION agent.read_inbox(live live_specs) RETURNS boolean LANGUAGE plpgsql AS $$
-DECLARE
-    jammed boolean;
-BEGIN
     UPDATE internal.tasks
     SET wake_at = NULL,
         inbox = (SELECT array_agg(entry) FROM unnest(inbox) entry
-                 WHERE coalesce(entry -> 1 ->> 'type', '') NOT IN
-                     ('dependency_updated', 'spec_published', 'inferred_schema_updated'))
-    WHERE task_id = live.controller_task_id
+                 WHERE coalesce(entry -> 1 ->> 'type', '') NOT IN (
+                     'dependency_updated', 'spec_published', 'inferred_schema_updated',
+                     'config_updated'))
+    WHERE task_id = task
     RETURNING inbox IS NOT NULL INTO jammed;
-
-    IF jammed THEN
-        PERFORM agent.record_outcome(live.catalog_name, 'the inbox holds an unknown message');
-    END IF;
-    RETURN jammed IS NOT TRUE;
 END
 $$;
 
@@ -73,19 +38,21 @@ BEGIN
 END
 $$;
 
--- One turn of a controller, up to loading its publication if it has one.
-CREATE FUNCTION agent.start_turn(controller text) RETURNS integer LANGUAGE plpgsql AS $$
+-- One turn of a controller "after" so much time, up to loading its publication if it has one.
+CREATE FUNCTION agent.start_turn(controller text, after interval DEFAULT '0') RETURNS integer
+LANGUAGE plpgsql AS $$
 DECLARE
-    live live_specs := agent.live(controller);
-    model json;
-BEGIN
-    IF NOT agent.read_inbox(live) THEN
-        RETURN NULL;
-    END IF;
+    inbox record := agent.read_inbox((agent.live(controller)).controller_task_id);
     -- A commit that held the inbox has ended by now.
-    live := agent.live(controller);
-
-    IF live.spec_type = 'collection' THEN
+    live live_specs := agent.live(controller);
+    status jsonb := agent.read_status(live);
+    model json;
+    started integer;
+BEGIN
+    IF inbox.jammed THEN
+        PERFORM agent.end_run(controller, status, 'the inbox holds an unknown message');
+        RETURN NULL;
+    ELSIF live.spec_type = 'collection' THEN
         PERFORM agent.announce(live);
         model := agent.with_inferred_schema(controller, agent.mask(live.spec),
                                             agent.generation(agent.mask(live.built_spec)));
@@ -95,21 +62,42 @@ BEGIN
         DELETE FROM live_specs WHERE id = live.id;
         DELETE FROM internal.tasks WHERE task_id = live.controller_task_id;
         DELETE FROM agent.controllers WHERE name = controller;
+        RETURN NULL;
+    END IF;
+
+    IF live.spec_type = 'capture' THEN
+        status := agent.schedule_auto_discover(live, status);
+        IF agent.auto_discover_is_due(status, after) THEN
+            SELECT * INTO status, started FROM agent.attempt_auto_discover(live, status);
+        END IF;
+    END IF;
+    IF started IS NULL AND (inbox.config_updated OR status ? 'config_updates') THEN
+        SELECT * INTO status, started
+        FROM agent.attempt_config_update(live, status, inbox.config_updated, after);
+    END IF;
+
+    IF started IS NOT NULL THEN
+        -- Flow goes on to the other duties if this publication fails. Here that takes another turn.
+        PERFORM agent.send(live.controller_task_id, CASE WHEN inbox.config_updated
+                           THEN 'config_updated' ELSE 'dependency_updated' END);
+        RETURN started;
     ELSIF model::text <> agent.mask(live.spec)::text THEN
-        RETURN agent.start_controller_build(live, 'updating inferred schema', model);
+        RETURN agent.start_controller_build(live, status, 'updating inferred schema', model);
     ELSIF live.dependency_hash IS DISTINCT FROM
         agent.dependency_hash(controller, live.reads_from || live.writes_to, 0) THEN
-        RETURN agent.start_controller_build(live, 'in response to a change in dependencies');
-    ELSIF live.updated_at <= now() - interval '20 days' THEN
-        RETURN agent.start_touch(controller);
+        RETURN agent.start_controller_build(live, status, 'in response to a change in dependencies');
+    ELSIF live.updated_at <= now() + after - interval '20 days'
+        AND NOT agent.is_disabled(agent.mask(live.spec) -> 'shards') THEN
+        RETURN agent.start_controller_build(live, status, 'periodic publication');
     END IF;
-    PERFORM agent.record_outcome(controller, NULL);
+    PERFORM agent.end_run(controller, status, agent.back_off(status));
     RETURN NULL;
 END
 $$;
 
 CREATE FUNCTION agent.start_touch(controller text) RETURNS integer LANGUAGE sql
-RETURN agent.start_controller_build(agent.live(controller), 'periodic publication');
+RETURN (SELECT agent.start_controller_build(live, agent.read_status(live), 'periodic publication')
+        FROM agent.live(controller) live);
 
 -- The controllers whose turn has come, collections first.
 CREATE VIEW agent.awake AS

@@ -17,6 +17,10 @@ SET ROLE flow_owner;
 \ir step_validate.sql
 \ir step_commit.sql
 \ir driver.sql
-\ir controllers.sql
+\ir runs.sql
+\ir merge.sql
 \ir discovers.sql
+\ir auto_discovers.sql
+\ir config_updates.sql
+\ir controllers.sql
 RESET ROLE;

@@ -1,47 +1,99 @@
 -- Choosing the fields of one materialization binding, and checking those that
 -- it names against its collection.
 
--- Returns the built "fieldSelection", and the exclusions that the live binding
--- also has but that name no projection any more.
-CREATE FUNCTION agent.select_fields(task agent.specs, fields json, collection json,
-                                    live_exclude jsonb, lenient boolean,
-                                    OUT selection text, OUT stale text[])
-LANGUAGE plpgsql AS $$
+-- The fields by which a binding's table is keyed.
+CREATE FUNCTION agent.group_by(fields json, collection json) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    required json := fields -> 'require';
-    excluded text[] := agent.strings(fields -> 'exclude');
     keys text[] := agent.strings(coalesce(fields -> 'groupBy', collection -> 'key'));
-    depth integer := CASE coalesce(fields ->> 'recommended', 'true')
-        WHEN 'true' THEN 1000 WHEN 'false' THEN 0 ELSE (fields ->> 'recommended')::integer END;
-    absent text := ' projection %s does not exist in collection ' || (collection ->> 'name');
-    projected text[] := '{}';
-    usable text[] := '{}';
-    chosen text[] := '{}';
-    configs text[] := '{}';
-    p record;
-    field text;
 BEGIN
     IF fields -> 'groupBy' IS NULL THEN
         FOR i IN 1 .. cardinality(keys) LOOP
             keys[i] := substr(keys[i], 2);
         END LOOP;
     END IF;
+    RETURN keys;
+END
+$$;
 
-    FOR p IN SELECT * FROM json_to_recordset(collection -> 'projections')
-                           AS (field text, explicit boolean, inference json) LOOP
+-- Chooses the values: those that are required, explicit or "selected" already, then by depth
+-- those whose location is not yet taken or excluded. Also lists all projections, and those
+-- that the connector can store.
+CREATE FUNCTION agent.choose_values(fields json, collection json, ruled_out text[], selected jsonb,
+                                    OUT chosen text[], OUT projected text[], OUT usable text[])
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    required json := fields -> 'require';
+    recommended text := coalesce(fields ->> 'recommended', 'true');
+    depth integer := CASE recommended WHEN 'true' THEN 1000 WHEN 'false' THEN 0
+                                      ELSE recommended::integer END;
+    renamed text[] := '{}';
+    covered text[] := '{}';
+    is_chosen boolean;
+    p record;
+BEGIN
+    chosen := '{}'; projected := '{}'; usable := '{}';
+    FOR p IN SELECT field, ptr, explicit IS TRUE AS explicit, inference ->> 'types' AS types
+             FROM json_to_recordset(collection -> 'projections')
+                  AS (field text, ptr text, explicit boolean, inference json)
+             ORDER BY 3 DESC, field
+    LOOP
         projected := array_append(projected, p.field);
-        CONTINUE WHEN coalesce(p.inference ->> 'types', '["null"]') = '["null"]';
+        CONTINUE WHEN coalesce(p.types, '["null"]') = '["null"]';
         usable := array_append(usable, p.field);
-        CONTINUE WHEN p.field = ANY (keys || excluded) OR p.field = 'flow_document';
-        IF required -> p.field IS NOT NULL
-            OR cardinality(string_to_array(p.field, '/')) <= depth
-               AND (p.explicit OR p.field !~ '^(_meta(/|$)|flow_published_at$)')
-               AND (p.inference ->> 'types' <> '["object"]'
-                    OR cardinality(string_to_array(p.field, '/')) = depth) THEN
+        CONTINUE WHEN p.ptr IS NULL;
+
+        IF p.field = ANY (ruled_out) THEN
+            is_chosen := false;
+        ELSIF required -> p.field IS NOT NULL OR p.explicit AND depth > 0 OR selected ? p.field THEN
+            is_chosen := true;
+        ELSIF p.ptr ^@ '/_meta' OR p.ptr = ANY (renamed) OR p.ptr ^@ ANY (covered) THEN
+            is_chosen := false;
+        ELSIF cardinality(string_to_array(p.ptr, '/')) - 1 >= depth THEN
+            is_chosen := cardinality(string_to_array(p.ptr, '/')) - 1 = depth;
+        ELSIF p.types NOT IN ('["object"]', '["null","object"]') THEN
+            is_chosen := true;
+        ELSE
+            is_chosen := recommended <> 'true' AND NOT EXISTS (
+                SELECT FROM json_array_elements(collection -> 'projections') child
+                WHERE (child ->> 'ptr') ^@ (p.ptr || '/'));
+        END IF;
+
+        IF is_chosen THEN
             chosen := array_append(chosen, p.field);
+        END IF;
+        IF is_chosen AND p.explicit THEN
+            renamed := array_append(renamed, p.ptr);
+        END IF;
+        IF p.types LIKE '%object%'
+            AND (is_chosen OR p.field = ANY (ruled_out) AND p.ptr = '/' || p.field) THEN
+            covered := array_append(covered, p.ptr || '/');
         END IF;
     END LOOP;
 
+    IF renamed <> '{}' THEN
+        chosen := ARRAY(SELECT unnest(chosen) ORDER BY 1);
+    END IF;
+END
+$$;
+
+-- Returns the built "fieldSelection", and the exclusions that the live binding
+-- also has but that name no projection any more. The connector has no say on a
+-- binding that will not run.
+CREATE FUNCTION agent.select_fields(task agent.specs, fields json, collection json, keys text[],
+                                    live_exclude jsonb, selected jsonb, runs boolean,
+                                    lenient boolean, OUT selection text, OUT stale text[])
+LANGUAGE plpgsql AS $$
+DECLARE
+    required json := fields -> 'require';
+    excluded text[] := agent.strings(fields -> 'exclude');
+    choice record := agent.choose_values(fields, collection, keys || excluded, selected);
+    projected text[] := choice.projected;
+    usable text[] := CASE WHEN runs THEN choice.usable ELSE projected END;
+    absent text := ' projection %s does not exist in collection ' || (collection ->> 'name');
+    configs text[] := '{}';
+    field text;
+BEGIN
     FOR field IN SELECT json_object_keys(required) LOOP
         IF field = ANY (excluded) THEN
             PERFORM agent.reject(task, format('field %s is both required and excluded', field));
@@ -77,7 +129,7 @@ BEGIN
 
     selection := agent.object(
         'keys', to_json(keys)::text,
-        'values', to_json(nullif(chosen, '{}'))::text,
+        'values', to_json(nullif(choice.chosen, '{}'))::text,
         'document', CASE WHEN 'flow_document' = ANY (usable) AND 'flow_document' <> ALL (excluded)
                          THEN '"flow_document"' END,
         'fieldConfig', '{' || nullif(array_to_string(configs, ','), '') || '}');

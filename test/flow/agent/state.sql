@@ -3,9 +3,8 @@
 
 CREATE TABLE agent.settings (
     lenient boolean NOT NULL DEFAULT false,
-    touch_writes_pub_id boolean NOT NULL DEFAULT true,
     linked_collections boolean NOT NULL DEFAULT :'newer',
-    tag_in_digest_names boolean NOT NULL DEFAULT (NOT :'newer'),
+    naive_image_names boolean NOT NULL DEFAULT (NOT :'newer'),
     retry_pause interval NOT NULL DEFAULT '20 ms'
 );
 INSERT INTO agent.settings DEFAULT VALUES;
@@ -20,6 +19,11 @@ CREATE UNLOGGED TABLE agent.builds (
     dry_run boolean NOT NULL DEFAULT false,
     seal_broken boolean NOT NULL DEFAULT false,
     controller text,
+    -- The status that a controller read when its run began, and what an auto-discover found.
+    controller_status jsonb,
+    discovery jsonb,
+    -- The build whose connector emitted the config that is being published.
+    config_build macaddr8,
     pub_id macaddr8,
     step text NOT NULL DEFAULT 'loaded' CHECK (step IN ('loaded', 'validated', 'ended')),
     status text
@@ -74,10 +78,7 @@ CREATE UNLOGGED TABLE agent.errors (
 
 CREATE UNLOGGED TABLE agent.controllers (
     name text PRIMARY KEY,
-    announced_pub_id macaddr8,
-    failures integer NOT NULL DEFAULT 0,
-    alerting boolean GENERATED ALWAYS AS (failures >= 3) STORED,
-    error text
+    announced_pub_id macaddr8 NOT NULL
 );
 
 -- Each written row of live_specs as it stood after the commit. "intact" says
@@ -101,6 +102,17 @@ BEGIN
     VALUES (spec.build,
             format('flow://%s/%s', coalesce(spec.spec_type, spec.live_type), spec.name),
             detail);
+END
+$$;
+
+CREATE FUNCTION agent.note_reads(of_build integer, collections text[]) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO agent.reads
+    SELECT of_build, catalog_name, last_pub_id FROM live_specs
+    WHERE catalog_name = ANY (collections)
+      AND (SELECT true FROM agent.specs WHERE build = of_build AND name = catalog_name) IS NULL
+    ON CONFLICT DO NOTHING;
 END
 $$;
 

@@ -20,14 +20,14 @@ BEGIN
                image_name, substr(image, length(image_name) + 1)
         FROM agent.specs s,
              json_extract_path_text(model, 'endpoint', 'connector', 'image') image,
-             agent.image_name(image, settings.tag_in_digest_names) image_name
+             agent.image_name(image, settings.naive_image_names) image_name
         WHERE build = b.build
         ORDER BY md5(name)
         ON CONFLICT (catalog_name) DO UPDATE SET
             updated_at = now(),
             spec = excluded.spec,
             built_spec = excluded.built_spec,
-            last_pub_id = CASE WHEN excluded.last_pub_id = b.pub_id OR settings.touch_writes_pub_id
+            last_pub_id = CASE WHEN excluded.last_pub_id = b.pub_id
                                THEN excluded.last_pub_id ELSE live.last_pub_id END,
             last_build_id = excluded.last_build_id,
             reads_from = excluded.reads_from,
@@ -35,8 +35,9 @@ BEGIN
             dependency_hash = excluded.dependency_hash,
             connector_image_name = excluded.connector_image_name,
             connector_image_tag = excluded.connector_image_tag
-        RETURNING controller_task_id AS task
+        RETURNING id, controller_task_id AS task
     LOOP
+        INSERT INTO controller_jobs (live_spec_id) VALUES (written.id) ON CONFLICT DO NOTHING;
         IF NOT EXISTS (SELECT FROM internal.tasks WHERE task_id = written.task) THEN
             INSERT INTO internal.tasks (task_id, task_type) VALUES (written.task, 2);
         END IF;
@@ -132,7 +133,7 @@ BEGIN
     IF b.controller IS NULL THEN
         DELETE FROM internal.tasks WHERE task_id = b.publication_id;
     ELSE
-        PERFORM agent.record_outcome(b.controller, CASE WHEN b.status <> 'success' THEN coalesce(
+        PERFORM agent.end_controller_build(b, CASE WHEN b.status <> 'success' THEN coalesce(
             (SELECT string_agg(detail, E'\n' ORDER BY position)
              FROM agent.errors WHERE build = b.build), b.status) END);
     END IF;

@@ -48,13 +48,14 @@ END
 $$;
 
 -- A controller's publication of its own spec: a touch, unless it has a new model.
-CREATE FUNCTION agent.start_controller_build(live live_specs, detail text, model json DEFAULT NULL)
+CREATE FUNCTION agent.start_controller_build(live live_specs, run_status jsonb, detail text,
+                                             model json DEFAULT NULL)
 RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     started integer;
 BEGIN
-    INSERT INTO agent.builds (user_id, detail, controller)
-    VALUES (agent.system_user_id(), detail, live.catalog_name)
+    INSERT INTO agent.builds (user_id, detail, controller, controller_status)
+    VALUES (agent.system_user_id(), detail, live.catalog_name, run_status)
     RETURNING build INTO started;
 
     INSERT INTO agent.specs (build, name, spec_type, drafted, expect_pub_id, loaded_as_touch)

@@ -44,7 +44,7 @@ BEGIN
         CASE WHEN live_model IS NULL AND expect_pub_id IS DISTINCT FROM live_pub_id
              THEN '0000000000000000' ELSE live_pub_id END
     ORDER BY name;
-    RETURN CASE WHEN FOUND THEN 'expectPubIdMismatch' END;
+    RETURN CASE WHEN FOUND THEN 'buildFailed' END;
 END
 $$;
 
@@ -114,11 +114,7 @@ BEGIN
             WHERE problem IS NOT NULL;
         END IF;
 
-        INSERT INTO agent.reads
-        SELECT b.build, catalog_name, last_pub_id FROM live_specs
-        WHERE catalog_name = ANY (s.reads_from || s.writes_to)
-          AND (SELECT true FROM agent.specs WHERE build = b.build AND name = catalog_name) IS NULL
-        ON CONFLICT DO NOTHING;
+        PERFORM agent.note_reads(b.build, s.reads_from || s.writes_to);
 
         UPDATE agent.specs
         SET dependency_hash = agent.dependency_hash(name, reads_from || writes_to, build)

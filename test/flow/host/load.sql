@@ -11,3 +11,5 @@ SET ROLE flow_owner;
 RESET ROLE;
 ALTER TABLE inferred_schemas OWNER TO stats_loader;
 GRANT SELECT ON inferred_schemas TO flow_owner;
+ALTER TABLE config_updates OWNER TO stats_loader;
+GRANT SELECT, UPDATE, DELETE ON config_updates TO flow_owner;

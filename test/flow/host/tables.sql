@@ -130,6 +130,21 @@ CREATE TABLE inferred_schemas (
     md5 text GENERATED ALWAYS AS (md5(trim(schema::text))) STORED
 );
 
+CREATE TABLE controller_jobs (
+    live_spec_id flowid PRIMARY KEY REFERENCES live_specs ON DELETE CASCADE,
+    status json NOT NULL DEFAULT '{}',
+    updated_at timestamptz NOT NULL DEFAULT now(),
+    failures integer NOT NULL DEFAULT 0,
+    error text
+);
+
+CREATE TABLE config_updates (
+    catalog_name catalog_name PRIMARY KEY,
+    build flowid NOT NULL,
+    ts timestamptz NOT NULL,
+    flow_document json NOT NULL
+);
+
 CREATE TABLE user_grants (
     :base_first
     user_id uuid NOT NULL REFERENCES auth.users,

@@ -38,3 +38,16 @@ EXECUTE FUNCTION internal.create_job_task(3);
 CREATE TRIGGER create_discover_task AFTER INSERT OR UPDATE ON discovers
 FOR EACH ROW WHEN (NEW.job_status ->> 'type' = 'queued')
 EXECUTE FUNCTION internal.create_job_task(4);
+
+CREATE FUNCTION internal.announce_config_update() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+    PERFORM internal.send_to_task(controller_task_id, '0000000000000000',
+                                  '{"type":"config_updated"}')
+    FROM public.live_specs WHERE catalog_name = NEW.catalog_name;
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER on_config_update AFTER INSERT OR UPDATE ON config_updates
+FOR EACH ROW EXECUTE FUNCTION internal.announce_config_update();

@@ -92,11 +92,12 @@ LANGUAGE sql AS $$
 	SELECT story.draft('acme/warehouse', story.materialization(bindings));
 $$;
 
--- The usual scene, reset: total is held and tax_id is kept.
+-- The usual scene, reset: total is held and tax_id is kept.  A raised counter keeps a policy
+-- from acting at the reset itself.
 CREATE PROCEDURE scene_on_hold(policy text DEFAULT NULL)
 LANGUAGE sql AS $$
 	CALL scene(ARRAY[orders(policy)]);
-	SELECT story.edit('acme/warehouse', '{bindings,0,backfill}', '1') WHERE policy = 'abort';
+	SELECT story.edit('acme/warehouse', '{bindings,0,backfill}', '1') WHERE policy <> 'backfill';
 	CALL reset();
 $$;
 
@@ -105,7 +106,8 @@ CREATE PROCEDURE add_source()
 LANGUAGE sql AS $$
 	SELECT story.source_has('acme/source', '{orders:order_id}'),
 		   story.given('acme/source',
-					   story.capture('source-mongodb', ARRAY[story.writes('acme/orders')], '{}'));
+					   story.capture('source-mongodb', ARRAY[story.writes('acme/orders')],
+									 '{"evolveIncompatibleCollections": true}'));
 $$;
 
 CREATE PROCEDURE reset_by_controller()

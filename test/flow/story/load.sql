@@ -2,8 +2,8 @@
 CREATE SCHEMA story;
 \ir tenants.sql
 \ir models.sql
+\ir views.sql
 \ir drafts.sql
 \ir publishing.sql
 \ir pipeline.sql
-\ir views.sql
 \ir snapshots.sql

@@ -44,9 +44,13 @@ RETURNS json LANGUAGE sql
 RETURN agent.object(
     CASE WHEN inferred THEN 'writeSchema' ELSE 'schema' END,
         story.schema(declares, ARRAY[key], closed => false)::text,
-    'readSchema', CASE WHEN inferred THEN agent.discovered_collection(key) ->> 'readSchema' END,
+    'readSchema', CASE WHEN inferred THEN agent.inferring_read_schema()::text END,
     'key', to_json(ARRAY['/' || key])::text,
     'projections', projections::text)::json;
+
+-- A collection as a discover makes it, which later discovers therefore leave alone.
+CREATE FUNCTION story.discovered(key text DEFAULT 'id') RETURNS json LANGUAGE sql
+RETURN agent.merge_collection(NULL, key, may_reset => false);
 
 -- A materialization's binding. Its table is the collection's last name unless given.
 CREATE FUNCTION story.reads(collection text, require json DEFAULT NULL,
@@ -75,6 +79,14 @@ RETURN agent.object(
     'disable', disable::text,
     'target', agent.quoted(collection),
     'backfill', backfill::text)::json;
+
+-- A batch SQL capture's binding, named as its collection: of that table, or of a query.
+CREATE FUNCTION story.polls(collection text, query text DEFAULT NULL) RETURNS json LANGUAGE sql
+RETURN story.put(story.writes(collection), '{resource}', CASE
+    WHEN query IS NULL THEN agent.discovered_resource('source-postgres-batch',
+                                                      split_part(collection, '/', -1))
+    ELSE agent.object('name', agent.quoted(split_part(collection, '/', -1)),
+                      'template', agent.quoted(query)) END::json);
 
 CREATE FUNCTION story.image(connector text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN connector LIKE '%/%' THEN connector

@@ -82,6 +82,51 @@ CREATE FUNCTION story.source_has(capture text, streams text[]) RETURNS text LANG
     SELECT capture;
 $$;
 
--- One turn of auto-discover: a publication's status, or 'nothing to publish'.
+-- An auto-discover, whatever its schedule says: a publication's status, or 'nothing to publish'.
 CREATE FUNCTION story.auto_discover(capture text) RETURNS text LANGUAGE sql
 RETURN coalesce(agent.finish(agent.load_auto_discover(capture)), 'nothing to publish');
+
+-- The same if it would be due after so much time, and otherwise 'not due'.
+CREATE FUNCTION story.auto_discover_if_due(capture text, after interval DEFAULT '2 hours')
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    began timestamptz := clock_timestamp();
+    status text := agent.finish(agent.load_auto_discover(capture, after));
+BEGIN
+    RETURN coalesce(status, CASE
+        WHEN (story.status(capture) #>> '{auto_discover,last_success,ts}')::timestamptz > began
+        THEN 'nothing to publish' ELSE 'not due' END);
+END
+$$;
+
+CREATE FUNCTION story.status(name text) RETURNS json LANGUAGE sql
+RETURN (SELECT status FROM controller_jobs JOIN live_specs ON id = live_spec_id
+        WHERE catalog_name = name);
+
+-- Sets one value in a controller's status, as the host's operator may.
+CREATE FUNCTION story.edit_status(name text, path text[], value json) RETURNS text
+LANGUAGE sql AS $$
+    SELECT agent.transact(format('UPDATE controller_jobs SET status = %L WHERE live_spec_id = %L',
+                                 story.put(story.status(name), path, value), (agent.live(name)).id));
+    SELECT name;
+$$;
+
+-- One turn of a controller, as if so much time had passed.
+CREATE FUNCTION story.turn(name text, after interval DEFAULT '0') RETURNS text LANGUAGE sql
+RETURN coalesce(agent.finish(agent.transact(
+                    format('SELECT agent.start_turn(%L, %L)', name, after))::integer),
+                'nothing to publish');
+
+-- The connector of a task's live build, or of the given one, emits a new config.
+CREATE FUNCTION story.emit_config(task text, config json, build macaddr8 DEFAULT NULL)
+RETURNS text LANGUAGE sql AS $$
+    SELECT agent.transact(format(
+        'INSERT INTO config_updates VALUES (%L, %L, now(), %L) ON CONFLICT (catalog_name) DO UPDATE
+         SET build = excluded.build, ts = excluded.ts, flow_document = excluded.flow_document',
+        task, emitter, json_build_object(
+            'shard', json_build_object('kind', spec_type, 'name', task,
+                                       'build', replace(emitter::text, ':', '')),
+            'ts', now(), 'fields', json_build_object('config', config))), 'stats_loader')
+    FROM agent.live(task), coalesce(build, last_build_id) emitter;
+    SELECT task;
+$$;

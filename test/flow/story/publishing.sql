@@ -41,6 +41,15 @@ CREATE FUNCTION story.publish(draft text DEFAULT 'draft', detail text DEFAULT NU
 RETURNS story.outcome LANGUAGE sql
 RETURN story.await(story.submit(draft, false, detail, sealed));
 
+-- The dashboard's Save, which first takes the target of every disabled binding out of the draft.
+CREATE FUNCTION story.dashboard_save(draft text DEFAULT 'draft') RETURNS story.outcome
+LANGUAGE sql AS $$
+    SELECT story.undraft(collection, draft)
+    FROM draft_specs, story.bindings_of(spec)
+    WHERE draft_id = story.draft_id(draft) AND spec_type = 'capture' AND disable;
+    SELECT story.publish(draft);
+$$;
+
 CREATE FUNCTION story.test(draft text DEFAULT 'draft') RETURNS story.outcome LANGUAGE sql
 RETURN story.await(story.submit(draft, dry_run => true));
 
@@ -89,4 +98,14 @@ RETURNS story.outcome LANGUAGE sql AS $$
     SELECT status, story.errors_of(story.draft_id(draft))
     FROM agent.run_discover(
         story.submit_discover(capture, draft, update_only, config, connector)) status
+$$;
+
+-- flowctl adds new bindings disabled if the capture's autoDiscover would.
+CREATE FUNCTION story.flowctl_discover(capture text, draft text DEFAULT 'draft')
+RETURNS story.outcome LANGUAGE sql AS $$
+    SELECT story.discover(capture, draft, update_only =>
+        json_typeof(setting) IS NOT DISTINCT FROM 'object'
+        AND setting ->> 'addNewBindings' IS DISTINCT FROM 'true')
+    FROM story.get(coalesce(story.drafted(capture, draft), story.live(capture)),
+                   '{autoDiscover}') setting
 $$;

@@ -47,7 +47,7 @@ $$;
 
 -- Forgets every spec, draft and job. Users, grants, switches and snapshots stay.
 CREATE FUNCTION story.start_over() RETURNS text LANGUAGE sql AS $$
-    SELECT agent.transact('DELETE FROM inferred_schemas', 'stats_loader');
+    SELECT agent.transact('DELETE FROM inferred_schemas; DELETE FROM config_updates', 'stats_loader');
     SELECT agent.transact(string_agg('DELETE FROM ' || name, '; '))
     FROM unnest('{live_specs, publication_specs, publications, drafts, internal.tasks,
                   agent.builds, agent.specs, agent.reads, agent.errors, agent.controllers,

@@ -75,4 +75,17 @@ FROM draft_errors e JOIN drafts d ON d.id = e.draft_id
 ORDER BY 1, 2, 3;
 
 CREATE VIEW story.failing AS
-SELECT name, failures, alerting, error FROM agent.controllers WHERE failures > 0 ORDER BY name;
+SELECT catalog_name::text AS name, failures, failures >= 3 AS alerting, error
+FROM controller_jobs JOIN live_specs ON id = live_spec_id WHERE failures > 0 ORDER BY name;
+
+CREATE VIEW story.auto_discovers AS
+SELECT catalog_name::text AS capture, status #>> '{auto_discover,interval}' AS interval,
+       status #> '{auto_discover,next_at}' IS NOT NULL AS scheduled,
+       nullif(jsonb_path_query_array(success, '$.added[*].target'), '[]') AS added,
+       nullif(jsonb_path_query_array(success, '$.modified[*].target'), '[]') AS modified,
+       nullif(jsonb_path_query_array(success, '$.removed[*].target'), '[]') AS removed,
+       status #>> '{auto_discover,failure,count}' AS failures,
+       status #>> '{alerts,auto_discover_failed,state}' AS alert
+FROM controller_jobs JOIN live_specs ON id = live_spec_id,
+     CAST(status #> '{auto_discover,last_success}' AS jsonb) success
+WHERE spec_type = 'capture' ORDER BY capture;
