@@ -5,7 +5,7 @@ source test/tools/assert.sh
 
 sql "\\i test/flow/scenes/file_sources.sql
 	CREATE EXTENSION flowrules;
-	INSERT INTO flowrules.connectors VALUES ('registry.example:5000/source-nfs');
+	INSERT INTO flowrules.connectors VALUES ('registry.example/source-nfs');
 	DELETE FROM flowrules.connectors WHERE image_name = 'ghcr.io/estuary/source-gcs';" \
 	--set ECHO=none >/dev/null
 images=$(sql 'TABLE flowrules.connectors ORDER BY 1' --dbname regress_stock)
@@ -21,7 +21,7 @@ for format in plain custom; do
 	fi
 
 	assert_sql "$format: the list is the same" "$images" 'TABLE flowrules.connectors ORDER BY 1'
-	sql "SELECT story.given('acme/added', s3(image => 'registry.example:5000/source-nfs:v1')),
+	sql "SELECT story.given('acme/added', s3(image => 'registry.example/source-nfs:v1')),
 		story.given('acme/removed', s3(image => 'source-gcs')), story.given('acme/shipped', s3())" >/dev/null
 	assert_sql "$format: Gate follows it" 'acme/added acme/shipped' \
 		"SELECT string_agg(catalog_name, ' ' ORDER BY catalog_name) FROM live_specs
