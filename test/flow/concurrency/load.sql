@@ -3,7 +3,7 @@
 -- and stress tests start from the same scenes.
 \ir ../flowrules.sql
 CREATE SCHEMA race;
-\ir scenes.sql
+\ir ../scenes/races.sql
 \ir steps.sql
 \ir outcomes.sql
 \set ECHO :shown_before

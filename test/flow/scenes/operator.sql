@@ -1,15 +1,6 @@
 \set scenes_echo :ECHO \set ECHO none
 -- Scenes for the operator's tests. Each tenant has one dataflow, and its draft bears its name.
-
--- TENANT/warehouse requires "total" of TENANT/orders and excludes "tax_id". Both are inferred.
-CREATE FUNCTION story.dataflow(tenant text) RETURNS text LANGUAGE sql AS $$
-    SELECT story.tenant(tenant) WHERE story.user_id(story.owner_of(tenant)) IS NULL;
-    SELECT story.given(tenant || '/orders', story.collection());
-    SELECT story.infer(tenant || '/orders', '{total:number, tax_id}'), story.rest();
-    SELECT story.given(tenant || '/warehouse', story.materialization(ARRAY[story.reads(
-        tenant || '/orders', require => '{"total": {"DDL":  "money"}}', exclude => '{tax_id}')]));
-    SELECT tenant;
-$$;
+\ir orders.sql
 
 CREATE FUNCTION story.queue_reset(tenant text, dry_run boolean DEFAULT false) RETURNS macaddr8
 LANGUAGE sql AS $$
@@ -29,7 +20,7 @@ $$;
 -- Inference sees the fields again. Only the collection's controller runs, unless all are to rest.
 CREATE FUNCTION story.fields_return(tenant text, rest boolean DEFAULT true) RETURNS text
 LANGUAGE sql AS $$
-    SELECT story.infer(tenant || '/orders', '{total:number, tax_id}');
+    SELECT story.infer(tenant || '/orders', story.order_fields());
     SELECT agent.finish(agent.load_controller(tenant || '/orders'));
     SELECT agent.run_controllers() WHERE rest;
     SELECT tenant;

@@ -1,34 +1,34 @@
 \set shown_resets :ECHO \set ECHO none
 -- A fresh host with the extension, and the words that the stories about resets share.
 \ir ../flowrules.sql
+\ir orders.sql
 \unset variant
 DO $$ BEGIN PERFORM story.tenant('acme'); END $$;
 
--- The usual binding.  The odd spacing of its config shows whether the bytes survive.
+-- The usual binding.
 CREATE FUNCTION orders(policy text DEFAULT NULL, disable boolean DEFAULT NULL,
 					   backfill integer DEFAULT NULL, into_table text DEFAULT NULL)
 RETURNS json LANGUAGE sql
-RETURN story.reads('acme/orders', require => '{"total": {"DDL" :  "money"}}',
-				   exclude => '{tax_id}', policy => policy, disable => disable,
-				   backfill => backfill, into_table => into_table);
+RETURN story.reads_orders('acme', '{"total": {"DDL" :  "money"}}', policy, disable, backfill,
+						  into_table);
 
 -- Inference sees these fields, and the controllers run until they rest.
-CREATE PROCEDURE infer(fields text[] DEFAULT '{total:number, tax_id}',
+CREATE PROCEDURE infer(fields text[] DEFAULT story.order_fields(),
 					   collection text DEFAULT 'acme/orders')
 LANGUAGE sql AS $$
 	SELECT story.infer(collection, fields), story.rest();
 $$;
 
 -- The same, but only the collection's controller runs: its readers are not built yet.
-CREATE PROCEDURE infer_unbuilt(fields text[] DEFAULT '{total:number, tax_id}')
+CREATE PROCEDURE infer_unbuilt(fields text[] DEFAULT story.order_fields())
 LANGUAGE sql AS $$
 	SELECT story.infer('acme/orders', fields), agent.finish(agent.load_controller('acme/orders'));
 $$;
 
-CREATE PROCEDURE add_collection(name text, fields text[] DEFAULT '{total:number, tax_id}',
+CREATE PROCEDURE add_collection(name text, fields text[] DEFAULT story.order_fields(),
 								model json DEFAULT story.collection())
 LANGUAGE sql AS $$
-	SELECT story.given(name, model), story.infer(name, fields), story.rest();
+	SELECT story.given_inferred(name, fields, model);
 $$;
 
 CREATE PROCEDURE add_reader(name text, VARIADIC bindings json[])
@@ -45,13 +45,12 @@ $$;
 
 -- Starts a story afresh: acme/warehouse reads acme/orders, whose fields only inference knows.
 CREATE PROCEDURE scene(bindings json[] DEFAULT ARRAY[orders()],
-					   fields text[] DEFAULT '{total:number, tax_id}',
+					   fields text[] DEFAULT story.order_fields(),
 					   collection json DEFAULT story.collection(), policy text DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 BEGIN
 	CALL start_afresh();
-	CALL add_collection('acme/orders', fields, collection);
-	PERFORM story.given('acme/warehouse', story.materialization(bindings, policy));
+	PERFORM story.dataflow('acme', story.materialization(bindings, policy), fields, collection);
 END
 $$;
 

@@ -1,4 +1,5 @@
 -- The states in which races begin.
+\ir orders.sql
 
 DO $$ BEGIN PERFORM story.tenant('acme'); END $$;
 
@@ -14,7 +15,7 @@ $$;
 CREATE FUNCTION race.warehouse(backfill integer DEFAULT NULL)
 RETURNS json LANGUAGE sql
 RETURN story.materialization(ARRAY[
-    story.reads('acme/orders', '{"total":{"DDL":"money"}}', '{tax_id}', backfill => backfill),
+    story.reads_orders(require => '{"total":{"DDL":"money"}}', backfill => backfill),
     story.reads('acme/refunds', '{"amount":{"DDL":"real"}}')]);
 
 -- A second materialization, with the warehouse's binding of "orders" or of "refunds".
@@ -24,17 +25,13 @@ RETURN story.put(race.warehouse(),
 
 -- Inference sees every field that the warehouse names.  No controller has run yet.
 CREATE PROCEDURE race.infer_all() LANGUAGE sql AS $$
-    SELECT story.infer('acme/orders', '{total, tax_id}'), story.infer('acme/refunds', '{amount}');
+    SELECT story.infer('acme/orders', story.order_fields()), story.infer('acme/refunds', '{amount}');
 $$;
 
--- acme/warehouse requires "total" and excludes "tax_id" of acme/orders, and requires "amount" of
--- acme/refunds.  All three are inferred.
+-- The usual dataflow, whose warehouse also requires the inferred "amount" of acme/refunds.
 CREATE PROCEDURE race.dataflow() LANGUAGE sql AS $$
     CALL race.start_over();
-    SELECT story.draft('acme/orders', story.collection()),
-           story.draft('acme/refunds', story.collection()), story.publish();
-    CALL race.infer_all();
-    SELECT story.rest(), story.given('acme/warehouse', race.warehouse());
+    SELECT story.given_inferred('acme/refunds', '{amount}'), story.dataflow('acme', race.warehouse());
 $$;
 
 -- Drafts a reset of acme/orders: in the dashboard, or from files that include the warehouse and
