@@ -1,0 +1,1 @@
+"""The cases, in one file for each subject."""

@@ -1,0 +1,136 @@
+"""What flowrules costs under the agent's own concurrency.
+
+Each case prints its figures, and asserts what a stock host achieves. Run it with and without
+--stock, and compare.
+"""
+
+import statistics
+import time
+from collections import Counter, defaultdict
+
+from rig import case, check, equal, show, specs, stock_case, succeeds
+from scenes.meter import Meter, backing_off, gist, wait_out_backoffs
+from scenes.orders import EXCLUDE, ORDER, ORDERS, WAREHOUSE, neighbour, pipeline, reset_draft
+
+
+def prepare_for_load(world):
+    world.patience = 150
+    world.sql("drop schema rig cascade")  # the record of commits would be in every figure
+
+
+def open_editor(user, number):
+    """A copy of the live model, with expect_pub_id, and one change."""
+    live = user.live(WAREHOUSE)
+    model = live.model
+    specs.config(model)["edit"] = number
+    return user.draft({WAREHOUSE: model}, live.last_pub_id)
+
+
+def time_ordinary_work(world, user, number):
+    """Yields what each part of an edit and of a new schema took."""
+    meter, draft = Meter(world), open_editor(user, number)
+    start = time.monotonic()
+    succeeds(draft.publish(), "an edit")
+    yield "save", time.monotonic() - start
+    world.settle()
+    start = time.monotonic()
+    world.infer(ORDERS, ORDER, ORDER | {"note": "y" if number % 2 else None})
+    world.settle()
+    yield "schema to rest", time.monotonic() - start
+    for commit in meter.commits():
+        yield (
+            f"commit of {commit.get('catalog_name', 'a save')}",
+            float(commit["attempt_elapsed_ms"]),
+        )
+
+
+def typical(times):
+    return statistics.mean(sorted(times)[len(times) // 10 : -len(times) // 5])
+
+
+@stock_case
+def ordinary_publications_are_no_slower(world):
+    """Alternates between stock and the extension in one database. A stock run shows the noise."""
+    prepare_for_load(world)
+    user = pipeline(world)
+    stock, ours = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
+    for turn, times in enumerate([stock, ours, ours, stock] * 3):
+        if times is ours:
+            world.install()
+        for number in range(12):
+            parts = list(time_ordinary_work(world, user, turn * 100 + number))
+            if number >= 2:  # the first two warm up the plans
+                for what, took in parts:
+                    times[what].append(took)
+        if times is ours:
+            world.operate("drop extension flowrules cascade")
+    ratios = {what: round(typical(ours[what]) / typical(stock[what]), 2) for what in stock}
+    show("with over without", ratios)
+    check(
+        ratios["save"] < 1.25 and ratios["schema to rest"] < 1.25,
+        f"ordinary work is slower: {ratios}",
+    )
+
+
+def catch_up(world, late):
+    """Shows what is still to do now that all is quiet, and lets the back-offs pass."""
+    asleep, errors = backing_off(world), Counter(map(gist, world.errors().values()))
+    show(
+        "at rest",
+        {
+            "backing off": len(asleep),
+            "longest s": max(asleep.values(), default=0),
+            "late": late,
+            "errors": dict(errors),
+            "all in place after s": wait_out_backoffs(world),
+        },
+    )
+    equal(world.errors(), {}, "controller errors in the end")
+
+
+def no_collection_gave_up(figures):
+    gave_up = figures["commits"].get("collection:optimisticLockingFailureLimit", 0)
+    equal(gave_up, 0, "schema updates that gave up")
+
+
+@case
+def readers_in_50_tenants_do_not_hold_up_the_collection(world):
+    """Each excludes a field that has gone for good, while the collection's schema keeps growing."""
+    prepare_for_load(world)
+    user = pipeline(world, specs.reads(ORDERS))
+    readers = {f"reader{number:02}/warehouse": f"reader{number:02}" for number in range(50)}
+    model = specs.materialization(specs.reads(ORDERS, exclude=EXCLUDE))
+    for task, tenant in readers.items():
+        admin = neighbour(world, tenant)
+        succeeds(admin.publish({task: model}), "set-up: a reader")
+        admin.disconnect()
+    world.settle()
+    succeeds(reset_draft(user).publish(), "the reset")
+    world.settle()
+    document = {"id": 1, "total": 5}
+    world.infer(ORDERS, document)
+    wait_out_backoffs(world)
+
+    meter, lags, saves = Meter(world, "reader"), [], []
+    for number in range(12):
+        document[f"f{number}"], start = 1, time.monotonic()
+        world.infer(ORDERS, document)
+        while f'"f{number}"' not in user.live(ORDERS).text and time.monotonic() < start + 8:
+            time.sleep(0.02)
+        lags.append(time.monotonic() - start)
+        time.sleep(0.5)
+        if number % 2:  # the owner's own Save, while the readers catch up
+            renamed = user.model(ORDERS) | {"projections": {f"p{number}": "/id"}}
+            saves.append(user.publish({ORDERS: renamed}).status)
+    world.settle()
+    figures = meter.figures()
+    late = sum("f11" not in world.plane.running(task)[0].fields for task in readers)
+    show("12 schemas and 6 saves", figures)
+    show(
+        "seconds from schema to commit",
+        {"median": round(statistics.median(lags), 2), "longest": round(max(lags), 2)},
+    )
+    catch_up(world, late)
+    equal(late, 0, "readers that wait for a back-off")
+    equal(saves, ["success"] * 6, "the owner's saves")
+    no_collection_gave_up(figures)

@@ -1,0 +1,249 @@
+"""What each `onIncompatibleSchemaChange` does at a reset, and when a field stays away."""
+
+from rig import case, check, equal, quiet, specs, succeeds
+from scenes.orders import (
+    ENTRIES,
+    FOREIGN,
+    NO_TOTAL,
+    ORDER,
+    ORDERS,
+    WAREHOUSE,
+    change_the_key,
+    data,
+    edit,
+    fields,
+    foreign_reader,
+    history_names,
+    holds,
+    pipeline,
+    reader,
+    reset,
+    reset_draft,
+)
+from scenes.promises import at_rest, whole_again
+
+
+def reset_and_backfill(world, user):
+    """Raising `backfill` in the same draft is the way past every policy."""
+    draft, model = reset_draft(user), user.model(WAREHOUSE)
+    model["bindings"][0]["backfill"] = 1
+    draft.put(WAREHOUSE, model)
+    succeeds(draft.publish(), "the reset")
+    quiet(world)
+
+
+def past_the_grace_period(world, policy):
+    user = pipeline(world, onIncompatibleSchemaChange=policy)
+    if policy == "backfill":
+        reset(world, user)
+    else:
+        reset_and_backfill(world, user)
+    data(world, NO_TOTAL)
+    equal(world.sweep(), [], "what a sweep does within the grace period")
+    world.operate("select flowrules.set_grace('acme/', '0')")
+    return user
+
+
+@case
+def backfill_lets_the_hold_lapse_after_the_grace_period(world):
+    user = past_the_grace_period(world, "backfill")
+    world.sweep()
+    holds(world, {"total": "lapsed", "tax_id": "restored"}, "after the sweep")
+    equal(world.sweep(), [], "what a second sweep does")
+    at_rest(world)
+    data(world)
+    whole_again(world, user)
+
+
+@case
+def abort_refuses_the_reset(world):
+    user = pipeline(world, onIncompatibleSchemaChange="abort")
+    draft = reset_draft(user)
+    texts, result = draft.texts(), draft.publish()
+    check(
+        not result.ok and any(WAREHOUSE in e and "backfill" in e for e in result.errors),
+        f"the reset: {result}",
+    )
+    equal(draft.texts(), texts, "the draft")
+    reset_and_backfill(world, user)
+    data(world)
+    whole_again(world, user)
+
+
+@case
+def abort_fails_the_task_after_the_grace_period(world):
+    user = past_the_grace_period(world, "abort")
+    world.sweep()
+    holds(world, {"total": "aborted", "tax_id": "restored"}, "after the sweep")
+    check(
+        "total" in world.errors().get(WAREHOUSE, ""),
+        f"the task should fail to build: {world.errors()}",
+    )
+    world.infer(ORDERS, ORDER)
+    world.elapse(hours=1)
+    quiet(world)
+    holds(world, {"total": "restored", "tax_id": "restored"}, "after the return")
+    whole_again(world, user)
+
+
+def after_a_controllers_reset(world, policy):
+    user = pipeline(world, onIncompatibleSchemaChange=policy)
+    change_the_key(world)
+    return user
+
+
+def enable(model):
+    model["bindings"][0].pop("disable", None)
+    model.pop("shards", None)
+
+
+def enable_and_relax(model):
+    """After a change of key, Flow applies the policy even if `backfill` was raised."""
+    enable(model)
+    model["onIncompatibleSchemaChange"] = "backfill"
+
+
+@case
+def abort_at_a_controllers_reset_keeps_the_entries(world):
+    user = after_a_controllers_reset(world, "abort")
+    check(WAREHOUSE in world.errors(), "the task builds")
+    succeeds(edit(user, enable_and_relax), "choosing another policy")
+    data(world, ORDER | {"line": 1})
+    whole_again(world, user)
+
+
+def enable_and_backfill(model):
+    enable(model)
+    model["bindings"][0]["backfill"] = 1
+
+
+@case
+def a_raised_backfill_does_not_pass_abort_after_a_change_of_key(world):
+    """Flow's own behaviour, with no entry at all."""
+    user = pipeline(world, specs.reads(ORDERS), onIncompatibleSchemaChange="abort")
+    change_the_key(world)
+    result = edit(user, enable_and_backfill)
+    check(not result.ok and "group-by key" in str(result), f"raising backfill: {result}")
+
+
+def add_the_default_plane(world):
+    """Estuary's hosted plane, which `publications.data_plane_name` defaults to."""
+    world.sql(
+        """insert into data_planes
+           select (json_populate_record(p, json_build_object(
+               'id', internal.id_generator(), 'data_plane_fqdn', 'default.invalid',
+               'data_plane_name', 'ops/dp/public/gcp-us-central1-c1'))).*
+           from data_planes p"""
+    )
+
+
+def stopped(world):
+    return world.plane.running(WAREHOUSE) == []
+
+
+def sweep_disables(world, user):
+    for _ in range(3):
+        world.sweep()
+    failures = world.sql("select detail from flowrules.events where action = 'failed'")
+    errors = world.sql("select distinct detail from draft_errors")
+    check(stopped(world), f"it still runs after three sweeps: {failures[:1]} {errors}")
+    equal(fields(user), ENTRIES, "the entries of what was disabled")
+    holds(world, {"total": "disabled", "tax_id": "restored"}, "at the end")
+    history_names(user, "total")
+    at_rest(world)
+    data(world)
+    succeeds(edit(user, enable), "enabling it once the field is back")
+    quiet(world)
+    whole_again(world, user)
+
+
+@case
+def disable_binding_acts_after_the_grace_period(world):
+    add_the_default_plane(world)
+    sweep_disables(world, past_the_grace_period(world, "disableBinding"))
+
+
+@case
+def disable_task_acts_after_the_grace_period(world):
+    add_the_default_plane(world)
+    sweep_disables(world, past_the_grace_period(world, "disableTask"))
+
+
+def leave_support(world):
+    grants = world.sql(
+        """delete from role_grants
+           where subject_role = 'estuary_support/' and object_role = 'acme/' returning 1"""
+    )
+    check(grants, "set-up: there was no grant to support")
+
+
+@case
+def a_return_needs_no_grant_to_support(world):
+    user = pipeline(world)
+    leave_support(world)
+    reset(world, user)
+    data(world)
+    whole_again(world, user)
+
+
+def enable_after_the_return(world, user, document=ORDER, change=enable_and_backfill):
+    world.infer(ORDERS, document)
+    world.settle()
+    succeeds(edit(user, change), "enabling it")
+    quiet(world)
+    whole_again(world, user)
+
+
+def after_a_users_reset(world, policy):
+    user = pipeline(world, onIncompatibleSchemaChange=policy)
+    reset(world, user)
+    return user
+
+
+@case
+def disable_binding_at_a_users_reset_keeps_the_entries(world):
+    enable_after_the_return(world, after_a_users_reset(world, "disableBinding"))
+
+
+@case
+def disable_task_at_a_users_reset_keeps_the_entries(world):
+    enable_after_the_return(world, after_a_users_reset(world, "disableTask"))
+
+
+@case
+def disable_binding_at_a_controllers_reset_keeps_the_entries(world):
+    enable_after_the_return(
+        world,
+        after_a_controllers_reset(world, "disableBinding"),
+        ORDER | {"line": 1},
+        enable_and_relax,
+    )
+
+
+@case
+def disable_task_at_a_controllers_reset_keeps_the_entries(world):
+    enable_after_the_return(
+        world,
+        after_a_controllers_reset(world, "disableTask"),
+        ORDER | {"line": 1},
+        enable_and_relax,
+    )
+
+
+@case
+def disable_binding_in_another_tenant_keeps_the_entries(world):
+    user = pipeline(world)
+    stranger = foreign_reader(world, reader() | {"onIncompatibleSchemaChange": "disableBinding"})
+    reset(world, user)
+    data(world)
+    succeeds(edit(stranger, enable_and_backfill, FOREIGN), "enabling it")
+    quiet(world)
+    whole_again(world, stranger, task=FOREIGN)
+
+
+@case
+def a_disabled_task_can_be_enabled_before_the_return(world):
+    user = after_a_users_reset(world, "disableTask")
+    succeeds(edit(user, enable_and_backfill), "enabling it, with a backfill")
+    data(world)
+    whole_again(world, user)

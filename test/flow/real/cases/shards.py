@@ -1,0 +1,111 @@
+"""What a running shard reports is never lost: its refreshed token, and its failures."""
+
+from rig import case, check, quiet, specs, stock_case, succeeds
+from scenes.lake import LAKE, never_stopped, older_lake
+from scenes.orders import (
+    IN_A_HOLD,
+    ORDER,
+    ORDERS,
+    WAREHOUSE,
+    data,
+    declare_total,
+    holds,
+    in_a_hold,
+    pipeline,
+)
+from scenes.promises import whole_again
+
+
+def issue_token(world, user, task):
+    world.refresh_token(task, specs.config(user.model(task)) | {"token": "new"})
+
+
+def has_the_new_token(world, user, task):
+    token = specs.config(user.model(task)).get("token")
+    check(token == "new", f"the shard's new token was dropped; errors {world.errors()}")
+
+
+@case
+def a_token_is_taken_in_a_hold(world):
+    user = in_a_hold(world)
+    issue_token(world, user, WAREHOUSE)
+    quiet(world)
+    has_the_new_token(world, user, WAREHOUSE)
+    holds(world, IN_A_HOLD, "after the refresh")
+    data(world)
+    whole_again(world, user)
+
+
+def refresh_while_a_schema_comes(world, user, document):
+    with world.plane.stall(WAREHOUSE) as reached:
+        issue_token(world, user, WAREHOUSE)
+        world.until(reached.is_set, "the validation")
+        count = world.builds(ORDERS)
+        world.infer(ORDERS, document)
+        world.until(lambda: world.builds(ORDERS) > count, "the new schema")
+    world.elapse(hours=1)
+    quiet(world)
+    has_the_new_token(world, user, WAREHOUSE)
+
+
+@case
+def a_token_is_taken_though_a_schema_overtakes_it(world):
+    """The same race without a hold, which a stock host can run too."""
+    refresh_while_a_schema_comes(world, pipeline(world), ORDER | {"more": 1})
+
+
+def expire_token(world, task, when=lambda: True):
+    def expired(call):
+        old = call.config.get("token") != "new"
+        return (call.task, call.name) == (task, "validate") and old and when()
+
+    world.plane.fail("the token has expired", when=expired)
+
+
+def declare_total_and_expire(world, user):
+    """The user's publication is the last that the old token is good for."""
+    with world.parked(WAREHOUSE):
+        succeeds(user.publish({ORDERS: declare_total(user)}), "declaring the field")
+        expire_token(world, WAREHOUSE)
+    world.settle()
+
+
+def failures_raise_an_alert(world, task):
+    for _ in range(4):
+        world.fail_shard(task)
+        world.settle()
+    status = world.status(task)["activation"]
+    check("shard_failed" in world.firing(task), f"no alert after four failures: {status}")
+
+
+def new_token_is_taken(world, user, task):
+    issue_token(world, user, task)
+    for _ in range(3):
+        world.elapse(hours=1)
+    world.settle()
+    has_the_new_token(world, user, task)
+
+
+@case
+def failures_and_a_token_are_taken_while_a_touch_fails(world):
+    """The rebuild fails as it does after a rewind, but here a stock host fails it too."""
+    user = pipeline(world)
+    declare_total_and_expire(world, user)
+    world.infer(ORDERS, ORDER | {"more": 1})
+    world.settle()
+    check(WAREHOUSE in world.errors(), "set-up: the touch did not fail")
+    failures_raise_an_alert(world, WAREHOUSE)
+    new_token_is_taken(world, user, WAREHOUSE)
+
+
+@stock_case
+def a_token_is_taken_though_a_sweep_gates_the_capture(world):
+    user = older_lake(world)
+    with world.plane.stall(LAKE) as reached:
+        issue_token(world, user, LAKE)
+        world.until(reached.is_set, "the validation")
+        world.operate("select flowrules.sweep()")
+    world.elapse(hours=1)
+    quiet(world)
+    has_the_new_token(world, user, LAKE)
+    never_stopped(world, user)

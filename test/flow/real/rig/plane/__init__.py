@@ -1,0 +1,1 @@
+"""A mock data plane, with mock connectors."""

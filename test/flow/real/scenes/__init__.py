@@ -1,0 +1,1 @@
+"""Set-ups and judgements that several cases share."""

@@ -1,0 +1,1 @@
+"""Seeded histories, in which many actors work at once on one platform."""

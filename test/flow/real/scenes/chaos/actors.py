@@ -1,0 +1,173 @@
+"""The actors of a history. The seed fixes each one's choices, but not how they interleave."""
+
+import os
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from rig import specs
+from rig.user import User
+from scenes.chaos.history import (
+    AUTHORS,
+    FIELDS,
+    GIT,
+    TABLES,
+    Entries,
+    History,
+    change_entries,
+    entries_of,
+)
+from scenes.lake import LAKE
+from scenes.orders import SOURCE, WAREHOUSE
+
+
+class Actor:
+    def __init__(self, history: History, name: str) -> None:
+        self.history, self.name = history, name
+        self.world = history.world.apart()
+        self.user = User(self.world, history.admin_of(AUTHORS.get(name, WAREHOUSE)).id)
+        self.choice = random.Random(f"{history.seed} {name}")
+        self.turn = 0
+
+    def live_until(self, end: float) -> None:
+        while True:
+            self.pause(3 if self.name in AUTHORS else 1)
+            if time.monotonic() > end:
+                return
+            self.turn += 1
+            TURNS[self.name](self)
+
+    def pause(self, paces: int) -> None:
+        time.sleep(self.choice.uniform(0, paces * self.history.pace))
+
+    def chance(self, probability: float) -> bool:
+        return self.choice.random() < probability
+
+    def next_wish(self, visible: Entries | None = None) -> Entries:
+        """The author's last wish, with one entry added, changed or removed if they can see it."""
+        wish = dict(self.history.last_wish(self.name))
+        name, kind = self.choice.choice(TABLES), self.choice.choice("rx")
+        field = f"{self.name}_{kind}"
+        key = name, field
+        can_see = visible is None or (key in wish) == (key in visible)
+        if can_see and any(p["field"] == field for p in self.user.live(name).built["projections"]):
+            if key in wish and self.chance(0.3):
+                del wish[key]
+            else:
+                wish[key] = {"DDL": f"v{self.turn}"} if kind == "r" else None
+        self.history.wishes[self.name, self.turn] = wish
+        return wish
+
+
+def reset(actor: Actor) -> None:
+    user, count = actor.user, actor.history.count
+    draft, names = user.draft(), actor.choice.sample(TABLES, actor.choice.randint(1, 3))
+    dashboard = actor.chance(0.4)  # otherwise files, which no schema's arrival makes stale
+    for name in names:
+        live = user.live(name)
+        draft.put(name, live.model | {"reset": True}, live.last_pub_id if dashboard else None)
+    if dashboard:
+        live = user.live(SOURCE)
+        draft.put(SOURCE, specs.backfilled(live.model, names), live.last_pub_id)
+    if actor.chance(0.25):
+        live = user.live(WAREHOUSE)
+        draft.put(WAREHOUSE, live.model, live.last_pub_id)
+    if actor.chance(0.4):
+        count("test", draft.dry_run())
+    if actor.chance(0.85) and not count("reset", draft.publish()) and actor.chance(0.5):
+        count("reset", draft.publish())
+    actor.pause(2)
+
+
+def edit(actor: Actor) -> None:
+    """From the dashboard: a copy of the live model, with expect_pub_id."""
+    history, task = actor.history, AUTHORS[actor.name]
+    live = actor.user.live(task)
+    model = live.model
+    change_entries(model, history.last_wish(actor.name), actor.next_wish(entries_of(model)))
+    specs.config(model)[actor.name] = actor.turn
+    draft = actor.user.draft({task: model}, live.last_pub_id)
+    if actor.chance(0.3):
+        history.count("test", draft.dry_run())
+    if history.count("edit", draft.publish()):
+        history.saved[actor.name] = actor.turn
+
+
+def push(actor: Actor) -> None:
+    """A whole file, without `_meta` or expect_pub_id. Only its counters follow the live spec."""
+    model = actor.history.file(actor.next_wish())
+    for binding, live in zip(model["bindings"], actor.user.model(GIT)["bindings"], strict=True):
+        binding["backfill"] = live.get("backfill", 0)
+    specs.config(model)[actor.name] = actor.turn
+    if actor.history.count("git", actor.user.push({GIT: model})):
+        actor.history.saved[actor.name] = actor.turn
+
+
+def refresh(actor: Actor) -> None:
+    actor.pause(3)
+    draft = actor.user.draft()
+    if actor.chance(0.3):
+        live = actor.user.live(LAKE)
+        draft.put(LAKE, live.model | {"autoDiscover": {"addNewBindings": True}}, live.last_pub_id)
+    elif not draft.discover(LAKE, update_only=actor.chance(0.5)).ok:
+        return
+    actor.history.count("lake", draft.publish())
+
+
+def infer(actor: Actor) -> None:
+    name = actor.choice.choice(TABLES)
+    actor.history.capture(actor.world, name, [field for field in FIELDS if actor.chance(0.6)])
+
+
+def sweep(actor: Actor) -> None:
+    actor.world.operate("select flowrules.sweep()")
+
+
+def discover(actor: Actor) -> None:
+    """Makes an auto-discover due. A changed key has the controller reset the collection."""
+    name = actor.choice.choice([SOURCE, LAKE]) if actor.turn > 1 else LAKE
+    tables = actor.world.plane.tables
+    if name == SOURCE and actor.chance(0.5):
+        tables["t2"] = replace(
+            tables["t2"], key=["id"] if "line" in tables["t2"].key else ["id", "line"]
+        )
+    actor.world.sql(
+        """update controller_jobs
+           set status = jsonb_set(status::jsonb, '{auto_discover,next_at}', %s::jsonb)
+           where live_spec_id = (select id from live_specs where catalog_name = %s)""",
+        '"2020-01-01T00:00:00Z"',
+        name,
+    )
+    actor.world.wake(name)
+    actor.pause(2)
+
+
+def kill(actor: Actor) -> None:
+    time.sleep(actor.choice.uniform(2, 8))
+    actor.world.restart_agent()
+    actor.history.outcomes["kills"] += 1
+
+
+TURNS = {
+    "first": edit,
+    "second": edit,
+    "foreign": edit,
+    "git": push,
+    "resetter": reset,
+    "refresher": refresh,
+    "inference": infer,
+    "sweeper": sweep,
+    "discoverer": discover,
+    "killer": kill,
+}
+
+
+def play(history: History) -> None:
+    """Lets all the actors take turns at once, for a time."""
+    without = os.environ.get("CHAOS_WITHOUT", "").split(",")
+    actors = [Actor(history, name) for name in TURNS if name not in without]
+    end = time.monotonic() + float(os.environ.get("CHAOS_SECONDS", "20"))
+    with ThreadPoolExecutor(len(actors)) as threads:
+        for life in [threads.submit(actor.live_until, end) for actor in actors]:
+            life.result()
