@@ -6,6 +6,7 @@ OBJS := $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
 SHARED_SQL := $(sort $(wildcard src/sql/*.sql))
 EARLIER_RELEASES := $(notdir $(wildcard src/sql/updates/*))
 DATA_built = $(EXTENSION)--$(EXTVERSION).sql $(EARLIER_RELEASES:%=$(EXTENSION)--%--$(EXTVERSION).sql)
+DATA = $(wildcard src/api/*)
 EXTRA_CLEAN = .configured build $(EXTENSION)-*.zip
 
 LIBRARIES = json-c libpcre2-8 liburiparser

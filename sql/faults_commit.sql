@@ -29,8 +29,18 @@ CALL race.held();
 CALL race.stage_return();
 SELECT * FROM race.try_faults(
     '{live_specs, publication_specs, flowrules._resets, flowrules._holds, flowrules.events}',
-    $$CALL race.commit_once('return')$$);
+    $$CALL race.commit_once('return')$$, faults => '{error, cancel}');
 SELECT * FROM race.retry('return');
+CALL race.rest();
+TABLE race.orders;
+
+-- A reader that someone else has changed is put off, and its next build catches up.
+CALL race.held();
+CALL race.stage_return();
+SELECT * FROM race.try_faults('{flowrules._holds}', $$CALL race.commit_once('return')$$,
+                              faults => '{40001}');
+SELECT action FROM flowrules.events ORDER BY id DESC LIMIT 1;
+SELECT agent.call('conclude', race.build('return')) IS NOT NULL AS concluded;
 CALL race.rest();
 TABLE race.orders;
 

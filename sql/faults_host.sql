@@ -36,3 +36,25 @@ SELECT flowrules.resume();
 SELECT action, field FROM flowrules.sweep();
 SELECT story.rest();
 TABLE race.orders;
+
+-- A migration retypes columns between two writes of one transaction.  Each row is read as it was
+-- written, and no value as another type than it has.
+CALL race.held();
+BEGIN;
+UPDATE live_specs SET last_build_id = internal.id_generator();
+SET CONSTRAINTS ALL IMMEDIATE;
+ALTER TABLE live_specs ALTER detail TYPE bigint USING 1234567, ALTER updated_at TYPE date;
+UPDATE live_specs SET last_build_id = internal.id_generator();
+TABLE race.orders;
+ALTER TABLE live_specs RENAME writes_to TO wrote_to;
+ALTER TABLE live_specs ADD writes_to bigint DEFAULT 1234567;
+UPDATE live_specs SET last_build_id = internal.id_generator();
+ROLLBACK;
+
+-- The same with a write that is not the agent's, which waits for no commit.
+BEGIN;
+UPDATE live_specs SET spec = spec;
+ALTER TABLE live_specs ALTER detail TYPE bigint USING 1234567, ALTER updated_at TYPE date;
+UPDATE live_specs SET last_build_id = internal.id_generator();
+COMMIT;
+TABLE race.orders;

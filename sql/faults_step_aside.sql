@@ -35,19 +35,21 @@ SELECT * FROM race.try_faults(
     beforehand => $$SELECT story.draft_live('acme/files')$$, faults => '{40001, cancel, error}');
 SELECT resource FROM story.bindings_of(story.drafted('acme/files'));
 
--- Gate, when it comes to explain itself at commit.
+-- Gate, when it closes at a commit.
 CREATE PROCEDURE stage_capture() LANGUAGE sql AS $$
-    SELECT story.open_draft('owner@acme.example');
-    SELECT story.edit('acme/files', '{autoDiscover}', '{}');
+    CALL race.file_source();
+    SELECT story.edit('acme/files', '{interval}', '"5m"');
     SELECT agent.validate(agent.load(story.submit()));
 $$;
 SELECT * FROM race.try_faults(
-    '{live_specs, publication_specs, flowrules.events}',
+    '{publication_specs, controller_jobs, flowrules._gates, flowrules.events}',
     $$SELECT agent.call('write', agent.build_of('acme/files'), 'REPEATABLE READ')$$,
     beforehand => 'CALL stage_capture()', faults => '{40001, cancel, error}');
 
--- Gate, when it cannot read the modes.  The capture is stored as it was written.
-ALTER TABLE flowrules._settings RENAME TO misplaced;
-SELECT story.open_draft('owner@acme.example'), story.edit('acme/files', '{autoDiscover}', '{}');
+-- Gate, when it cannot read its table.  A capture and its controller's status are stored as written.
+CALL race.file_source();
+ALTER TABLE flowrules._gates RENAME TO misplaced;
+SELECT story.edit('acme/files', '{interval}', '"5m"');
 SELECT * FROM race.observe('SELECT story.publish()');
-SELECT story.get(story.live('acme/files'), '{autoDiscover}') AS auto_discover;
+SELECT * FROM race.observe($$SELECT story.edit_status('acme/files', '{auto_discover}', '{}')$$);
+SELECT story.status('acme/files') -> 'auto_discover' AS auto_discover;

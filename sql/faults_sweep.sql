@@ -20,13 +20,12 @@ CALL race.mend();
 SELECT catalog_name, action FROM flowrules.sweep();
 TABLE race.orders;
 
--- A publication that cannot be queued leaves no draft behind.
+-- A disabling that fails halfway leaves nothing behind.
 CALL race.due('disableBinding');
 SELECT * FROM race.try_faults(
-    '{drafts, draft_specs, publications, internal.tasks, flowrules._holds}',
+    '{publication_specs, live_specs, internal.tasks, flowrules._holds}',
     $$SELECT agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user)$$,
     faults => '{error}');
-SELECT count(*) AS drafts FROM drafts;
 SELECT action FROM flowrules.sweep();
-SELECT * FROM agent.run_publications();
+SELECT story.rest();
 TABLE race.orders;

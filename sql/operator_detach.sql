@@ -26,13 +26,14 @@ SELECT flowrules.resume(), story.draft_reset('sealing/orders', 'sealing');
 SELECT flowrules.prepare_draft(story.draft_id('sealing'));
 SELECT draft, name FROM story.drafts;
 
--- Force puts the entries back, in specs and in drafts, and tells the owners. autoDiscover stays off.
+-- Force puts the entries back, in specs and in drafts, and tells the owners. One that has lapsed
+-- stays out, since it would break its task.
 SELECT flowrules.detach(force => true);
 SELECT materialization, field, state FROM flowrules.holds ORDER BY 1, 2;
 SELECT task, require, exclude FROM story.bindings WHERE task LIKE '%/warehouse';
 SELECT draft, name FROM story.drafts;
 SELECT who, detail FROM story.history WHERE name = 'held/warehouse' ORDER BY n DESC LIMIT 1;
-SELECT story.get(story.live('held/s3'), '{autoDiscover}') AS auto_discover;
+SELECT catalog_name FROM flowrules.events WHERE action = 'gate_left_closed';
 
 -- Detaching again does nothing, and neither does a sweep.
 SELECT flowrules.detach();

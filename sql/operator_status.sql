@@ -4,8 +4,20 @@
 CREATE VIEW alarms AS SELECT item, detail FROM flowrules.status() WHERE NOT ok;
 SELECT * FROM flowrules.status();
 
+-- No scheduler has been set up.
+SET flowrules.stuck_after = 0;
+TABLE alarms;
+RESET flowrules.stuck_after;
+
+-- Failures pile up.
+INSERT INTO flowrules.events (action, detail) VALUES ('failed', 'One.'), ('failed', 'Two.');
+TABLE alarms;
+INSERT INTO flowrules.events (action, detail) VALUES ('failed', 'Three.');
+TABLE alarms;
+DELETE FROM flowrules.events;
+
 -- Triggers that are missing, disabled, or fire only on a replica.
-DROP TRIGGER flowrules_keep ON live_specs;
+DROP TRIGGER flowrules_settle ON live_specs;
 ALTER TABLE publications DISABLE TRIGGER flowrules_prepare;
 ALTER TABLE discovers ENABLE REPLICA TRIGGER flowrules_review;
 TABLE alarms;
@@ -44,12 +56,12 @@ SELECT item, value FROM flowrules.status() WHERE item LIKE '%\_holds';
 SELECT catalog_name, action FROM flowrules.sweep() ORDER BY 1;
 TABLE alarms;
 
--- Entries on their way back: one awaits its controller, the other Sweep's publication.
+-- Entries on their way back: each awaits its controller.
 SELECT story.fields_return('acme', rest => false);
 SELECT materialization, state, next_step FROM flowrules.holds WHERE kind = 'require' ORDER BY 1;
 TABLE alarms;
 
--- Five hours pass with the agent down. The holds were opened 8 hours ago, and fell due 6 ago.
+-- Five hours pass with the agent down. The holds were opened 8 hours ago.
 UPDATE flowrules._holds SET held_at = held_at - interval '8 h', changed_at = changed_at - interval '5 h';
 UPDATE flowrules._resets SET schema_at = schema_at - interval '6 h';
 UPDATE flowrules._sweeps SET at = at - interval '5 h';
@@ -59,5 +71,14 @@ SELECT item, value / 3600 AS hours FROM flowrules.status() WHERE item ~ '^(oldes
 SET flowrules.stuck_after = '7 hours';
 TABLE alarms;
 RESET flowrules.stuck_after;
-SELECT story.rest() > 0 AS agent_is_back;
+SELECT story.rest() > 0 AS agent_is_back, count(*) AS events FROM flowrules.sweep();
+TABLE alarms;
+
+-- The owner of the task that fails gives the requirement up.
+SELECT story.edit('beta/warehouse', '{bindings,0,fields,require}', NULL);
+SELECT status FROM story.publish();
+TABLE alarms;
+
+-- A task that sweeps do not catch up with.
+INSERT INTO flowrules._behind (materialization, since) VALUES ('acme/warehouse', now() - interval '2 h');
 TABLE alarms;

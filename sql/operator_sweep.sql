@@ -14,7 +14,6 @@ SELECT story.in_session('first', 'COMMIT');
 SELECT action AS third_sweep FROM flowrules.sweep();
 SELECT name, action, count(*) FROM events
 WHERE action IN ('lapsed', 'aborted', 'disabling', 'gated', 'failed') GROUP BY 1, 2 ORDER BY 1;
-SELECT count(*) AS queued FROM publications WHERE job_status ->> 'type' = 'queued';
 
 -- One spec that cannot be read, and one that is locked, do not stop the others.
 SELECT story.dataflow(t), story.reset(t), story.fields_stay_away(t)

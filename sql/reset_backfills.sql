@@ -12,10 +12,13 @@ TABLE sweep;
 CALL infer();
 TABLE summary;
 
--- The agent does not backfill a binding without _meta.path.  The policy does, once for two fields.
+-- The agent does not backfill a binding without _meta.path, and a draft that is rewritten while it
+-- is queued does not get one.  The policy backfills, once for two fields.
 CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {}, "tax_id": {}}')]);
-CALL draft_file(ARRAY[story.reads('acme/orders', require => '{"total": {}, "tax_id": {}}')]);
-CALL reset();
+CALL draft_reset();
+SELECT story.submit() AS save \gset
+CALL draft_file(ARRAY[story.reads('acme/orders')]);
+SELECT status FROM story.await(:'save');
 CALL infer('{note}');
 -- A touch that was validated before the sweep writes the old counter back.
 SELECT agent.load_touch('acme/warehouse') AS build \gset
@@ -60,16 +63,18 @@ TABLE summary;
 -- The counter stays raised.
 CALL scene_on_hold();
 CALL edit('{bindings,0,backfill}', '2');
+SELECT story.submit() AS save \gset
 SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
-SELECT agent.load(story.submit()) AS build \gset
+SELECT agent.load(:'save') AS build \gset
 SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
 TABLE summary;
 
 -- The same with a second reset, which the user's counter serves too.
 CALL scene_on_hold();
 CALL edit('{bindings,0,backfill}', '5');
-SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
 CALL draft_reset();
-SELECT agent.load(story.submit()) AS build \gset
+SELECT story.submit() AS save \gset
+SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
+SELECT agent.load(:'save') AS build \gset
 SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
 TABLE summary;

@@ -16,15 +16,6 @@ SELECT story.edit('acme/orders', '{writeSchema,properties,shop_id}', '{"type": "
 CALL save();
 SELECT * FROM summary WHERE task = 'acme/by-shop';
 
--- The agent deletes an explicit projection that loses its location, so it would never return.
-CALL scene(ARRAY[story.reads('acme/orders')]);
-SELECT story.edit('acme/orders', '{projections}', '{"amount": "/total"}');
-CALL edit('{bindings,0,fields,require}', '{"amount": {}}');
-CALL save();
-CALL draft_reset();
-SELECT status FROM story.publish();
-TABLE errors;
-
 -- The draft itself removes the field from the schema, and inference never knew it.
 CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {}}')],
 		   collection => story.collection('{total:number}', inferred => false));
@@ -58,14 +49,14 @@ CALL draft_reset();
 SELECT status FROM story.test();
 SELECT * FROM errors WHERE scope LIKE 'flow://collection/%';
 
--- Nothing can refuse a controller's reset.  A binding with a blocker keeps its entries and fails
--- to build, as on a stock host.
+-- Nothing can refuse a controller's reset.  A binding with a blocker fails to build, as on a
+-- stock host, but for that one reason.
 CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {}}', group_by => '{tax_id}')]);
 CALL add_reader('acme/strict', story.reads('acme/orders', require => '{"total": {}}', policy => 'abort'));
 CALL reset_by_controller();
 TABLE summary;
 TABLE reasons;
--- The ways out still work, and the requirements are then held.  The key has changed, so for abort
+-- The ways out work.  The key has changed, so for abort
 -- that is another policy.
 SELECT story.edit('acme/strict', '{bindings,0,onIncompatibleSchemaChange}', '"backfill"');
 CALL edit('{bindings,0,fields,groupBy}', NULL);

@@ -30,7 +30,8 @@ SELECT * FROM story.publish();
 SELECT * FROM story.changes();
 TABLE holds;
 
--- The user takes the entry out after a Test.  The Save does not bring it back.
+-- The draft lacks the entry after a Test.  That may be a text that was read during the Test, so it
+-- stays.
 CALL scene();
 CALL draft_reset();
 SELECT story.draft_live('acme/warehouse'), (story.test()).status;
@@ -39,7 +40,17 @@ CALL save();
 CALL infer();
 TABLE summary;
 
--- The same while an earlier Test, which may have loaded the lift, is still queued.
+-- A file is no such text, and its removal sticks.
+CALL scene();
+CALL draft_reset();
+CALL draft_file();
+SELECT (story.test()).status;
+CALL draft_file(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL save();
+CALL infer();
+TABLE summary;
+
+-- The first again, while an earlier Test is still queued.
 CALL scene();
 CALL draft_reset();
 SELECT story.draft_live('acme/warehouse'), story.submit(dry_run => true) AS slow_test \gset

@@ -64,7 +64,7 @@ SELECT story.infer('acme/orders', '{total:number}', forget => true), story.rest(
 CALL infer();
 TABLE summary;
 
--- Without inference nothing brings a field back, so the agent's deletion stands.
+-- Without inference a person or a discover may bring the field back, so the exclusion stays too.
 CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')],
 		   collection => story.collection('{tax_id}', inferred => false));
 SELECT story.draft('acme/orders', story.collection(inferred => false));

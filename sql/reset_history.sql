@@ -24,7 +24,7 @@ SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "nu
 CALL save();
 SELECT * FROM history WHERE n > 3;
 
--- The policies that change a spec.
+-- The policies.  A lapse changes no model, and adds to the latest row.
 CALL scene(ARRAY[orders('disableBinding')]);
 CALL add_reader('acme/task', orders('disableTask'));
 CALL add_reader('acme/abort', orders('abort'));
@@ -38,7 +38,7 @@ SELECT flowrules.set_grace('', '0');
 SELECT count(*) FROM flowrules.sweep();
 SELECT story.rest();
 SELECT name, who, replace(detail, '. ', E'.\n') AS detail
-FROM story.history WHERE name <> 'acme/orders' AND n > 2;
+FROM story.history WHERE detail LIKE '%has not come back%';
 
 -- The owner can read those rows through the API.
 SELECT story.as_user('owner@acme.example',

@@ -46,7 +46,7 @@ SELECT agent.load(:'save') AS build \gset
 SELECT agent.validate(:build);
 CALL infer_unbuilt();
 SELECT agent.commit(:build), story.rest();
-SELECT errors FROM story.outcome(:'save');
+SELECT regexp_replace(errors, '[0-9a-f]{16}', 'ID') AS errors FROM story.outcome(:'save');
 TABLE summary;
 
 -- A file's entries were lifted from its draft, and their fields return before the agent loads it.
@@ -60,13 +60,15 @@ SELECT * FROM story.await(:'save');
 CALL save();
 TABLE summary;
 
--- A copy made during the hold is published after the return.  With expect_pub_id it is refused.
+-- A copy made during the hold is published after the return.  Without expect_pub_id it is refused,
+-- and with it the entry is put in.
 CALL scene_on_hold();
 SELECT story.draft_live('acme/warehouse', 'checked'), story.draft('acme/warehouse', story.live('acme/warehouse'));
 CALL infer();
-SELECT status FROM story.publish('checked');
--- Without it, it counts as the user removing the entry.
+\set VERBOSITY sqlstate
 CALL save();
+\set VERBOSITY terse
+CALL save('checked');
 TABLE summary;
 
 -- The user's removal of both entries is queued when a controller's reset lifts one.  It sticks.

@@ -93,9 +93,11 @@ CALL save();
 CALL infer();
 TABLE summary;
 
--- After the first schema the reset is over, and the agent refuses.
+-- So it is after the first schema, while the field is still missing.
 CALL scene(ARRAY[orders(disable => true)]);
 CALL reset();
 CALL infer('{tax_id}');
 CALL edit('{bindings,0,disable}', 'false');
 SELECT * FROM story.publish();
+CALL infer();
+TABLE summary;

@@ -14,7 +14,7 @@ TABLE sweep;
 SELECT field, round(extract(epoch FROM due_at - now()) / 3600) AS due_in_hours FROM flowrules.holds ORDER BY 1;
 SELECT flowrules.set_grace('acme/', NULL);
 
--- backfill: the reset has backfilled the binding already, so no spec changes.
+-- backfill: the reset has backfilled the binding already, so only the history's last word changes.
 SELECT story.snapshot();
 TABLE sweep;
 TABLE sweep;
@@ -82,35 +82,35 @@ CALL edit('{bindings,0,backfill}', '2');
 CALL reset();
 TABLE summary;
 
--- A secret is rotated while Sweep's publication is queued.  That fails, and the next one keeps it.
+-- Disabling takes no publication, so a tenant that has left support is served too.  A secret
+-- that is rotated before the build stays.
 CALL scene_on_hold('disableBinding');
 CALL infer('{note}');
+DELETE FROM user_grants WHERE user_id = story.user_id('support@estuary.dev');
+SELECT count(*) AS publications FROM publications \gset
 TABLE sweep;
+SELECT count(*) - :publications AS new_publications FROM publications;
+TABLE holds;
 CALL edit('{endpoint,connector,config}', '{"secret": "new"}');
 CALL save();
 TABLE sweep;
-SELECT story.rest();
 SELECT story.get(story.live('acme/warehouse'), '{endpoint,connector,config}') AS config;
 TABLE summary;
 
--- The field returns while Sweep's publication is being built: nothing is disabled.
+-- A touch that was under way overwrites the disabling, which is done again.
 CALL scene_on_hold('disableTask');
 CALL infer('{note}');
-TABLE sweep;
-SELECT agent.load(id) AS build FROM publications WHERE job_status ->> 'type' = 'queued' \gset
+SELECT agent.load_touch('acme/warehouse') AS build \gset
 SELECT agent.validate(:build);
-CALL infer_unbuilt();
-SELECT agent.commit(:build) <> 'success' AS failed, story.rest();
 TABLE sweep;
+SELECT agent.commit(:build), story.rest();
 TABLE summary;
 
--- Nor is anything disabled for a hold that is released while the publication is queued.
+-- Its members stand where Flow writes them, so the build that follows moves no byte.
 CALL scene_on_hold('disableBinding');
 CALL infer('{note}');
-TABLE sweep;
-SELECT flowrules.release('acme/warehouse', 'total');
-SELECT story.rest();
-TABLE summary;
+SELECT story.touch('acme/warehouse'), (SELECT count(*) FROM flowrules.sweep()) AS events;
+SELECT story.live('acme/warehouse')::text = as_agent_writes(story.live('acme/warehouse')) AS as_flow_writes;
 
 -- A binding that the user has disabled does not get the whole task disabled.
 CALL scene(ARRAY[orders(), story.reads('acme/orders', recommended => 'false', into_table => 'keys')], policy => 'disableTask');

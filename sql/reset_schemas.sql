@@ -33,16 +33,17 @@ CALL infer_unbuilt();
 SELECT story.infer('acme/orders', '{tax_id}', forget => true), story.rest();
 TABLE summary;
 
--- An open schema let documents with total through before it was a projection.  A closed one did not.
+-- An open schema let documents with total through before it was a projection, so the binding is
+-- backfilled a second time.  A closed one did not.
 CALL scene_on_hold();
 SELECT story.infer_schema('acme/orders', story.put(story.schema('{}', '{id}', closed => false),
 		   '{x-collection-generation-id}', to_json(story.generation('acme/orders')))), story.rest();
 CALL infer();
-SELECT detail LIKE '%Earlier rows may lack the column%' AS warns FROM flowrules.events WHERE action = 'returning';
+SELECT backfill FROM story.running;
 CALL scene_on_hold();
 CALL infer('{note}');
 CALL infer();
-SELECT detail LIKE '%Earlier rows may lack the column%' AS warns FROM flowrules.events WHERE action = 'returning';
+SELECT backfill FROM story.running;
 
 -- A schema without a generation id outlives the reset, so nothing is held until it is replaced.
 CALL scene();
@@ -62,16 +63,9 @@ CALL save();
 TABLE summary;
 TABLE events;
 
--- With the materialization in that draft, a rewind would leave the user's edit unbuilt.
+-- With the materialization in that draft, the entry is put into it, and nothing is rewound.
 CALL scene_on_hold();
 SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
-CALL edit('{bindings,0,fields,recommended}', '1');
-SELECT story.snapshot();
-SELECT * FROM story.publish();
-SELECT * FROM story.changes();
--- Doing as the error says works.
-SELECT story.undraft('acme/warehouse');
-CALL save();
 CALL edit('{bindings,0,fields,recommended}', '1');
 CALL save();
 TABLE summary;

@@ -29,6 +29,8 @@ DECLARE
 BEGIN
 	PERFORM agent.write(build);
 	SET LOCAL ROLE NONE;
+	-- In tables this small the planner would rightly ignore the indexes.
+	SET LOCAL enable_seqscan = off;
 	before := (SELECT total FROM rows_read);
 	SET CONSTRAINTS ALL IMMEDIATE;
 	RETURN (SELECT total FROM rows_read) - before;

@@ -19,7 +19,8 @@ SELECT item, count FROM simulation.coverage WHERE topic = 'histories';
 -- They come to these states and actions.
 SELECT action, action IN (SELECT item FROM simulation.coverage WHERE topic = 'event') AS reached
 FROM unnest('{lifted, undone, blocked, kept, held, returning, restored, superseded, rewound,
-              lapsed, aborted, disabled, gated, bindings_kept, reviewed}'::text[]) action;
+              lapsed, aborted, disabling, disabled, put_back, adjusted, backfilled, resumed, gated,
+              bindings_kept, reviewed}'::text[]) action;
 
 -- None fails.
 CALL simulation.shrink_failures();

@@ -98,11 +98,11 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     copy second warehouse git; save second; commit second; infer orders a; commit orders;
     reset second orders; save second; validate second; sweep; rest');
 
--- A sweep's publication overtakes a reset. The binding that it disables keeps both its entries.
+-- A reset follows a policy that is not built yet. The binding that it disables keeps both entries.
 CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
     policy theirs mirror t1 disableBinding; require theirs mirror t1 b v0; require theirs mirror t1 c v0;
     save theirs; finish; grace beta 0; reset third orders; save third; commit third; infer orders c;
-    commit orders; touch mirror; sweep; validate sweep; reset third orders; save third; commit third;
+    commit orders; touch mirror; sweep; reset third orders; save third; commit third;
     infer orders a; rest');
 
 -- A user overwrites the copy in a queued draft. Its entry, removed meanwhile, is not put back.
@@ -116,3 +116,68 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     exclude first warehouse t1 a; save first; finish; copy first warehouse git; save first;
     validate first; reset second orders; save second; commit second; copy second warehouse git;
     save second; validate second; save second; validate second; commit second; infer orders a b c; rest');
+
+-- A reader outside the draft requires a renamed column. The reset lifts that like any other.
+CALL replay('create orders; infer orders a b c; finish; alias first orders; save first; finish;
+    bind theirs mirror t1 orders; require theirs mirror t1 r v0; save theirs; finish;
+    reset first orders; save first; commit first; infer orders c; rest');
+
+-- A draft is read during its Test, and written back. Its new entry, lifted then, is not lost.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    exclude first warehouse t1 c; save first; finish; reset second orders; save second; commit second;
+    require third warehouse t1 c v11; test third; read third; commit third; write-back third;
+    save third; commit third; infer orders c; rest');
+
+-- A field returns during a pause, a schema before the sweep. That costs no second backfill.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset first orders; save first; commit first;
+    pause; infer orders a; finish; infer orders b; rest');
+
+-- A binding is removed and added again during a pause. It does not inherit the held entry.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; save first; finish; reset first orders; save first; commit first;
+    pause; unbind first warehouse t1; save first; commit first; bind first warehouse t1 orders;
+    save first; commit first; infer orders b; rest');
+
+-- Nor does a requirement return that an exclusion replaced during a pause.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 c v0; save first; finish; reset first orders; save first; commit first;
+    pause; infer orders c; finish; exclude first warehouse t1 c; save first; commit first;
+    drop first warehouse t1 c; save first; commit first; rest');
+
+-- Undo takes an entry back from a binding that is gone from the draft. Another's entry stays.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; bind first warehouse t2 orders; require first warehouse t2 a v0;
+    save first; finish; disable first warehouse t1; reset first orders; save first; commit first;
+    rotate first warehouse s1; infer orders a; finish; test first; unbind first warehouse t2;
+    save first; rest');
+
+-- Seed 7007432 of release 0.1.0. A draft is queued with a requirement, and someone excludes the
+-- field. The draft is rewritten to exclude it too, and saved again. The exclusion stands.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 backfill; exclude first warehouse t1 a; require first warehouse t1 b v0;
+    require first warehouse t1 c v0; save first; finish; copy first orders dashboard;
+    reset first orders; save first; commit first; copy first orders git; reset first orders;
+    copy first warehouse git; save first; commit orders; declare second orders a; save second;
+    commit second; validate warehouse; copy second warehouse dashboard; rotate second warehouse s50;
+    save second; validate second; copy third warehouse flowctl; exclude third warehouse t1 c;
+    save third; commit third; commit warehouse; commit orders; copy third warehouse dashboard;
+    drop third warehouse t1 b; test third; infer orders a b c; validate orders; load orders;
+    validate second; discard first; copy first warehouse git; exclude first warehouse t1 c;
+    save first; validate first; rest; infer orders a b c; rest');
+
+-- A field is reset, returns and is reset again, during a pause. Its renamed column is still kept.
+CALL replay('create orders; infer orders a b c; finish; alias first orders; save first; finish;
+    reset first orders; save first; commit first; pause; infer orders c; finish; reset first orders;
+    save first; commit first; infer orders c; rest');
+
+-- A copy from a hold renames its task after the return. The new task gets the entry.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
+    clone second warehouse flowctl; infer orders a; finish; delete second warehouse; save second; rest');
+
+-- A copy from a hold is saved twice, and the second build outlasts the return. The entry stays.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
+    copy second warehouse flowctl; save second; save second; validate second; validate second;
+    commit second; commit second; validate second; infer orders a; commit orders; commit warehouse; rest');

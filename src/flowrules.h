@@ -1,11 +1,13 @@
 /*
  * flowrules.h
- *		How SQL calls into the library, and the server settings.
+ *		How SQL calls into the library, the server settings, and what every file uses.
  */
 #ifndef FLOWRULES_H
 #define FLOWRULES_H
 
 #include "fmgr.h"
+#include "nodes/pg_list.h"
+#include "utils/memutils.h"
 
 /*
  * Opens the definition of a function that SQL calls.  Its symbol ends in the release, because a
@@ -16,6 +18,77 @@
 	extern PGDLLEXPORT Datum flowrules_##name##_0_2(PG_FUNCTION_ARGS); \
 	PG_FUNCTION_INFO_V1(flowrules_##name##_0_2); \
 	Datum flowrules_##name##_0_2(PG_FUNCTION_ARGS)
+
+/* Visits each pointer in a list, which is evaluated once and must hold no NULL. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name */
+#define foreach_in(type, item, list) \
+	for (ListWalk item##_walk = {(list), 0}; item##_walk.index >= 0; item##_walk.index = -1) \
+		for (type * item; (item = list_walk_next(&item##_walk)) != NULL;)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+typedef struct ListWalk
+{
+	const List *list;
+	int index;
+} ListWalk;
+
+static inline void *
+list_walk_next(ListWalk *walk)
+{
+	return walk->index < list_length(walk->list) ? list_nth(walk->list, walk->index++) : NULL;
+}
+
+static inline void *
+first_or_null(const List *list)
+{
+	return list ? linitial(list) : NULL;
+}
+
+/* A new struct with these initializers. */
+#define palloc_copy(type, ...) \
+	((type *) memcpy(palloc(sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
+
+static inline bool
+has_prefix(const char *string, const char *prefix)
+{
+	return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+static inline const char *
+bool_text(bool value)
+{
+	return value ? "true" : "false";
+}
+
+/*
+ * Memory for one turn of a loop over specs, any of which may be large.  Switches to a new
+ * context, and returns the one before for scratch_end().
+ */
+static inline MemoryContext
+scratch_begin(void)
+{
+	return MemoryContextSwitchTo(AllocSetContextCreate(
+		CurrentMemoryContext, "flowrules scratch", ALLOCSET_DEFAULT_SIZES));
+}
+
+static inline void
+scratch_end(MemoryContext outer)
+{
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+}
+
+/* A strict function would answer a null with silence, which reads as "nothing to do". */
+static inline Datum
+required_argument(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	if (PG_ARGISNULL(number))
+		ereport(ERROR,
+				(errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("%s must not be null", name)));
+	return PG_GETARG_DATUM(number);
+}
+
+#define required_text(fcinfo, number, name) \
+	TextDatumGetCString(required_argument(fcinfo, number, name))
 
 extern char *flowrules_system_user;
 extern char *flowrules_event_retention;

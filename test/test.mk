@@ -17,7 +17,7 @@ demo:
 
 psql:
 	@test/tools/packages server
-	@test/tools/cluster
+	@test/tools/cluster test/tools/playground
 
 # An isolation spec cannot include files, so "make installcheck" loads the specs' database first.
 

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "fields/internal.h"
 
 #define MAX_FIELDS 200000
@@ -32,19 +30,10 @@ typedef enum Origin
 
 typedef struct Field
 {
-	char *name;
-	char *pointer;
+	const char *name;
 	Origin origin;
-	bool is_usable;
-	bool is_location; /* the schema has a location of this name, whichever origin was kept */
+	Projection projection;
 } Field;
-
-struct Prediction
-{
-	NameMap *admitted; /* those of the caller's pointers that can have a value */
-	int count;
-	Field fields[FLEXIBLE_ARRAY_MEMBER]; /* sorted by name */
-};
 
 /* The fields found so far, some of which may share a name. */
 typedef struct Listing
@@ -59,7 +48,7 @@ typedef struct Listing
 static void
 count_candidate(Listing *listing, size_t length)
 {
-	CHECK_FOR_INTERRUPTS();
+	budget_spend_bytes(listing->budget, 3 * sizeof(Field) + 2 * length);
 	listing->bytes += length;
 	if (++listing->candidates > MAX_FIELDS)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -70,15 +59,17 @@ count_candidate(Listing *listing, size_t length)
 							   MAX_FIELD_BYTES)));
 }
 
-static void
+static Projection *
 add_field(Listing *listing, Origin origin, const char *name, const char *pointer,
 		  bool is_usable)
 {
-	Field *field = palloc(sizeof(Field));
+	Field *field = palloc_copy(Field, pstrdup(name), origin,
+							   {pstrdup(pointer), is_usable ? FIELD_USABLE : FIELD_UNUSABLE,
+								false, origin == FROM_SCHEMA});
 
 	count_candidate(listing, strlen(name));
-	*field = (Field){pstrdup(name), pstrdup(pointer), origin, is_usable, origin == FROM_SCHEMA};
 	listing->fields = lappend(listing->fields, field);
+	return &field->projection;
 }
 
 static void add_locations(Listing *listing, StringInfo pointer, const Shape *shape,
@@ -89,6 +80,7 @@ add_location(Listing *listing, StringInfo pointer, const Child *child, int index
 			 bool may_exist)
 {
 	const Shape *shape = child->shape ? child->shape : &blank_shape;
+	Types types = shape->types & ~TYPE_NULL;
 	int parent_length = pointer->len;
 
 	pointer_append(pointer, child->name, index);
@@ -96,8 +88,8 @@ add_location(Listing *listing, StringInfo pointer, const Child *child, int index
 		strcmp(pointer->data, "/" DOCUMENT_FIELD) == 0)
 		count_candidate(listing, pointer->len);
 	else
-		add_field(listing, FROM_SCHEMA, pointer->data + 1, pointer->data,
-				  may_exist && (shape->types & ~TYPE_NULL));
+		add_field(listing, FROM_SCHEMA, pointer->data + 1, pointer->data, may_exist && types)
+			->is_object = types == TYPE_OBJECT;
 	add_locations(listing, pointer, shape, may_exist);
 
 	pointer->len = parent_length;
@@ -192,7 +184,6 @@ add_projections(Listing *listing, Span collection, Inference inference)
 	Place projections = {NULL, "projections", 0};
 	NameMap *latest = name_map_create();
 	List *names = NIL;
-	ListCell *cell;
 	bool has_document = false;
 	bool has_published_at = false;
 
@@ -209,9 +200,9 @@ add_projections(Listing *listing, Span collection, Inference inference)
 		name_map_put(latest, name, value);
 	}
 
-	foreach(cell, names)
+	foreach_in(const char, name, names)
 	{
-		Place place = {&projections, lfirst(cell), 0};
+		Place place = {&projections, name, 0};
 		Span *value = name_map_get(latest, place.name);
 		const char *pointer = add_projection(listing, &place, *value, inference);
 
@@ -236,50 +227,48 @@ compare_fields(const ListCell *a, const ListCell *b)
 	CHECK_FOR_INTERRUPTS();
 	if (order == 0)
 		order = (int) left->origin - (int) right->origin;
-	return order != 0 ? order : right->is_usable - left->is_usable;
+	return order != 0 ? order : (int) right->projection.status - (int) left->projection.status;
 }
 
 /* Copies one field of each name, and the admitted pointers, into the current memory context. */
 static Prediction *
 make_prediction(List *fields, const List *admitted)
 {
-	Prediction *prediction =
-		palloc0(offsetof(Prediction, fields) + list_length(fields) * sizeof(Field));
-	Field *kept = NULL;
-	ListCell *cell;
+	Prediction *prediction = palloc_copy(Prediction, NIL, name_map_create(), name_map_create());
 
 	list_sort(fields, compare_fields);
-	foreach(cell, fields)
+	foreach_in(const Field, field, fields)
 	{
-		const Field *field = lfirst(cell);
+		Projection *kept = name_map_get(prediction->fields, field->name);
 
-		if (kept == NULL || strcmp(kept->name, field->name) != 0)
+		if (kept == NULL)
 		{
-			kept = &prediction->fields[prediction->count++];
-			*kept = *field;
-			kept->name = pstrdup(field->name);
-			kept->pointer = pstrdup(field->pointer);
+			kept = palloc_copy(Projection, pstrdup(field->projection.pointer),
+							   field->projection.status, field->projection.is_object, false);
+			prediction->names = lappend(prediction->names, pstrdup(field->name));
+			name_map_put(prediction->fields, llast(prediction->names), kept);
 		}
-		kept->is_location |= field->is_location;
+		kept->is_location |= field->projection.is_location;
 	}
-
-	prediction->admitted = name_map_create();
-	foreach(cell, admitted)
-		name_map_put(prediction->admitted, pstrdup(lfirst(cell)), prediction);
+	foreach_in(const char, pointer, admitted)
+		name_map_put(prediction->admitted, pstrdup(pointer), prediction);
 	return prediction;
 }
 
-/* Kept out of fields_predict(), where the compiler would fear for its variables at an error. */
-static pg_noinline Prediction *
-predict(Span collection, Inference inference, Span given, const List *pointers,
-		MemoryContext destination)
+Prediction *
+fields_predict(Span collection, Inference inference, Span given, const List *pointers,
+			   int64 *overdraft, MemoryContext destination)
 {
-	Budget budget = {0};
+	Budget budget = {.overdraft = overdraft};
 	Listing listing = {.budget = &budget};
 	List *admitted = NIL;
 	Bundle bundle;
-	ListCell *cell;
+	MemoryContext caller;
+	Prediction *prediction;
 
+	*overdraft =
+		Min(*overdraft, BUDGET_MAX_STEPS) -
+		BUDGET_FREE_STEPS_PER_BYTE * (int64) (span_length(collection) + span_length(given));
 	place_expect(NULL, SPAN_OBJECT, span_kind(collection));
 	bundle = bundle_assemble(collection, inference, given);
 	listing.shape = schema_expand(&budget, &bundle);
@@ -287,102 +276,14 @@ predict(Span collection, Inference inference, Span given, const List *pointers,
 	add_locations(&listing, makeStringInfo(), listing.shape, true);
 	add_key(&listing, collection);
 	add_projections(&listing, collection, inference);
-	foreach(cell, pointers)
+	foreach_in(char, pointer, pointers)
 	{
-		if (admits(&listing, lfirst(cell)))
-			admitted = lappend(admitted, lfirst(cell));
+		if (admits(&listing, pointer))
+			admitted = lappend(admitted, pointer);
 	}
 
-	MemoryContextSwitchTo(destination);
-	return make_prediction(listing.fields, admitted);
-}
-
-/*
- * The prediction is made in the current memory context, and refers to none of the arguments.
- * The working memory goes at once even on an error, which the caller may catch.
- */
-Prediction *
-fields_predict(Span collection, Inference inference, Span given, const List *pointers)
-{
-	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "flowrules prediction",
-												  ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	Prediction *volatile prediction = NULL;
-
-	PG_TRY();
-	{
-		prediction = predict(collection, inference, given, pointers, caller);
-	}
-	PG_FINALLY();
-	{
-		MemoryContextSwitchTo(caller);
-		MemoryContextDelete(scratch);
-	}
-	PG_END_TRY();
+	caller = MemoryContextSwitchTo(destination);
+	prediction = make_prediction(listing.fields, admitted);
+	MemoryContextSwitchTo(caller);
 	return prediction;
-}
-
-/* The names, as C strings, sorted by bytes. */
-List *
-fields_names(const Prediction *prediction)
-{
-	List *names = NIL;
-
-	for (int i = 0; i < prediction->count; i++)
-		names = lappend(names, prediction->fields[i].name);
-	return names;
-}
-
-static int
-compare_name_with_field(const void *name, const void *field)
-{
-	return strcmp(name, ((const Field *) field)->name);
-}
-
-static const Field *
-find_field(const Prediction *prediction, const char *name)
-{
-	return bsearch(name, prediction->fields, prediction->count, sizeof(Field),
-				   compare_name_with_field);
-}
-
-FieldStatus
-fields_status(const Prediction *prediction, const char *field)
-{
-	const Field *found = find_field(prediction, field);
-
-	if (found == NULL)
-		return FIELD_ABSENT;
-	return found->is_usable ? FIELD_USABLE : FIELD_UNUSABLE;
-}
-
-/* The JSON pointer that a field projects, or NULL if it is absent. */
-const char *
-fields_pointer(const Prediction *prediction, const char *field)
-{
-	const Field *found = find_field(prediction, field);
-
-	return found ? found->pointer : NULL;
-}
-
-/*
- * Does the schema itself name this location?  Flow then makes a canonical projection of it,
- * whatever explicit projection has that name.
- */
-bool
-fields_is_location(const Prediction *prediction, const char *pointer)
-{
-	const Field *found = pointer[0] == '/' ? find_field(prediction, pointer + 1) : NULL;
-
-	return found != NULL && found->is_location;
-}
-
-/*
- * Could a valid document hold a value other than null at this pointer, which must be one of
- * those given to fields_predict()?
- */
-bool
-fields_admit(const Prediction *prediction, const char *pointer)
-{
-	return name_map_get(prediction->admitted, pointer) != NULL;
 }

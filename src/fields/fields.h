@@ -20,6 +20,16 @@ typedef enum FieldStatus
 	FIELD_USABLE
 } FieldStatus;
 
+/* One field of a collection. */
+typedef struct Projection
+{
+	const char *pointer;
+	FieldStatus status;
+	bool is_object; /* it can be nothing else, but perhaps null */
+	bool
+		is_location; /* predicted: the schema has a location of this name, wherever it points */
+} Projection;
+
 /* What stands in for flow://inferred-schema. */
 typedef enum Inference
 {
@@ -28,17 +38,30 @@ typedef enum Inference
 	INFERENCE_GIVEN		   /* a schema that the caller supplies */
 } Inference;
 
-typedef struct Prediction Prediction;
+typedef struct Prediction
+{
+	List *names;	 /* of the fields, in byte order */
+	NameMap *fields; /* a Projection for each */
+	NameMap
+		*admitted; /* those of the caller's pointers that can have a value other than null */
+} Prediction;
 
-/* Raises an error wherever the answer would not be certain. */
+/*
+ * Raises an error wherever the answer would not be certain.  Predictions that are to share one
+ * limit of work pass the same overdraft, which starts at zero.  The work is left in the current
+ * memory context, and the prediction refers to none of it.
+ */
 extern Prediction *fields_predict(Span collection, Inference inference, Span given,
-								  const List *pointers);
+								  const List *pointers, int64 *overdraft,
+								  MemoryContext destination);
 
-/* These only look an answer up. */
-extern List *fields_names(const Prediction *prediction);
-extern FieldStatus fields_status(const Prediction *prediction, const char *field);
-extern const char *fields_pointer(const Prediction *prediction, const char *field);
-extern bool fields_is_location(const Prediction *prediction, const char *pointer);
-extern bool fields_admit(const Prediction *prediction, const char *pointer);
+/* What a map of projections has for a name.  The map may be NULL. */
+static inline Projection
+projection_named(const NameMap *fields, const char *name)
+{
+	const Projection *found = name_map_get(fields, name);
+
+	return found ? *found : (Projection){0};
+}
 
 #endif

@@ -93,11 +93,10 @@ static Matcher *
 create_matcher(Budget *budget)
 {
 	pcre2_general_context *memory = pcre2_general_context_create(allocate, release, budget);
-	Matcher *matcher = palloc(sizeof(Matcher));
+	Matcher *matcher = palloc_copy(Matcher, pcre2_compile_context_create(memory),
+								   pcre2_match_context_create(memory),
+								   pcre2_match_data_create(1, memory), name_map_create(), NULL);
 
-	*matcher =
-		(Matcher){pcre2_compile_context_create(memory), pcre2_match_context_create(memory),
-				  pcre2_match_data_create(1, memory), name_map_create(), NULL};
 	pcre2_set_newline(matcher->compiling, PCRE2_NEWLINE_LF);
 	pcre2_set_compile_extra_options(matcher->compiling, PCRE2_EXTRA_ALT_BSUX);
 	pcre2_set_match_limit(matcher->matching, MATCH_LIMIT);

@@ -250,10 +250,7 @@ pointer_index(const char *token)
 const Place *
 place_make(const Place *parent, const char *name, int index)
 {
-	Place *place = palloc(sizeof(Place));
-
-	*place = (Place){parent, name, index};
-	return place;
+	return palloc_copy(Place, parent, name, index);
 }
 
 static void

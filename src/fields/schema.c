@@ -204,16 +204,6 @@ read_count(const Schema *schema, const char *keyword, int64 otherwise)
 }
 
 static void
-read_object_keywords(Expansion *expansion, Schema *schema)
-{
-	schema->properties = read_group(expansion, schema, "properties", SPAN_OBJECT);
-	schema->patterns = read_group(expansion, schema, "patternProperties", SPAN_OBJECT);
-	schema->required = read_required(expansion, schema);
-	schema->extra = read_single(expansion, schema, "additionalProperties");
-	schema->unevaluated_extra = read_single(expansion, schema, "unevaluatedProperties");
-}
-
-static void
 read_array_keywords(Expansion *expansion, Schema *schema)
 {
 	List *prefix = read_group(expansion, schema, "prefixItems", SPAN_ARRAY);
@@ -245,18 +235,6 @@ read_branches(Expansion *expansion, Schema *schema)
 	schema->any_of = read_group(expansion, schema, "anyOf", SPAN_ARRAY);
 	if (condition && then && otherwise)
 		schema->outcomes = lappend(lappend(NIL, then), otherwise);
-}
-
-/* These add no fields, but a reference may name a schema inside them. */
-static void
-read_definitions(Expansion *expansion, const Schema *schema)
-{
-	read_group(expansion, schema, "$defs", SPAN_OBJECT);
-	read_group(expansion, schema, "definitions", SPAN_OBJECT);
-	read_group(expansion, schema, "dependentSchemas", SPAN_OBJECT);
-	read_single(expansion, schema, "not");
-	read_single(expansion, schema, "contains");
-	read_single(expansion, schema, "propertyNames");
 }
 
 static char *
@@ -352,10 +330,21 @@ read_schema(Expansion *expansion, Tree *tree, const Place *place, const char *ba
 	if (tree_kind(tree) == SPAN_OBJECT || tree_is_true(tree))
 		schema->types = read_types(schema);
 	schema->values = read_values(expansion, schema);
-	read_object_keywords(expansion, schema);
+	schema->properties = read_group(expansion, schema, "properties", SPAN_OBJECT);
+	schema->patterns = read_group(expansion, schema, "patternProperties", SPAN_OBJECT);
+	schema->required = read_required(expansion, schema);
+	schema->extra = read_single(expansion, schema, "additionalProperties");
+	schema->unevaluated_extra = read_single(expansion, schema, "unevaluatedProperties");
 	read_array_keywords(expansion, schema);
 	read_branches(expansion, schema);
-	read_definitions(expansion, schema);
+
+	/* These add no fields, but a reference may name a schema inside them. */
+	read_group(expansion, schema, "$defs", SPAN_OBJECT);
+	read_group(expansion, schema, "definitions", SPAN_OBJECT);
+	read_group(expansion, schema, "dependentSchemas", SPAN_OBJECT);
+	read_single(expansion, schema, "not");
+	read_single(expansion, schema, "contains");
+	read_single(expansion, schema, "propertyNames");
 	return schema;
 }
 
@@ -423,14 +412,9 @@ static Children
 expand_group(Expansion *expansion, const List *group)
 {
 	Children children = children_make(expansion->budget, list_length(group));
-	ListCell *cell;
 
-	foreach(cell, group)
-	{
-		Schema *schema = lfirst(cell);
-
+	foreach_in(Schema, schema, group)
 		children_add(&children, schema->name, expand(expansion, schema));
-	}
 	return children;
 }
 

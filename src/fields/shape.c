@@ -226,12 +226,6 @@ join_child(Budget *budget, Children *children, const char *name, bool left_lists
 								: shape_join(budget, right, left));
 }
 
-static bool
-is_bare(const Child *child)
-{
-	return child && child->shape == NULL;
-}
-
 static const ObjectPart *
 join_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 {
@@ -241,7 +235,7 @@ join_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 	for (ChildPair pair = {0}; children_pair(budget, left->names, right->names, &pair);)
 	{
 		/* A bare name is dropped whatever the other side's patterns would say. */
-		if (!is_bare(pair.left) && !is_bare(pair.right))
+		if ((!pair.left || pair.left->shape) && (!pair.right || pair.right->shape))
 			join_child(budget, &object->names, pair.name, pair.left != NULL,
 					   shape_of_name(budget, left, pair.left, pair.name),
 					   shape_of_name(budget, right, pair.right, pair.name));

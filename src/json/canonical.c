@@ -48,25 +48,17 @@ append_object(StringInfo out, Span object, const char *ignored_key, int depth)
 {
 	List *members = NIL;
 	const char *previous = NULL;
-	ListCell *cell;
 
 	foreach_item(item, object)
 	{
-		Member *member;
-
-		if (ignored_key != NULL && span_string_is(item.key, ignored_key))
-			continue;
-		member = palloc(sizeof(Member));
-		*member = (Member){span_string(item.key), item.value};
-		members = lappend(members, member);
+		if (ignored_key == NULL || !span_string_is(item.key, ignored_key))
+			members = lappend(members, palloc_copy(Member, span_string(item.key), item.value));
 	}
 	list_sort(members, compare_members);
 
 	appendStringInfoChar(out, '{');
-	foreach(cell, members)
+	foreach_in(const Member, member, members)
 	{
-		const Member *member = lfirst(cell);
-
 		if (previous != NULL && strcmp(previous, member->key) == 0)
 			continue;
 		append_string(out, member->key, strlen(member->key));
@@ -75,8 +67,8 @@ append_object(StringInfo out, Span object, const char *ignored_key, int depth)
 	}
 	appendStringInfoChar(out, '}');
 
-	foreach(cell, members)
-		pfree(((Member *) lfirst(cell))->key);
+	foreach_in(Member, member, members)
+		pfree(member->key);
 	list_free_deep(members);
 }
 

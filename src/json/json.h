@@ -9,7 +9,11 @@
 #define FLOWRULES_JSON_H
 
 #include "lib/stringinfo.h"
-#include "nodes/pg_list.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+
+#include "flowrules.h"
 
 /*
  * span.c: reading JSON in place, as ranges of the original bytes.
@@ -73,17 +77,15 @@ extern bool span_string_is(Span string, const char *text);
 extern SpanCursor span_cursor(Span container);
 extern bool span_next(SpanCursor *cursor);
 extern Span span_member(Span object, const char *name);
-extern bool span_next_mention(Span *rest, const char *key, Span *string);
 extern bool span_mentions(Span value, const char *key, const char *text);
 
 /*
  * span_next() reads a value to find its end, and a look inside reads it again.  To read large
- * text once, span_step() to the start of each value, then either span_skip() it, or
- * span_enter() it, step through all of its items, and span_leave() it.
+ * text once, span_step() to the start of each value, then either span_skip() it, or step
+ * through all of its items with a cursor of their own and span_leave() it.
  */
 extern bool span_step(SpanCursor *cursor);
 extern void span_skip(SpanCursor *cursor);
-extern SpanCursor span_enter(const SpanCursor *cursor);
 extern void span_leave(SpanCursor *cursor, const SpanCursor *inner);
 
 /* span_string_is() for a cursor's key and a literal without escapes, where speed matters. */
@@ -108,13 +110,6 @@ span_key_is(Span key, const char *literal)
 
 typedef struct Splicer Splicer;
 
-/* Bytes that a removal took out, and their offset in the result. */
-typedef struct Cut
-{
-	int offset;
-	const char *bytes;
-} Cut;
-
 extern Splicer *splicer_begin(const text *document);
 extern void splice_replace(Splicer *splicer, Span value, Span replacement);
 extern void splice_remove(Splicer *splicer, Span container, Span value);
@@ -122,8 +117,7 @@ extern void splice_remove_member(Splicer *splicer, Span object, const char *name
 extern void splice_insert(Splicer *splicer, Span container, Span before, Span item);
 extern void splice_set_member(Splicer *splicer, Span object, const char *name,
 							  const char *value);
-extern text *splicer_finish(Splicer *splicer, List **cuts);
-extern text *splice_undo_cuts(const text *document, const List *cuts);
+extern text *splicer_finish(Splicer *splicer);
 
 /*
  * canonical.c: comparing values, whatever their whitespace, escapes and key order.
@@ -170,5 +164,6 @@ typedef struct NameMap NameMap;
 extern NameMap *name_map_create(void);
 extern void *name_map_get(const NameMap *map, const char *name);
 extern void name_map_put(NameMap *map, const char *name, void *value);
+extern List *name_map_values(const NameMap *map);
 
 #endif

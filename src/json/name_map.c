@@ -39,17 +39,14 @@ struct NameMap
 NameMap *
 name_map_create(void)
 {
-	NameMap *map = palloc(sizeof(NameMap));
-
-	map->slots = slots_create(CurrentMemoryContext, 4, NULL);
-	return map;
+	return palloc_copy(NameMap, slots_create(CurrentMemoryContext, 4, NULL));
 }
 
-/* NULL if the name is not there. */
+/* NULL if the name is not there, or there is no map. */
 void *
 name_map_get(const NameMap *map, const char *name)
 {
-	const Slot *slot = slots_lookup(map->slots, name);
+	const Slot *slot = map ? slots_lookup(map->slots, name) : NULL;
 
 	return slot ? slot->value : NULL;
 }
@@ -61,4 +58,17 @@ name_map_put(NameMap *map, const char *name, void *value)
 	bool found;
 
 	slots_insert(map->slots, name, &found)->value = value;
+}
+
+/* In no particular order. */
+List *
+name_map_values(const NameMap *map)
+{
+	List *values = NIL;
+	slots_iterator iterator;
+
+	slots_start_iterate(map->slots, &iterator);
+	for (const Slot *slot; (slot = slots_iterate(map->slots, &iterator)) != NULL;)
+		values = lappend(values, slot->value);
+	return values;
 }

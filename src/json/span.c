@@ -9,9 +9,6 @@
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
 
 #include "json/json.h"
 
@@ -31,12 +28,6 @@ static inline bool
 is_space(char c)
 {
 	return c == ' ' || c == '\n' || c == '\t' || c == '\r';
-}
-
-static inline bool
-is_closer(char c)
-{
-	return c == '}' || c == ']';
 }
 
 static inline const char *
@@ -104,7 +95,7 @@ read_value(const char *start, const char *end)
 	if (p < end && (*p == '{' || *p == '['))
 		return (Span){start, skip_container(p, end)};
 
-	while (p < end && *p != ',' && !is_closer(*p) && !is_space(*p))
+	while (p < end && *p != ',' && *p != '}' && *p != ']' && !is_space(*p))
 		p++;
 	if (p == start)
 		report_malformed();
@@ -253,26 +244,6 @@ decode_unicode_escape(const char *p, const char *end, char **out)
 	return length;
 }
 
-static char
-decode_simple_escape(char c)
-{
-	switch (c)
-	{
-		case 'b':
-			return '\b';
-		case 'f':
-			return '\f';
-		case 'n':
-			return '\n';
-		case 'r':
-			return '\r';
-		case 't':
-			return '\t';
-		default:
-			return c;
-	}
-}
-
 /*
  * The text of a string, or NULL for any other value.
  *
@@ -283,6 +254,7 @@ decode_simple_escape(char c)
 char *
 span_string(Span string)
 {
+	static const char letters[] = "bfnrt";
 	size_t length = span_length(string);
 	const char *p;
 	const char *end;
@@ -305,7 +277,9 @@ span_string(Span string)
 			p += decode_unicode_escape(p, end, &out);
 		else
 		{
-			*out++ = decode_simple_escape(p[1]);
+			const char *control = memchr(letters, p[1], strlen(letters));
+
+			*out++ = (char) (control ? "\b\f\n\r\t"[control - letters] : p[1]);
 			p += 2;
 		}
 	}
@@ -369,7 +343,7 @@ span_step(SpanCursor *cursor)
 	p = cursor->next = skip_space(cursor->next, end);
 	if (p == end)
 		report_malformed();
-	if (is_closer(*p))
+	if (*p == '}' || *p == ']')
 		return false;
 	if (*p == ',')
 		p = skip_space(p + 1, end);
@@ -395,12 +369,6 @@ span_skip(SpanCursor *cursor)
 {
 	cursor->value = read_value(cursor->value.start, cursor->end);
 	cursor->next = cursor->value.end;
-}
-
-SpanCursor
-span_enter(const SpanCursor *cursor)
-{
-	return span_cursor(cursor->value);
 }
 
 void
@@ -439,44 +407,22 @@ span_member(Span object, const char *name)
 	return found;
 }
 
-/*
- * Finds the next member with this key, at any depth, whose value is a string.  "rest" starts as
- * a whole value, and is left as what follows the string.
- */
-bool
-span_next_mention(Span *rest, const char *key, Span *string)
-{
-	const char *p = rest->start;
-
-	while (p != NULL && (p = memchr(p, '"', rest->end - p)) != NULL)
-	{
-		Span name = {p, skip_string(p, rest->end)};
-
-		CHECK_FOR_INTERRUPTS();
-		p = skip_space(name.end, rest->end);
-		if (p < rest->end && *p == ':' && span_string_is(name, key))
-		{
-			p = skip_space(p + 1, rest->end);
-			if (p < rest->end && *p == '"')
-			{
-				*string = read_value(p, rest->end);
-				rest->start = string->end;
-				return true;
-			}
-		}
-	}
-	return false;
-}
-
 /* Does an object at any depth have a member with this key, whose value is this string? */
 bool
 span_mentions(Span value, const char *key, const char *text)
 {
-	Span string;
+	const char *p = value.start;
 
-	while (span_next_mention(&value, key, &string))
+	while (p != NULL && (p = memchr(p, '"', value.end - p)) != NULL)
 	{
-		if (span_string_is(string, text))
+		Span name = {p, skip_string(p, value.end)};
+
+		CHECK_FOR_INTERRUPTS();
+		p = skip_space(name.end, value.end);
+		if (p == value.end || *p != ':' || !span_string_is(name, key))
+			continue;
+		p = skip_space(p + 1, value.end);
+		if (p < value.end && *p == '"' && span_string_is(read_value(p, value.end), text))
 			return true;
 	}
 	return false;

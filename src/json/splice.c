@@ -7,11 +7,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
-
 #include "json/json.h"
 
 /* A range of the document, perhaps empty, and what takes its place. */
@@ -44,30 +39,25 @@ static const Span comma = {comma_text, comma_text + 1};
 static void
 add_splice(Splicer *splicer, const char *start, const char *end, Span replacement)
 {
-	Splice *splice = palloc(sizeof(Splice));
-
-	*splice = (Splice){{start, end}, replacement, list_length(splicer->splices)};
-	splicer->splices = lappend(splicer->splices, splice);
+	splicer->splices = lappend(splicer->splices, palloc_copy(Splice, {start, end}, replacement,
+															 list_length(splicer->splices)));
 }
 
 static void
 add_item_edit(Splicer *splicer, Span container, const char *at, Span item)
 {
-	ItemEdit *edit = palloc(sizeof(ItemEdit));
-
 	Assert(span_kind(container) == SPAN_OBJECT || span_kind(container) == SPAN_ARRAY);
-	*edit = (ItemEdit){container, at, item, list_length(splicer->item_edits)};
-	splicer->item_edits = lappend(splicer->item_edits, edit);
+	splicer->item_edits =
+		lappend(splicer->item_edits,
+				palloc_copy(ItemEdit, container, at, item, list_length(splicer->item_edits)));
 }
 
 Splicer *
 splicer_begin(const text *document)
 {
-	Splicer *splicer = palloc0(sizeof(Splicer));
+	const char *start = VARDATA_ANY(document);
 
-	splicer->document.start = VARDATA_ANY(document);
-	splicer->document.end = splicer->document.start + VARSIZE_ANY_EXHDR(document);
-	return splicer;
+	return palloc_copy(Splicer, .document = {start, start + VARSIZE_ANY_EXHDR(document)});
 }
 
 void
@@ -117,12 +107,7 @@ splice_set_member(Splicer *splicer, Span object, const char *name, const char *v
 					  span_of_cstring(psprintf("\"%s\":%s", name, value)));
 }
 
-static int
-compare_positions(const char *a, const char *b)
-{
-	return (a > b) - (a < b);
-}
-
+/* A document is smaller than 1 GB, so the distance between two places fits an int. */
 static int
 compare_item_edits(const ListCell *left, const ListCell *right)
 {
@@ -130,8 +115,8 @@ compare_item_edits(const ListCell *left, const ListCell *right)
 	const ItemEdit *b = lfirst(right);
 
 	if (a->container.start != b->container.start)
-		return compare_positions(a->container.start, b->container.start);
-	return a->at != b->at ? compare_positions(a->at, b->at) : a->order - b->order;
+		return (int) (a->container.start - b->container.start);
+	return a->at != b->at ? (int) (a->at - b->at) : a->order - b->order;
 }
 
 static int
@@ -141,8 +126,8 @@ compare_splices(const ListCell *left, const ListCell *right)
 	const Splice *b = lfirst(right);
 
 	if (a->range.start != b->range.start)
-		return compare_positions(a->range.start, b->range.start);
-	return a->range.end != b->range.end ? compare_positions(a->range.end, b->range.end)
+		return (int) (a->range.start - b->range.start);
+	return a->range.end != b->range.end ? (int) (a->range.end - b->range.end)
 										: a->order - b->order;
 }
 
@@ -172,7 +157,6 @@ resolve_container(Splicer *splicer, int index)
 	bool any_kept = false;
 	List *waiting = NIL; /* insertions, until an item is kept to put them before */
 	const ItemEdit *edit;
-	ListCell *cell;
 
 	foreach_item(item, container)
 	{
@@ -195,9 +179,9 @@ resolve_container(Splicer *splicer, int index)
 		{
 			if (!any_kept && leading_cut != NULL)
 				add_splice(splicer, leading_cut, start, NO_SPAN);
-			foreach(cell, waiting)
+			foreach_in(const ItemEdit, insertion, waiting)
 			{
-				add_splice(splicer, start, start, ((ItemEdit *) lfirst(cell))->item);
+				add_splice(splicer, start, start, insertion->item);
 				add_splice(splicer, start, start, comma);
 			}
 			waiting = NIL;
@@ -210,29 +194,13 @@ resolve_container(Splicer *splicer, int index)
 		add_splice(splicer, leading_cut, last_end, NO_SPAN);
 	for (; (edit = edit_at(splicer, index, container, container.end)) != NULL; index++)
 		waiting = lappend(waiting, (void *) edit);
-	foreach(cell, waiting)
+	foreach_in(const ItemEdit, insertion, waiting)
 	{
-		if (any_kept || foreach_current_index(cell) > 0)
+		if (any_kept || insertion != linitial(waiting))
 			add_splice(splicer, last_end, last_end, comma);
-		add_splice(splicer, last_end, last_end, ((ItemEdit *) lfirst(cell))->item);
+		add_splice(splicer, last_end, last_end, insertion->item);
 	}
 	return index;
-}
-
-static void
-resolve_item_edits(Splicer *splicer)
-{
-	int index = 0;
-
-	list_sort(splicer->item_edits, compare_item_edits);
-	while (index < list_length(splicer->item_edits))
-	{
-		int next = resolve_container(splicer, index);
-
-		if (next == index)
-			elog(ERROR, "splice names no item of its container");
-		index = next;
-	}
 }
 
 static size_t
@@ -240,12 +208,9 @@ measure_result(const Splicer *splicer)
 {
 	const char *reached = splicer->document.start;
 	size_t length = span_length(splicer->document);
-	ListCell *cell;
 
-	foreach(cell, splicer->splices)
+	foreach_in(const Splice, splice, splicer->splices)
 	{
-		const Splice *splice = lfirst(cell);
-
 		if (splice->range.start < reached || splice->range.end > splicer->document.end)
 			elog(ERROR, "splices overlap or leave their document");
 		reached = splice->range.end;
@@ -266,57 +231,33 @@ copy_span(char *out, Span span)
 	return out + span_length(span);
 }
 
-/*
- * The edited document.  If cuts is given, it receives what was taken out, from which
- * splice_undo_cuts() gives the original back provided that nothing was put in.
- */
+/* The edited document. */
 text *
-splicer_finish(Splicer *splicer, List **cuts)
+splicer_finish(Splicer *splicer)
 {
 	const char *copied = splicer->document.start;
 	size_t length;
 	text *result;
 	char *out;
-	ListCell *cell;
 
-	resolve_item_edits(splicer);
+	list_sort(splicer->item_edits, compare_item_edits);
+	for (int index = 0, next; index < list_length(splicer->item_edits); index = next)
+	{
+		if ((next = resolve_container(splicer, index)) == index)
+			elog(ERROR, "splice names no item of its container");
+	}
 	list_sort(splicer->splices, compare_splices);
 	length = measure_result(splicer);
 	result = palloc(length + VARHDRSZ);
 	SET_VARSIZE(result, length + VARHDRSZ);
 
 	out = VARDATA(result);
-	foreach(cell, splicer->splices)
+	foreach_in(const Splice, splice, splicer->splices)
 	{
-		const Splice *splice = lfirst(cell);
-
 		out = copy_span(out, (Span){copied, splice->range.start});
-		if (cuts != NULL)
-		{
-			Cut *cut = palloc(sizeof(Cut));
-
-			*cut = (Cut){(int) (out - VARDATA(result)), span_to_cstring(splice->range)};
-			*cuts = lappend(*cuts, cut);
-		}
 		out = copy_span(out, splice->replacement);
 		copied = splice->range.end;
 	}
 	copy_span(out, (Span){copied, splicer->document.end});
 	return result;
-}
-
-text *
-splice_undo_cuts(const text *document, const List *cuts)
-{
-	Splicer *splicer = splicer_begin(document);
-	const ListCell *cell;
-
-	foreach(cell, cuts)
-	{
-		const Cut *cut = lfirst(cell);
-		const char *at = splicer->document.start + cut->offset;
-
-		add_splice(splicer, at, at, (Span){cut->bytes, cut->bytes + strlen(cut->bytes)});
-	}
-	return splicer_finish(splicer, NULL);
 }

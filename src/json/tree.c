@@ -10,6 +10,7 @@
 #include <json.h>
 
 #include "miscadmin.h"
+#include "utils/json.h"
 
 #include "json/json.h"
 
@@ -116,15 +117,7 @@ respell_string(StringInfo out, const char *start, const char *end)
 	}
 
 	text = span_string((Span){start, p});
-	appendStringInfoChar(out, '"');
-	for (const char *c = text; *c; c++)
-	{
-		if (*c == '"' || *c == '\\' || (unsigned char) *c < ' ')
-			appendStringInfo(out, "\\u%04x", *c);
-		else
-			appendStringInfoCharMacro(out, *c);
-	}
-	appendStringInfoChar(out, '"');
+	escape_json(out, text);
 	pfree(text);
 	return p;
 }
@@ -167,14 +160,11 @@ respell_punctuation(Parse *parse, char c)
 Tree *
 tree_parse(Span text, const char *what)
 {
-	Parse *parse = palloc0(sizeof(Parse));
+	Parse *parse = palloc_copy(Parse, .what = what, .values = 1);
 
-	parse->what = what;
-	parse->values = 1;
 	check_limit(parse, span_length(text), TREE_MAX_BYTES, "bytes");
 
-	parse->callback.func = release;
-	parse->callback.arg = parse;
+	parse->callback = (MemoryContextCallback){.func = release, .arg = parse};
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &parse->callback);
 	parse->tokener = json_tokener_new_ex(TREE_MAX_DEPTH + 1);
 	check_allocated(parse->tokener != NULL);

@@ -1,24 +1,16 @@
 /*
  * capture.c
- *		The parts of a capture's model that discovers affect.
+ *		What discovers do to a capture's model, and the part of its controller's status that
+ *		schedules them.
  */
 #include "postgres.h"
 
-#include "json/json.h"
-#include "model/capture.h"
+#include "model/model.h"
 
-/* An image without its tag and digest.  A colon before the last slash is a registry's port. */
-char *
-image_name(const char *image)
-{
-	char *name = pnstrdup(image, strcspn(image, "@"));
-	char *last_slash = strrchr(name, '/');
-	char *tag = strchr(last_slash ? last_slash : name, ':');
+/* More than any connector joins into its root.  It bounds the work for one stream. */
+#define MAX_ROOT_SETTINGS 4
 
-	if (tag != NULL)
-		*tag = '\0';
-	return name;
-}
+static const char *const binding_order[] = {"resource", "disable", "target", "backfill", NULL};
 
 /* The connector's image, or NULL if the model names none. */
 char *
@@ -29,121 +21,293 @@ capture_image(const text *spec)
 	return span_string(span_member(span_member(endpoint, "connector"), "image"));
 }
 
-/* The model without autoDiscover, and the value that it had; or NULL if it is off already. */
-text *
-capture_remove_auto_discover(const text *spec, char **removed)
+bool
+capture_has_auto_discover(const TaskModel *capture)
 {
-	Span root = span_of_text(spec);
-	Span value = span_member(root, "autoDiscover");
-	Splicer *splicer;
-
-	if (!span_is_set(value))
-		return NULL;
-
-	*removed = span_to_cstring(value);
-	splicer = splicer_begin(spec);
-	splice_remove_member(splicer, root, "autoDiscover");
-	return splicer_finish(splicer, NULL);
+	return span_is_set(span_member(capture->root, "autoDiscover"));
 }
 
-/* The bindings of "before" that "after" lacks.  Marks the others as paired in "after". */
-List *
-capture_dropped_bindings(const Task *before, Task *after)
+/* Reads a model from the history, but for bindings that were disabled by a null target. */
+TaskModel *
+capture_read_past(const text *spec)
 {
-	List *dropped = NIL;
-	ListCell *cell;
+	TaskModel *capture = task_read(TASK_CAPTURE, spec);
+	Splicer *splicer;
 
-	task_unpair_bindings(after);
-	foreach(cell, before->bindings)
+	if (capture->problem == NULL || span_kind(capture->binding_array) != SPAN_ARRAY ||
+		capture->too_large)
+		return capture;
+
+	splicer = splicer_begin(spec);
+	foreach_item(item, capture->binding_array)
 	{
-		if (task_pair_binding(after, lfirst(cell)) == NULL)
-			dropped = lappend(dropped, lfirst(cell));
+		if (!span_is_set(span_member(item.value, "target")))
+			splice_remove(splicer, capture->binding_array, item.value);
+	}
+	return task_read(TASK_CAPTURE, splicer_finish(splicer));
+}
+
+/* What a file source's binding reads; empty if it does not say. */
+char *
+binding_stream(const Binding *binding)
+{
+	char *stream = span_string(span_member(binding->resource, "stream"));
+
+	return stream ? stream : pstrdup("");
+}
+
+/* The stream that a discover takes it for.  An edit leaves the old path until the next build. */
+char *
+binding_found_as(const Binding *binding)
+{
+	return binding_has_path(binding) ? linitial(binding_path(binding))
+									 : binding_stream(binding);
+}
+
+List *
+capture_dropped_bindings(const TaskModel *before, const TaskModel *after)
+{
+	Binding **matches = task_match_bindings(before, after);
+	List *dropped = NIL;
+
+	foreach_in(Binding, binding, before->bindings)
+	{
+		if (matches[binding->index] == NULL)
+			dropped = lappend(dropped, binding);
 	}
 	return dropped;
 }
 
-/*
- * "after" with all of before's bindings, followed by the newly discovered ones; or "after"
- * itself, if it dropped none.  The new ones are disabled, because a root covers the files of
- * the bindings below it.  The bindings that had to be put back are returned in *kept.
- */
-const text *
-capture_keep_bindings(const Task *before, Task *after, List **kept)
+/* Puts bindings of another model first.  Neighbours keep the whitespace between them. */
+static void
+insert_first(Splicer *splicer, const TaskModel *capture, const List *bindings)
 {
-	Span old_bindings;
-	Splicer *splicer;
-	ListCell *cell;
+	const Binding *first = first_or_null(capture->bindings);
 
-	*kept = capture_dropped_bindings(before, after);
-	if (*kept == NIL)
-		return after->spec;
-
-	old_bindings = (Span){((Binding *) linitial(before->bindings))->node.start,
-						  ((Binding *) llast(before->bindings))->node.end};
-	splicer = splicer_begin(after->spec);
-	splice_insert(splicer, after->binding_array,
-				  after->bindings ? ((Binding *) linitial(after->bindings))->node : NO_SPAN,
-				  old_bindings);
-
-	foreach(cell, after->bindings)
+	for (int i = 0; i < list_length(bindings);)
 	{
-		const Binding *binding = lfirst(cell);
+		const Binding *last = list_nth(bindings, i);
+		const char *start = last->node.start;
 
-		if (binding->paired)
-			splice_remove(splicer, after->binding_array, binding->node);
-		else if (!binding->disabled)
-			splice_set_member(splicer, binding->node, "disable", "true");
+		while (++i < list_length(bindings) &&
+			   ((Binding *) list_nth(bindings, i))->index == last->index + 1)
+			last = list_nth(bindings, i);
+		splice_insert(splicer, capture->binding_array, first ? first->node : NO_SPAN,
+					  (Span){start, last->node.end});
 	}
-	return splicer_finish(splicer, NULL);
-}
-
-/* The model with these bindings, of other models, after its own. */
-text *
-capture_add_bindings(const Task *capture, const List *bindings)
-{
-	Splicer *splicer = splicer_begin(capture->spec);
-	const ListCell *cell;
-
-	foreach(cell, bindings)
-		splice_insert(splicer, capture->binding_array, NO_SPAN,
-					  ((Binding *) lfirst(cell))->node);
-	return splicer_finish(splicer, NULL);
-}
-
-/* Is the stream this root, or a path below it? */
-static bool
-is_under(const char *stream, const char *root)
-{
-	size_t length = strlen(root);
-
-	while (length > 0 && root[length - 1] == '/')
-		length--;
-	if (length == 0)
-		return true;
-	return strncmp(stream, root, length) == 0 &&
-		   (stream[length] == '/' || stream[length] == '\0');
-}
-
-static char *
-lone_stream(const Task *capture)
-{
-	if (list_length(capture->bindings) != 1)
-		return NULL;
-	return span_string(
-		span_member(((Binding *) linitial(capture->bindings))->resource, "stream"));
 }
 
 /*
- * Did the user point the capture at another root, so that its only binding is simply out of
- * date?  "live" is NULL if the capture has not been published.
+ * "after", led by those of before's bindings that are to be kept.  A binding that only "after"
+ * has is left out if its target is one of "reserved", and otherwise may be disabled.
  */
-bool
-capture_moved_root(const Task *before, const Task *after, const Task *live)
+static Rescue
+merge(const TaskModel *before, const TaskModel *after, const List *kept,
+	  const NameMap *reserved, bool disable_found)
 {
-	const char *stream = lone_stream(before);
-	const char *root = lone_stream(after);
+	Binding **origins = task_match_bindings(after, before);
+	bool *missing = palloc0(sizeof(bool) * list_length(before->bindings));
+	Splicer *splicer = splicer_begin(after->spec);
+	NameMap *listed = name_map_create();
+	Rescue rescue = {0};
 
-	if (stream == NULL || root == NULL || is_under(stream, root))
-		return false;
-	return live == NULL || !canonical_equal(task_config(live), task_config(after));
+	insert_first(splicer, after, kept);
+	foreach_in(const Binding, binding, kept)
+		missing[binding->index] = true;
+
+	foreach_in(Binding, binding, after->bindings)
+	{
+		const Binding *origin = origins[binding->index];
+		char *shared = name_map_get(reserved, binding_collection(binding));
+
+		if (shared != NULL && name_map_get(listed, shared) == NULL)
+		{
+			name_map_put(listed, shared, shared);
+			rescue.collections = lappend(rescue.collections, shared);
+		}
+
+		if (origin != NULL && missing[origin->index])
+		{
+			missing[origin->index] = false;
+			splice_remove(splicer, after->binding_array, binding->node);
+		}
+		else if (origin == NULL && shared != NULL)
+		{
+			rescue.withheld = lappend(rescue.withheld, binding);
+			splice_remove(splicer, after->binding_array, binding->node);
+		}
+		else if (origin == NULL && disable_found && !binding->disabled)
+			set_member_in_order(splicer, binding->node, "disable", "true", binding_order);
+	}
+
+	foreach_in(Binding, binding, kept)
+	{
+		if (missing[binding->index])
+			rescue.dropped = lappend(rescue.dropped, binding);
+	}
+	rescue.spec = splicer_finish(splicer);
+	return rescue;
+}
+
+/* All of before's bindings and then the new ones, disabled; or "after", if it dropped none. */
+const text *
+capture_keep_bindings(const TaskModel *before, const TaskModel *after)
+{
+	Rescue rescue = merge(before, after, before->bindings, name_map_create(), true);
+
+	return rescue.dropped ? rescue.spec : after->spec;
+}
+
+/*
+ * Takes back what a discover did to these bindings of "before".  No new binding may share a
+ * target with one: the dashboard's Save drops the target of a disabled binding from the draft,
+ * with whatever the user did to it.
+ */
+Rescue
+capture_rescue(const TaskModel *before, const TaskModel *after, const List *kept,
+			   bool disable_found)
+{
+	NameMap *targets = name_map_create();
+
+	foreach_in(Binding, binding, kept)
+		name_map_put(targets, binding_collection(binding),
+					 (void *) binding_collection(binding));
+	return merge(before, after, kept, targets, disable_found);
+}
+
+/* How much of a path a setting spells, up to a slash; -1 if it spells something else. */
+static int
+spelled_length(const char *path, Span setting)
+{
+	const char *value = span_kind(setting) == SPAN_STRING ? span_string(setting) : "";
+	int length;
+
+	value += strspn(value, "/");
+	for (length = (int) strlen(value); length > 0 && value[length - 1] == '/';)
+		length--;
+	if (length > 0 && (strncmp(path, value, length) != 0 || !strchr("/", path[length])))
+		return -1;
+	return length;
+}
+
+/*
+ * Most connectors join a few settings into their root, such as a bucket and a prefix.  Follows a
+ * stream for as long as settings spell it, and says whether they spell it all.  Sets *moved if
+ * one of them names another place in the new config.
+ */
+static bool
+follow_settings(const char *stream, Span config, Span new_config, bool *moved)
+{
+	for (int parts = 0; *(stream += strspn(stream, "/")) != '\0'; parts++)
+	{
+		Span key = NO_SPAN;
+		int longest = 0;
+
+		foreach_item(setting, config)
+		{
+			int length = spelled_length(stream, setting.value);
+
+			key = length > longest ? setting.key : key;
+			longest = Max(longest, length);
+		}
+		if (longest == 0 || parts == MAX_ROOT_SETTINGS)
+			return false;
+		*moved |= spelled_length(stream, span_member(new_config, span_string(key))) < 0;
+		stream += longest;
+	}
+	return true;
+}
+
+static bool
+config_spells(Span config, const char *stream)
+{
+	bool moved = false;
+
+	return follow_settings(stream, config, NO_SPAN, &moved);
+}
+
+/* Was a stream this config's root, until an edit of the config led to the new one? */
+bool
+root_has_moved(const char *root, Span config, const char *new_root, Span new_config)
+{
+	return config_spells(config, root) &&
+		   !(config_spells(new_config, root) && config_spells(config, new_root));
+}
+
+/* Does a stream name a bucket or a folder from which the config has moved away? */
+bool
+stream_is_left_behind(const char *stream, Span config, Span new_config)
+{
+	bool moved = false;
+
+	(void) follow_settings(stream, config, new_config, &moved);
+	return moved;
+}
+
+/* The override in a controller's status, or NULL. */
+char *
+status_interval(const text *status)
+{
+	return span_string(
+		span_member(span_member(span_of_text(status), "auto_discover"), "interval"));
+}
+
+/* The controller works out the time of the next auto-discover again once it is cleared. */
+static Splicer *
+reschedule(const text *status, Span schedule, const char *interval)
+{
+	Splicer *splicer = splicer_begin(status);
+
+	if (interval != NULL)
+		splice_set_member(splicer, schedule, "interval", psprintf("\"%s\"", interval));
+	else
+		splice_remove_member(splicer, schedule, "interval");
+	if (span_is_set(span_member(schedule, "next_at")))
+		splice_remove_member(splicer, schedule, "next_at");
+	return splicer;
+}
+
+/* Only a success would end a failure and its alert, and none is coming, so they go too. */
+text *
+status_close_gate(const text *status)
+{
+	Span root = span_of_text(status);
+	Span schedule = span_member(root, "auto_discover");
+	Span alerts = span_member(root, "alerts");
+	bool other_alerts = false;
+	Splicer *splicer;
+
+	if (span_kind(schedule) == SPAN_OBJECT)
+	{
+		splicer = reschedule(status, schedule, CLOSED_INTERVAL);
+		splice_remove_member(splicer, schedule, "failure");
+		splice_remove_member(splicer, schedule, "pending_publish");
+	}
+	else
+	{
+		splicer = splicer_begin(status);
+		if (!span_is_set(span_member(root, "type")))
+			splice_set_member(splicer, root, "type", "\"Capture\"");
+		splice_set_member(splicer, root, "auto_discover",
+						  "{\"interval\":\"" CLOSED_INTERVAL "\"}");
+	}
+
+	/* The host looks into every status that has "alerts", even an empty one. */
+	foreach_item(alert, alerts)
+		other_alerts |= !span_string_is(alert.key, "auto_discover_failed");
+	if (other_alerts)
+		splice_remove_member(splicer, alerts, "auto_discover_failed");
+	else
+		splice_remove_member(splicer, root, "alerts");
+	return splicer_finish(splicer);
+}
+
+/* Puts this interval, or none, in the place of Gate's. */
+text *
+status_open_gate(const text *status, const char *interval)
+{
+	Span schedule = span_member(span_of_text(status), "auto_discover");
+
+	Assert(span_kind(schedule) == SPAN_OBJECT);
+	return splicer_finish(reschedule(status, schedule, interval));
 }

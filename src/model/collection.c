@@ -1,22 +1,22 @@
 /*
  * collection.c
- *		What a collection's model and built spec say about inference and fields.
+ *		What a collection's model says about inference, projections and shuffles.
  */
 #include "postgres.h"
 
 #include <ctype.h>
 
-#include "model/collection.h"
+#include "model/model.h"
 
 /* Reads any JSON: a model of the wrong shape neither resets nor uses inference. */
 CollectionModel *
 collection_read(const text *spec)
 {
 	CollectionModel *model = palloc0(sizeof(CollectionModel));
-	Span projections = NO_SPAN;
 	Span schema = NO_SPAN;
 	Span read_schema = NO_SPAN;
 
+	model->spec = spec;
 	model->root = span_of_text(spec);
 	foreach_item(member, model->root)
 	{
@@ -27,14 +27,11 @@ collection_read(const text *spec)
 		else if (span_string_is(member.key, "readSchema"))
 			read_schema = member.value;
 		else if (span_string_is(member.key, "projections"))
-			projections = member.value;
-	}
-
-	model->projections = name_map_create();
-	foreach_item(projection, projections)
-	{
-		if (projection.in_object)
-			name_map_put(model->projections, span_string(projection.key), model);
+			model->projections = member.value;
+		else if (span_string_is(member.key, "key"))
+			model->key = member.value;
+		else if (span_string_is(member.key, "derive"))
+			model->derive = member.value;
 	}
 
 	model->uses_inference =
@@ -53,11 +50,77 @@ collection_awaits_schema(const CollectionModel *model)
 	return span_member(span_member(meta, "properties"), PLACEHOLDER_MARKER).start != NULL;
 }
 
-/* Is the field one of the model's explicit projections? */
-bool
-collection_projects(const CollectionModel *model, const char *field)
+/* The explicit projections, which the dashboard writes when a column is renamed. */
+List *
+collection_projections(const CollectionModel *model)
 {
-	return name_map_get(model->projections, field) != NULL;
+	List *entries = NIL;
+
+	foreach_item(member, model->projections)
+	{
+		if (member.in_object)
+			entries =
+				lappend(entries, palloc_copy(Entry, ENTRY_PROJECTION, span_string(member.key),
+											 member.key, member.value));
+	}
+	return entries;
+}
+
+const char *
+projection_pointer(const Entry *projection)
+{
+	Span location = span_member(projection->config, "location");
+	const char *pointer = span_string(location.start ? location : projection->config);
+
+	return pointer ? pointer : "";
+}
+
+/* The model without some of its projections, and with others that it lacks. */
+text *
+collection_revise(const CollectionModel *model, const List *removed, List *restored)
+{
+	static const char *const order[] = {"projections", "journals", "derive", NULL};
+	Splicer *splicer = splicer_begin(model->spec);
+
+	/* Flow leaves an empty object out. */
+	if (restored == NIL && list_length(removed) == list_length(collection_projections(model)))
+	{
+		splice_remove_member(splicer, model->root, "projections");
+		return splicer_finish(splicer);
+	}
+
+	foreach_in(const Entry, entry, removed)
+		splice_remove_member(splicer, model->projections, entry->field);
+
+	if (span_kind(model->projections) == SPAN_OBJECT)
+		insert_entries_by_name(splicer, model->projections, restored);
+	else if (restored != NIL)
+		set_member_in_order(splicer, model->root, "projections", write_entries(restored),
+							order);
+	return splicer_finish(splicer);
+}
+
+/* The JSON pointers by which a derivation shuffles the documents of one of its sources. */
+List *
+collection_shuffle_keys(const CollectionModel *model, const char *source)
+{
+	List *pointers = NIL;
+
+	foreach_item(transform, span_member(model->derive, "transforms"))
+	{
+		Span from = span_member(transform.value, "source");
+
+		if (span_is_true(span_member(transform.value, "disable")) ||
+			!span_string_is(span_kind(from) == SPAN_OBJECT ? span_member(from, "name") : from,
+							source))
+			continue;
+		foreach_item(key, span_member(span_member(transform.value, "shuffle"), "key"))
+		{
+			if (span_kind(key.value) == SPAN_STRING)
+				pointers = lappend(pointers, span_string(key.value));
+		}
+	}
+	return pointers;
 }
 
 /* Compares two journal template names of a collection.  A reset changes the name. */
@@ -108,49 +171,4 @@ inferred_schema_applies(Span schema, const char *collection, const char *journal
 	if (journals == NULL || strncmp(journals, collection, length) != 0)
 		return false;
 	return same_generation(generation, journals + length + strspn(journals + length, "/"));
-}
-
-static FieldStatus
-status_of(Span inference)
-{
-	if (span_string_is(span_member(inference, "exists"), "CANNOT"))
-		return FIELD_UNUSABLE;
-
-	foreach_item(type, span_member(inference, "types"))
-	{
-		if (!span_string_is(type.value, "null"))
-			return FIELD_USABLE;
-	}
-	return FIELD_UNUSABLE;
-}
-
-static void
-add_projection(NameMap *projections, Span node)
-{
-	Projection *projection = palloc(sizeof(Projection));
-	const char *field = NULL;
-
-	/* Built specs leave empty values out. */
-	*projection = (Projection){"", FIELD_UNUSABLE};
-	foreach_item(member, node)
-	{
-		if (span_string_is(member.key, "field"))
-			field = span_string(member.value);
-		else if (span_string_is(member.key, "ptr") && span_kind(member.value) == SPAN_STRING)
-			projection->pointer = span_string(member.value);
-		else if (span_string_is(member.key, "inference"))
-			projection->status = status_of(member.value);
-	}
-	name_map_put(projections, field ? field : "", projection);
-}
-
-/* The projections of a collection's built spec, by field.  Keeps no pointer into the spec. */
-NameMap *
-built_projections(const text *built_spec)
-{
-	NameMap *projections = name_map_create();
-
-	foreach_item(item, span_member(span_of_text(built_spec), "projections"))
-		add_projection(projections, item.value);
-	return projections;
 }

@@ -4,21 +4,18 @@
  */
 #include "postgres.h"
 
-#include "model/materialization.h"
-
-/* A binding with more entries than this gets hash tables to find them by. */
-#define MAX_ENTRIES_TO_SCAN 16
+#include "model/model.h"
 
 typedef struct Entries
 {
 	List *all;
-	bool knows_policy;
-	Span policy;
-	NameMap *by_field[ENTRY_KINDS];
+	NameMap *by_field[BINDING_ENTRY_KINDS]; /* NULL while there is none of the kind */
 } Entries;
 
-static const char *const entry_kind_names[] = {
-	[ENTRY_REQUIRE] = "require", [ENTRY_EXCLUDE] = "exclude", [ENTRY_GROUP_BY] = "groupBy"};
+static const char *const entry_kind_names[] = {[ENTRY_REQUIRE] = "require",
+											   [ENTRY_EXCLUDE] = "exclude",
+											   [ENTRY_GROUP_BY] = "groupBy",
+											   [ENTRY_PROJECTION] = "projection"};
 
 static const char *const policy_names[] = {[POLICY_BACKFILL] = "backfill",
 										   [POLICY_ABORT] = "abort",
@@ -37,32 +34,71 @@ entry_recall(const char *kind, const char *name, const char *config)
 {
 	Entry entry = {.name = span_of_cstring(name), .config = span_of_cstring(config)};
 
-	entry.kind =
-		strcmp(kind, entry_kind_name(ENTRY_REQUIRE)) == 0 ? ENTRY_REQUIRE : ENTRY_EXCLUDE;
+	while (entry.kind < ENTRY_PROJECTION && strcmp(kind, entry_kind_name(entry.kind)) != 0)
+		entry.kind++;
 	entry.field = span_string(entry.name);
 	return entry;
 }
 
-/* A name for an entry's place in one model, whatever its config. */
+/* The member or the element that the entry is in a model. */
 char *
-entry_key(const Binding *binding, const Entry *entry)
+entry_text(const Entry *entry)
 {
-	return psprintf("%d %d %s", binding->index, (int) entry->kind, entry->field);
+	if (entry->config.start == NULL)
+		return span_to_cstring(entry->name);
+	return psprintf("%s:%s", span_to_cstring(entry->name), span_to_cstring(entry->config));
 }
 
-/* The exclusion of a required field, or the other way round; only to look it up. */
-Entry
-entry_opposite(const Entry *entry)
+static int
+compare_fields(const ListCell *a, const ListCell *b)
 {
-	return (Entry){.kind = entry->kind == ENTRY_REQUIRE ? ENTRY_EXCLUDE : ENTRY_REQUIRE,
-				   .field = entry->field};
+	return strcmp(((const Entry *) lfirst(a))->field, ((const Entry *) lfirst(b))->field);
+}
+
+/*
+ * A new array of exclusions in the order given, or a new object of other entries.  The agent
+ * writes those in the order of their names.
+ */
+char *
+write_entries(List *entries)
+{
+	bool is_array = ((Entry *) linitial(entries))->kind == ENTRY_EXCLUDE;
+	StringInfoData list;
+
+	if (!is_array)
+		list_sort(entries, compare_fields);
+	initStringInfo(&list);
+	appendStringInfoChar(&list, is_array ? '[' : '{');
+	foreach_in(const Entry, entry, entries)
+		appendStringInfo(&list, "%s%s", list.len > 1 ? "," : "", entry_text(entry));
+	appendStringInfoChar(&list, is_array ? ']' : '}');
+	return list.data;
+}
+
+/* Inserts entries into an object that lacks them, where the agent would write them. */
+void
+insert_entries_by_name(Splicer *splicer, Span object, List *entries)
+{
+	SpanCursor next = span_cursor(object);
+	bool more = span_next(&next);
+
+	list_sort(entries, compare_fields);
+	foreach_in(const Entry, entry, entries)
+	{
+		while (more && next.in_object && strcmp(span_string(next.key), entry->field) < 0)
+			more = span_next(&next);
+		splice_insert(splicer, object, more ? next.value : NO_SPAN,
+					  span_of_cstring(entry_text(entry)));
+	}
 }
 
 /* Is a field of this status present, as far as the entry is concerned? */
 bool
 entry_is_satisfied(const Entry *entry, FieldStatus status)
 {
-	return entry->kind == ENTRY_REQUIRE ? status == FIELD_USABLE : status != FIELD_ABSENT;
+	if (entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_PROJECTION)
+		return status == FIELD_USABLE;
+	return status != FIELD_ABSENT;
 }
 
 /* The object or array that holds a binding's entries of one kind; perhaps absent. */
@@ -77,54 +113,21 @@ binding_entry_list(const Binding *binding, EntryKind kind)
 	return list;
 }
 
-static Entry *
-find_entry(const Entries *entries, EntryKind kind, const char *field)
-{
-	ListCell *cell;
-
-	if (entries->by_field[kind] != NULL)
-		return name_map_get(entries->by_field[kind], field);
-
-	foreach(cell, entries->all)
-	{
-		Entry *entry = lfirst(cell);
-
-		if (entry->kind == kind && strcmp(entry->field, field) == 0)
-			return entry;
-	}
-	return NULL;
-}
-
 /* Adds an entry, or replaces the one that it duplicates. */
 static void
 add_entry(Entries *entries, Entry read)
 {
-	Entry *entry = find_entry(entries, read.kind, read.field);
-	int first_unindexed = list_length(entries->all);
+	NameMap **by_field = &entries->by_field[read.kind];
+	Entry *entry;
 
-	if (entry != NULL)
+	if (*by_field == NULL)
+		*by_field = name_map_create();
+	if ((entry = name_map_get(*by_field, read.field)) == NULL)
 	{
-		*entry = read;
-		return;
+		name_map_put(*by_field, read.field, entry = palloc(sizeof(Entry)));
+		entries->all = lappend(entries->all, entry);
 	}
-
-	entry = palloc(sizeof(Entry));
 	*entry = read;
-	entries->all = lappend(entries->all, entry);
-	if (list_length(entries->all) <= MAX_ENTRIES_TO_SCAN)
-		return;
-
-	if (entries->by_field[0] == NULL)
-	{
-		for (int kind = 0; kind < ENTRY_KINDS; kind++)
-			entries->by_field[kind] = name_map_create();
-		first_unindexed = 0;
-	}
-	for (int i = first_unindexed; i < list_length(entries->all); i++)
-	{
-		entry = list_nth(entries->all, i);
-		name_map_put(entries->by_field[entry->kind], entry->field, entry);
-	}
 }
 
 static Entries *
@@ -134,7 +137,7 @@ entries_of(Binding *binding)
 		return binding->entries;
 
 	binding->entries = palloc0(sizeof(Entries));
-	for (EntryKind kind = 0; kind < ENTRY_KINDS; kind++)
+	for (EntryKind kind = 0; kind < BINDING_ENTRY_KINDS; kind++)
 	{
 		foreach_item(item, binding_entry_list(binding, kind))
 		{
@@ -159,47 +162,49 @@ binding_entries(Binding *binding)
 Entry *
 binding_entry(Binding *binding, EntryKind kind, const char *field)
 {
-	return binding ? find_entry(entries_of(binding), kind, field) : NULL;
+	return binding ? name_map_get(entries_of(binding)->by_field[kind], field) : NULL;
 }
 
-/* Does the binding exclude what this entry requires, or the other way round? */
-bool
-binding_contradicts(Binding *binding, const Entry *entry)
+/* The binding's exclusion of what this entry requires, or the other way round; or NULL. */
+Entry *
+binding_opposite(Binding *binding, const Entry *entry)
 {
-	return binding_entry(binding, entry_opposite(entry).kind, entry->field) != NULL;
+	return binding_entry(binding, entry->kind == ENTRY_REQUIRE ? ENTRY_EXCLUDE : ENTRY_REQUIRE,
+						 entry->field);
+}
+
+const char *
+policy_name(Policy policy)
+{
+	return policy_names[policy];
 }
 
 Policy
-binding_policy(const Task *task, Binding *binding)
+binding_policy(const TaskModel *task, const Binding *binding)
 {
-	Entries *entries = entries_of(binding);
-	Span chosen;
-
-	/* Rules ask once for each entry, and the binding may be large. */
-	if (!entries->knows_policy)
-		entries->policy = span_member(binding->node, "onIncompatibleSchemaChange");
-	entries->knows_policy = true;
-	chosen = span_is_set(entries->policy) ? entries->policy : task->policy;
+	Span own = span_member(binding->node, "onIncompatibleSchemaChange");
 
 	for (Policy policy = 0; policy < POLICIES; policy++)
 	{
-		if (span_string_is(chosen, policy_names[policy]))
+		if (span_string_is(span_is_set(own) ? own : task->policy, policy_names[policy]))
 			return policy;
 	}
 	return POLICY_BACKFILL;
 }
 
-/* Adds the room that holds for all of a binding's entries would take.  False past the limit. */
-bool
-binding_fits_in_holds(Binding *binding, size_t *room)
+/* How many levels down the agent selects fields that are not required. */
+int
+binding_depth(const Binding *binding)
 {
-	*room += list_length(binding_entries(binding)) *
-			 (HOLD_OVERHEAD + span_length(binding->resource));
-	return *room <= (size_t) MAX_HOLDS_MB * 1024 * 1024;
+	Span recommended = span_member(binding->fields, "recommended");
+
+	if (recommended.start == NULL || span_is_true(recommended))
+		return PG_INT32_MAX;
+	return (int) Min(counter_of(recommended), (uint32) PG_INT32_MAX);
 }
 
 static void
-check_entry_list(Task *task, const Binding *binding, const char *name, SpanKind expected)
+check_entry_list(TaskModel *task, const Binding *binding, const char *name, SpanKind expected)
 {
 	Span list = span_member(binding->fields, name);
 	int index = 0;
@@ -222,14 +227,10 @@ check_entry_list(Task *task, const Binding *binding, const char *name, SpanKind 
 
 /* Notes a problem with any binding's "fields".  Only a draft can have one. */
 void
-materialization_check_entries(Task *task)
+materialization_check_entries(TaskModel *task)
 {
-	ListCell *cell;
-
-	foreach(cell, task->bindings)
+	foreach_in(const Binding, binding, task->bindings)
 	{
-		const Binding *binding = lfirst(cell);
-
 		if (binding->fields.start != NULL && span_kind(binding->fields) != SPAN_OBJECT)
 			task_note_problem(task, psprintf("/bindings/%d/fields", binding->index),
 							  binding->fields, "an object");

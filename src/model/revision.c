@@ -8,49 +8,28 @@
  */
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
+#include "model/model.h"
 
-#include "json/json.h"
-#include "model/revision.h"
-
-/* All that is to change in one binding. */
-typedef struct BindingChange
-{
-	Binding *binding;
-	NameMap *lifted[ENTRY_KINDS];
-	List *returned[ENTRY_KINDS];
-	Binding *original; /* where the returned exclusions came from, if that is known */
-	const char *backfill;
-	bool disable;
-} BindingChange;
-
-struct Revision
-{
-	Task *task;
-	BindingChange **changes; /* by the binding's index; NULL until there is one */
-	bool disable_task;
-};
+/* The members that flowrules may add, and those that Flow writes after them. */
+static const char *const binding_order[] = {
+	"disable", "priority", "fields", "backfill", "onIncompatibleSchemaChange", NULL};
+static const char *const fields_order[] = {"require", "exclude", "recommended", NULL};
+static const char *const task_order[] = {"shards", "expectPubId", "delete", NULL};
 
 Revision *
-revision_begin(Task *task)
+revision_begin(TaskModel *task)
 {
-	Revision *revision = palloc0(sizeof(Revision));
-
-	revision->task = task;
-	return revision;
+	return palloc_copy(Revision, .task = task,
+					   .changes =
+						   palloc0(sizeof(BindingChange *) * list_length(task->bindings)));
 }
 
-static BindingChange *
-change_of(Revision *revision, Binding *binding)
+BindingChange *
+revision_of(Revision *revision, Binding *binding)
 {
-	if (revision->changes == NULL)
-		revision->changes =
-			palloc0(sizeof(BindingChange *) * list_length(revision->task->bindings));
+	Assert(list_nth(revision->task->bindings, binding->index) == binding);
 	if (revision->changes[binding->index] == NULL)
-	{
-		revision->changes[binding->index] = palloc0(sizeof(BindingChange));
-		revision->changes[binding->index]->binding = binding;
-	}
+		revision->changes[binding->index] = palloc_copy(BindingChange, .binding = binding);
 	return revision->changes[binding->index];
 }
 
@@ -58,224 +37,124 @@ change_of(Revision *revision, Binding *binding)
 void
 revision_lift(Revision *revision, Binding *binding, const Entry *entry)
 {
-	BindingChange *change = change_of(revision, binding);
+	BindingChange *change = revision_of(revision, binding);
 
+	Assert(entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_EXCLUDE);
 	if (change->lifted[entry->kind] == NULL)
 		change->lifted[entry->kind] = name_map_create();
 	name_map_put(change->lifted[entry->kind], entry->field, (void *) entry);
 }
 
 /*
- * Adds an entry that the binding lacks.  An exclusion takes the place that it has in the
+ * Adds an entry that the binding lacks, once.  An exclusion takes the place that it has in the
  * original binding, if one is given.
  */
 void
-revision_put_back(Revision *revision, Binding *binding, const Entry *entry, Binding *original)
+revision_restore(Revision *revision, Binding *binding, const Entry *entry, Binding *original)
 {
-	BindingChange *change = change_of(revision, binding);
+	BindingChange *change = revision_of(revision, binding);
 
-	change->returned[entry->kind] = lappend(change->returned[entry->kind], (void *) entry);
+	Assert(entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_EXCLUDE);
+	Assert(binding_entry(binding, entry->kind, entry->field) == NULL);
+	change->restored[entry->kind] = lappend(change->restored[entry->kind], (void *) entry);
 	if (original != NULL)
 		change->original = original;
 }
 
-void
-revision_set_backfill(Revision *revision, Binding *binding, int64 counter)
+/* The bindings that are to change, in the model's order. */
+List *
+revision_bindings(const Revision *revision)
 {
-	change_of(revision, binding)->backfill = psprintf(INT64_FORMAT, counter);
-}
+	List *bindings = NIL;
 
-void
-revision_disable_binding(Revision *revision, Binding *binding)
-{
-	change_of(revision, binding)->disable = true;
-}
-
-void
-revision_disable_task(Revision *revision)
-{
-	revision->disable_task = true;
-}
-
-bool
-revision_is_empty(const Revision *revision)
-{
-	return revision->changes == NULL && !revision->disable_task;
-}
-
-static Span
-entry_text(const Entry *entry)
-{
-	if (entry->kind != ENTRY_REQUIRE)
-		return entry->name;
-	return span_of_cstring(
-		psprintf("%s:%s", span_to_cstring(entry->name), span_to_cstring(entry->config)));
-}
-
-static int
-compare_fields(const ListCell *a, const ListCell *b)
-{
-	return strcmp(((const Entry *) lfirst(a))->field, ((const Entry *) lfirst(b))->field);
-}
-
-/* Puts the returning entries in order of their fields, and drops any that was given twice. */
-static List *
-sort_entries(List *entries)
-{
-	List *distinct = NIL;
-	ListCell *cell;
-
-	list_sort(entries, compare_fields);
-	foreach(cell, entries)
+	foreach_in(Binding, binding, revision->task->bindings)
 	{
-		if (distinct == NIL || compare_fields(list_last_cell(distinct), cell) != 0)
-			distinct = lappend(distinct, lfirst(cell));
+		if (revision->changes[binding->index] != NULL)
+			bindings = lappend(bindings, binding);
 	}
-	return distinct;
-}
-
-/* An entry's text, and the item of its list that it goes before (or none, to go last). */
-typedef struct Placement
-{
-	Span text;
-	Span before;
-} Placement;
-
-static List *
-place(List *placements, const Entry *entry, Span before)
-{
-	Placement *placement = palloc(sizeof(Placement));
-
-	*placement = (Placement){entry_text(entry), before};
-	return lappend(placements, placement);
-}
-
-/* The agent writes requirements in the order of their names. */
-static List *
-place_requirements(const BindingChange *change)
-{
-	SpanCursor next = span_cursor(binding_entry_list(change->binding, ENTRY_REQUIRE));
-	bool more = span_next(&next);
-	List *placements = NIL;
-	ListCell *cell;
-
-	foreach(cell, sort_entries(change->returned[ENTRY_REQUIRE]))
-	{
-		const Entry *entry = lfirst(cell);
-
-		while (more && next.in_object && strcmp(span_string(next.key), entry->field) < 0)
-			more = span_next(&next);
-		placements = place(placements, entry, more ? next.value : NO_SPAN);
-	}
-	return placements;
+	return bindings;
 }
 
 /*
  * Exclusions keep the user's order: each goes before the next one that the binding still has.
+ * Returns those that go last.
  */
 static List *
-place_exclusions(const BindingChange *change)
+insert_exclusions(Splicer *splicer, const BindingChange *change, Span list)
 {
-	List *returning = sort_entries(change->returned[ENTRY_EXCLUDE]);
-	NameMap *by_field;
-	List *placements = NIL;
-	int settled = 0;
-	ListCell *cell;
+	NameMap *restored = name_map_create();
+	List *waiting = NIL;
 
-	if (returning == NIL)
-		return NIL;
+	foreach_in(Entry, entry, change->restored[ENTRY_EXCLUDE])
+		name_map_put(restored, entry->field, entry);
 
-	by_field = name_map_create();
-	foreach(cell, returning)
-		name_map_put(by_field, ((Entry *) lfirst(cell))->field, lfirst(cell));
-
-	foreach(cell, change->original ? binding_entries(change->original) : NIL)
+	foreach_in(Entry, entry, change->original ? binding_entries(change->original) : NIL)
 	{
-		const Entry *entry = lfirst(cell);
-		const Entry *kept = binding_entry(change->binding, ENTRY_EXCLUDE, entry->field);
+		const Entry *next = binding_entry(change->binding, ENTRY_EXCLUDE, entry->field);
 
 		if (entry->kind != ENTRY_EXCLUDE)
 			continue;
-		if (name_map_get(by_field, entry->field) != NULL)
-			placements = place(placements, entry, NO_SPAN);
-		for (; kept != NULL && settled < list_length(placements); settled++)
-			((Placement *) list_nth(placements, settled))->before = kept->name;
-	}
-
-	foreach(cell, returning)
-	{
-		const Entry *entry = lfirst(cell);
-
-		if (binding_entry(change->original, ENTRY_EXCLUDE, entry->field) == NULL)
-			placements = place(placements, entry, NO_SPAN);
-	}
-	return placements;
-}
-
-/* The member for a list that the binding does not have. */
-static char *
-write_list(EntryKind kind, List *placements)
-{
-	StringInfoData member;
-	ListCell *cell;
-
-	initStringInfo(&member);
-	appendStringInfo(&member, "\"%s\":%c", entry_kind_name(kind),
-					 kind == ENTRY_REQUIRE ? '{' : '[');
-	foreach(cell, placements)
-		appendStringInfo(&member, "%s%s", foreach_current_index(cell) > 0 ? "," : "",
-						 span_to_cstring(((Placement *) lfirst(cell))->text));
-	appendStringInfoChar(&member, kind == ENTRY_REQUIRE ? '}' : ']');
-	return member.data;
-}
-
-static void
-splice_returns(Splicer *splicer, const BindingChange *change)
-{
-	const Binding *binding = change->binding;
-	List *placements[] = {[ENTRY_REQUIRE] = place_requirements(change),
-						  [ENTRY_EXCLUDE] = place_exclusions(change)};
-	const char *new_lists = "";
-
-	for (EntryKind kind = ENTRY_REQUIRE; kind <= ENTRY_EXCLUDE; kind++)
-	{
-		Span list = binding_entry_list(binding, kind);
-		ListCell *cell;
-
-		if (placements[kind] != NIL && list.start == NULL)
-			new_lists = psprintf("%s,%s", new_lists, write_list(kind, placements[kind]));
-		else
+		if (name_map_get(restored, entry->field) != NULL)
+			waiting = lappend(waiting, entry);
+		else if (next != NULL)
 		{
-			foreach(cell, placements[kind])
-			{
-				const Placement *placement = lfirst(cell);
-
-				splice_insert(splicer, list, placement->before, placement->text);
-			}
+			foreach_in(const Entry, earlier, waiting)
+				splice_insert(splicer, list, next->name, earlier->name);
+			waiting = NIL;
 		}
 	}
 
-	if (*new_lists == '\0')
-		return;
-	if (span_kind(binding->fields) == SPAN_OBJECT)
-		splice_insert(splicer, binding->fields, NO_SPAN, span_of_cstring(new_lists + 1));
-	else
+	foreach_in(Entry, entry, change->restored[ENTRY_EXCLUDE])
 	{
-		/* "fields" must have "recommended", and a binding without "fields" has it on. */
-		splice_set_member(splicer, binding->node, "fields",
-						  psprintf("{\"recommended\":true%s}", new_lists));
+		if (binding_entry(change->original, ENTRY_EXCLUDE, entry->field) == NULL)
+			waiting = lappend(waiting, entry);
 	}
+	return waiting;
 }
 
 static void
-splice_lifts(Splicer *splicer, const BindingChange *change, EntryKind kind)
+splice_restored(Splicer *splicer, const BindingChange *change)
 {
-	Span list;
+	const Binding *binding = change->binding;
+	const char *members = "";
 
-	if (change->lifted[kind] == NULL)
-		return;
+	for (EntryKind kind = ENTRY_REQUIRE; kind <= ENTRY_EXCLUDE; kind++)
+	{
+		List *entries = change->restored[kind];
+		Span list;
 
-	list = binding_entry_list(change->binding, kind);
+		if (entries == NIL)
+			continue;
+		list = binding_entry_list(binding, kind);
+		if (kind == ENTRY_EXCLUDE)
+			entries = insert_exclusions(splicer, change, list);
+
+		if (list.start != NULL && kind == ENTRY_REQUIRE)
+			insert_entries_by_name(splicer, list, entries);
+		else if (list.start != NULL)
+		{
+			foreach_in(const Entry, entry, entries)
+				splice_insert(splicer, list, NO_SPAN, entry->name);
+		}
+		else if (span_kind(binding->fields) == SPAN_OBJECT)
+			set_member_in_order(splicer, binding->fields, entry_kind_name(kind),
+								write_entries(entries), fields_order);
+		else
+			members = psprintf("%s\"%s\":%s,", members, entry_kind_name(kind),
+							   write_entries(entries));
+	}
+
+	/* "fields" must have "recommended", and a binding without "fields" has it on. */
+	if (*members != '\0')
+		set_member_in_order(splicer, binding->node, "fields",
+							psprintf("{%s\"recommended\":true}", members), binding_order);
+}
+
+static void
+splice_lifted(Splicer *splicer, const BindingChange *change, EntryKind kind)
+{
+	Span list = change->lifted[kind] ? binding_entry_list(change->binding, kind) : NO_SPAN;
+
 	foreach_item(item, list)
 	{
 		const char *field = span_string(kind == ENTRY_REQUIRE ? item.key : item.value);
@@ -285,35 +164,120 @@ splice_lifts(Splicer *splicer, const BindingChange *change, EntryKind kind)
 	}
 }
 
+/* Flow keeps nothing else under _meta. */
+static void
+splice_path(Splicer *splicer, Span resource, Span path)
+{
+	if (path.start == NULL)
+		splice_remove_member(splicer, resource, "_meta");
+	else
+		splice_set_member(splicer, resource, "_meta",
+						  psprintf("{\"path\":%s}", span_to_cstring(path)));
+}
+
 static void
 splice_change(Splicer *splicer, const BindingChange *change)
 {
-	splice_lifts(splicer, change, ENTRY_REQUIRE);
-	splice_lifts(splicer, change, ENTRY_EXCLUDE);
-	if (change->returned[ENTRY_REQUIRE] != NIL || change->returned[ENTRY_EXCLUDE] != NIL)
-		splice_returns(splicer, change);
-	if (change->backfill != NULL)
-		splice_set_member(splicer, change->binding->node, "backfill", change->backfill);
+	Span node = change->binding->node;
+
+	if (change->path != NULL)
+		splice_path(splicer, change->binding->resource, *change->path);
 	if (change->disable)
-		splice_set_member(splicer, change->binding->node, "disable", "true");
+		set_member_in_order(splicer, node, "disable", "true", binding_order);
+	splice_lifted(splicer, change, ENTRY_REQUIRE);
+	splice_lifted(splicer, change, ENTRY_EXCLUDE);
+	splice_restored(splicer, change);
+	if (change->backfill != NULL && *change->backfill == 0)
+		splice_remove_member(splicer, node, "backfill");
+	else if (change->backfill != NULL)
+		set_member_in_order(splicer, node, "backfill", psprintf("%u", *change->backfill),
+							binding_order);
 }
 
-/* The revised model.  For cuts, see splicer_finish(). */
-text *
-revision_finish(Revision *revision, List **cuts)
+/* Flow writes "disable" first. */
+static void
+splice_disable_task(Splicer *splicer, const TaskModel *task)
 {
-	const Task *task = revision->task;
+	SpanCursor first = span_cursor(task->shards);
+
+	if (span_kind(task->shards) != SPAN_OBJECT)
+		set_member_in_order(splicer, task->root, "shards", "{\"disable\":true}", task_order);
+	else if (span_member(task->shards, "disable").start != NULL || !span_next(&first))
+		splice_set_member(splicer, task->shards, "disable", "true");
+	else
+		splice_insert(splicer, task->shards, first.value, span_of_cstring("\"disable\":true"));
+}
+
+/* The revised model. */
+text *
+revision_finish(Revision *revision)
+{
+	Splicer *splicer = splicer_begin(revision->task->spec);
+
+	foreach_in(const Binding, binding, revision_bindings(revision))
+		splice_change(splicer, revision->changes[binding->index]);
+	if (revision->disable_task)
+		splice_disable_task(splicer, revision->task);
+	return splicer_finish(splicer);
+}
+
+/* A model without the members that mean the same as their absence, or without any entries. */
+static Span
+essence_of(const TaskModel *task, bool with_entries)
+{
+	static const char *const lists[] = {"groupBy", "require", "include", "exclude"};
 	Splicer *splicer = splicer_begin(task->spec);
 
-	for (int i = 0; revision->changes != NULL && i < list_length(task->bindings); i++)
+	foreach_in(const Binding, binding, task->bindings)
 	{
-		if (revision->changes[i] != NULL)
-			splice_change(splicer, revision->changes[i]);
-	}
+		for (size_t i = 0; i < lengthof(lists); i++)
+		{
+			Span list = span_member(binding->fields, lists[i]);
 
-	if (revision->disable_task && span_kind(task->shards) == SPAN_OBJECT)
-		splice_set_member(splicer, task->shards, "disable", "true");
-	else if (revision->disable_task)
-		splice_set_member(splicer, task->root, "shards", "{\"disable\":true}");
-	return splicer_finish(splicer, cuts);
+			if (list.start != NULL && (span_is_empty(list) || (!with_entries && i > 0)))
+				splice_remove_member(splicer, binding->fields, lists[i]);
+		}
+		if (binding->backfill == 0)
+			splice_remove_member(splicer, binding->node, "backfill");
+	}
+	return span_of_text(splicer_finish(splicer));
+}
+
+static bool
+same_configs(Binding *a, Binding *b)
+{
+	foreach_in(const Entry, entry, binding_entries(a))
+	{
+		const Entry *other = binding_entry(b, entry->kind, entry->field);
+
+		if (other != NULL && !span_same_bytes(entry->config, other->config))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Do two models differ only in ways that the agent's own rewriting of a model erases, and
+ * perhaps in which entries they have?  In what goes to the connector, even the order of keys
+ * can matter.
+ */
+bool
+materializations_agree(const TaskModel *a, const TaskModel *b, bool entries_too)
+{
+	if (span_same_bytes(a->root, b->root))
+		return true;
+	if (list_length(a->bindings) != list_length(b->bindings) ||
+		!span_same_bytes(task_config(a), task_config(b)))
+		return false;
+
+	foreach_in(Binding, binding, a->bindings)
+	{
+		Binding *other = list_nth(b->bindings, binding->index);
+
+		if (binding->backfill != other->backfill ||
+			!span_same_bytes(binding->resource, other->resource) ||
+			(!span_same_bytes(binding->fields, other->fields) && !same_configs(binding, other)))
+			return false;
+	}
+	return canonical_equal(essence_of(a, entries_too), essence_of(b, entries_too));
 }

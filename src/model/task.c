@@ -6,13 +6,16 @@
  */
 #include "postgres.h"
 
-#include "model/task.h"
+#include "utils/builtins.h"
+
+#include "model/model.h"
 
 #define BINDINGS_PER_BATCH ((int) (4096 / sizeof(Binding)))
+#define MAX_LABEL_BYTES 200
 
 /* Records the first thing found to be wrong with a model.  "where" is a JSON pointer. */
 void
-task_note_problem(Task *task, const char *where, Span found, const char *expected)
+task_note_problem(TaskModel *task, const char *where, Span found, const char *expected)
 {
 	if (task->problem == NULL)
 		task->problem = psprintf("%s must be %s, but it is %s.", *where ? where : "The model",
@@ -20,7 +23,7 @@ task_note_problem(Task *task, const char *where, Span found, const char *expecte
 }
 
 static void
-expect_in_binding(Task *task, const Binding *binding, const char *member, Span found,
+expect_in_binding(TaskModel *task, const Binding *binding, const char *member, Span found,
 				  SpanKind kind)
 {
 	if (span_kind(found) != kind && task->problem == NULL)
@@ -29,10 +32,10 @@ expect_in_binding(Task *task, const Binding *binding, const char *member, Span f
 }
 
 /* Reads the resource that a cursor has stepped to, and finds its path on the way. */
-void
-binding_read_resource(Binding *binding, SpanCursor *resource)
+static void
+read_resource(Binding *binding, SpanCursor *resource)
 {
-	SpanCursor member = span_enter(resource);
+	SpanCursor member = span_cursor(resource->value);
 
 	binding->path = NO_SPAN;
 	while (span_step(&member))
@@ -46,7 +49,7 @@ binding_read_resource(Binding *binding, SpanCursor *resource)
 		}
 
 		binding->path = NO_SPAN;
-		for (meta = span_enter(&member); span_next(&meta);)
+		for (meta = span_cursor(member.value); span_next(&meta);)
 		{
 			if (span_key_is(meta.key, "path"))
 				binding->path = meta.value;
@@ -61,8 +64,8 @@ binding_read_resource(Binding *binding, SpanCursor *resource)
 }
 
 /* Zero for anything that is not a counter of Flow's, which has 32 bits. */
-static uint32
-read_counter(Span number)
+uint32
+counter_of(Span number)
 {
 	uint64 counter = 0;
 
@@ -76,16 +79,16 @@ read_counter(Span number)
 }
 
 static void
-read_binding(Task *task, Binding *binding, SpanCursor *element)
+read_binding(TaskModel *task, Binding *binding, SpanCursor *element)
 {
 	bool is_capture = task->kind == TASK_CAPTURE;
-	SpanCursor member = span_enter(element);
+	SpanCursor member = span_cursor(element->value);
 
 	while (span_step(&member))
 	{
 		if (span_key_is(member.key, "resource"))
 		{
-			binding_read_resource(binding, &member);
+			read_resource(binding, &member);
 			continue;
 		}
 
@@ -97,14 +100,13 @@ read_binding(Task *task, Binding *binding, SpanCursor *element)
 		else if (span_key_is(member.key, "disable"))
 			binding->disabled = span_is_true(member.value);
 		else if (span_key_is(member.key, "backfill"))
-			binding->backfill = read_counter(member.value);
+			binding->backfill = counter_of(member.value);
 	}
 	span_leave(element, &member);
 	binding->node = element->value;
 
 	if (!is_capture && span_kind(binding->collection) == SPAN_OBJECT)
 		binding->collection = span_member(binding->collection, "name");
-	task->any_pathless |= binding->path.start == NULL;
 
 	expect_in_binding(task, binding, "", binding->node, SPAN_OBJECT);
 	expect_in_binding(task, binding, "/resource", binding->resource, SPAN_OBJECT);
@@ -114,7 +116,7 @@ read_binding(Task *task, Binding *binding, SpanCursor *element)
 
 /* Bindings are allocated in batches, as one at a time would take half as much memory again. */
 static Binding *
-add_binding(Task *task)
+add_binding(TaskModel *task)
 {
 	int index = list_length(task->bindings);
 	Binding *binding = index % BINDINGS_PER_BATCH == 0
@@ -127,9 +129,9 @@ add_binding(Task *task)
 }
 
 static void
-read_bindings(Task *task, SpanCursor *member)
+read_bindings(TaskModel *task, SpanCursor *member)
 {
-	SpanCursor element = span_enter(member);
+	SpanCursor element = span_cursor(member->value);
 
 	/* Of duplicate members, the last one counts. */
 	task->bindings = NIL;
@@ -154,10 +156,10 @@ read_bindings(Task *task, SpanCursor *member)
 }
 
 /* Never raises for a model of the wrong shape: look at "problem", or call task_check(). */
-Task *
+TaskModel *
 task_read(TaskKind kind, const text *spec)
 {
-	Task *task = palloc0(sizeof(Task));
+	TaskModel *task = palloc0(sizeof(TaskModel));
 	SpanCursor member;
 
 	task->kind = kind;
@@ -202,7 +204,7 @@ task_read(TaskKind kind, const text *spec)
 
 /* Raises the model's problem, if it has one.  "what" names the model in the message. */
 void
-task_check(const Task *task, const char *what)
+task_check(const TaskModel *task, const char *what)
 {
 	if (task->too_large)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -217,7 +219,7 @@ task_check(const Task *task, const char *what)
 
 /* The endpoint's config.  An endpoint has one member, which is named after its kind. */
 Span
-task_config(const Task *task)
+task_config(const TaskModel *task)
 {
 	Span config = NO_SPAN;
 
@@ -226,13 +228,43 @@ task_config(const Task *task)
 	return config;
 }
 
+/* The model with these bindings, of other models, after its own. */
+text *
+task_add_bindings(const TaskModel *task, const List *bindings)
+{
+	Splicer *splicer = splicer_begin(task->spec);
+
+	foreach_in(const Binding, binding, bindings)
+		splice_insert(splicer, task->binding_array, NO_SPAN, binding->node);
+	return splicer_finish(splicer);
+}
+
+/* A model that has these bindings, and nothing else. */
+text *
+task_of_bindings(const List *bindings)
+{
+	return task_add_bindings(task_read(TASK_CAPTURE, cstring_to_text("{\"bindings\":[]}")),
+							 bindings);
+}
+
+/* A binding that flowrules remembers, to look for in a model. */
+Binding *
+binding_recall(const char *collection, const char *resource)
+{
+	Binding *binding = palloc_copy(Binding, .index = -1, .collection_name = collection);
+	Span span = span_of_cstring(resource);
+
+	read_resource(binding, &(SpanCursor){.value = span, .end = span.end});
+	return binding;
+}
+
 static Span
 move_span(Span span, const char *from, const char *to)
 {
 	return span.start ? (Span){to + (span.start - from), to + (span.end - from)} : NO_SPAN;
 }
 
-/* A copy that outlives its model, in one piece of memory. */
+/* A copy that outlives its model. */
 Binding *
 binding_copy(const Binding *binding)
 {
@@ -246,14 +278,92 @@ binding_copy(const Binding *binding)
 					  .collection = move_span(binding->collection, from, to),
 					  .fields = move_span(binding->fields, from, to),
 					  .index = -1,
+					  .collection_name = span_string(binding->collection),
 					  .backfill = binding->backfill,
 					  .disabled = binding->disabled};
 	return copy;
 }
 
-/* The agent checks the fields of no other binding. */
-bool
-binding_runs(const Task *task, const Binding *binding)
+const char *
+binding_collection(Binding *binding)
 {
-	return !task->disabled && !binding->disabled;
+	if (binding->collection_name == NULL)
+		binding->collection_name = span_string(binding->collection);
+	return binding->collection_name;
+}
+
+/* The parts of the resource path, as C strings. */
+List *
+binding_path(const Binding *binding)
+{
+	List *parts = NIL;
+
+	foreach_item(part, binding->path)
+	{
+		char *name = span_string(part.value);
+
+		parts = lappend(parts, name ? name : span_to_cstring(part.value));
+	}
+	return parts;
+}
+
+static void
+append_part(StringInfo label, Span part)
+{
+	char *name = span_string(part);
+
+	if (name == NULL)
+		return;
+	appendStringInfo(label, "%s%s", label->len > 0 ? "." : "", name);
+	pfree(name);
+}
+
+/* What to call the binding in a sentence. */
+char *
+binding_label(const Binding *binding)
+{
+	Span stream = span_member(binding->resource, "stream");
+	StringInfoData label;
+	int length = MAX_LABEL_BYTES;
+	char *clipped;
+
+	/* Without a path, the resource's own strings are the nearest thing to one. */
+	initStringInfo(&label);
+	if (!binding_has_path(binding) && span_kind(stream) == SPAN_STRING)
+		append_part(&label, stream);
+	else
+	{
+		foreach_item(part, binding_has_path(binding) ? binding->path : binding->resource)
+			append_part(&label, part.value);
+	}
+
+	/* Cut between characters, not inside one. */
+	while (length > 0 && length < label.len && (label.data[length] & 0xC0) == 0x80)
+		length--;
+	clipped = psprintf("%.*s%s", length, label.data, length < label.len ? "..." : "");
+	pfree(label.data);
+	return clipped;
+}
+
+/*
+ * Sets a member.  A new one goes where Flow would write it, so that flowctl finds nothing to
+ * publish in what it has just pulled.  "order" names Flow's members, and ends with NULL.
+ */
+void
+set_member_in_order(Splicer *splicer, Span object, const char *name, const char *value,
+					const char *const *order)
+{
+	Span next = NO_SPAN;
+
+	if (span_member(object, name).start != NULL)
+	{
+		splice_set_member(splicer, object, name, value);
+		return;
+	}
+
+	while (strcmp(*order, name) != 0)
+		order++;
+	while (next.start == NULL && *++order != NULL)
+		next = span_member(object, *order);
+	splice_insert(splicer, object, next, span_of_cstring(psprintf("\"%s\":%s", name, value)));
 }

@@ -28,29 +28,22 @@ COMMENT ON SEQUENCE flowrules.events_id_seq IS 'Numbers the events';
 SELECT pg_extension_config_dump('flowrules.events', '');
 SELECT pg_extension_config_dump('flowrules.events_id_seq', '');
 
--- Anyone may LISTEN, so the notification carries nothing but the id.
-CREATE OR REPLACE FUNCTION flowrules._log(
-	catalog_name text, action text, detail text,
-	pub_id macaddr8 DEFAULT NULL, publication_id macaddr8 DEFAULT NULL,
-	draft_id macaddr8 DEFAULT NULL, hold_id bigint DEFAULT NULL, collection text DEFAULT NULL,
-	field text DEFAULT NULL, value json DEFAULT NULL, observed boolean DEFAULT false)
-RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-	event_id bigint;
-BEGIN
-	INSERT INTO flowrules.events (catalog_name, action, detail, pub_id, publication_id, draft_id,
-								  hold_id, collection, field, value, observed)
-	VALUES (catalog_name, action, detail, pub_id, publication_id, draft_id,
-			hold_id, collection, field, value, observed)
-	RETURNING id INTO event_id;
-	PERFORM pg_notify('flowrules', event_id::text);
-END
-$$;
-COMMENT ON FUNCTION flowrules._log IS 'Internal: adds an event and announces it';
+CREATE OR REPLACE FUNCTION flowrules._actor()
+RETURNS text
+LANGUAGE sql
+RETURN format('role %I', session_user) ||
+	   coalesce(', for user ' || nullif(current_setting('flowrules_api.caller', true), '') || ',', '');
+COMMENT ON FUNCTION flowrules._actor IS 'Internal: who is calling, as the subject of a sentence';
 
+-- Anyone may LISTEN, so the notification carries nothing but the id.
 CREATE OR REPLACE FUNCTION flowrules._log_operator(catalog_name text, action text, deed text)
 RETURNS void
 LANGUAGE sql
-RETURN flowrules._log(catalog_name, action, format('Role %I %s.', session_user, deed));
+BEGIN ATOMIC
+	WITH logged AS (
+		INSERT INTO flowrules.events (catalog_name, action, detail)
+		VALUES (catalog_name, action, format('R%s %s.', substr(flowrules._actor(), 2), deed))
+		RETURNING id)
+	SELECT pg_notify('flowrules', id::text) FROM logged;
+END;
 COMMENT ON FUNCTION flowrules._log_operator IS 'Internal: adds an event for what an operator did';

@@ -58,19 +58,26 @@ BEGIN
 
 	PERFORM flowrules._log_operator(prefix, 'mode_set', format('set %s to %s for prefix %L',
 		coalesce('rule ' || rule, 'both rules'), coalesce(mode, 'inherit'), prefix));
+	PERFORM flowrules._release_gates(unless_enforced => true);
 END
 $$;
 COMMENT ON FUNCTION flowrules.set_mode IS
 	'Sets a rule, or both, to enforce, observe or off for the tasks under a prefix';
+
+-- Months, days and hours are added one by one, and every sum must be a valid timestamp.
+CREATE OR REPLACE FUNCTION flowrules._is_duration(span interval)
+RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN (SELECT bool_and(part BETWEEN '0' AND '100 years')
+		FROM unnest(ARRAY[date_trunc('month', span), date_trunc('day', span), span]) part);
+COMMENT ON FUNCTION flowrules._is_duration IS 'Internal: says whether an interval is of 0 to 100 years';
 
 CREATE OR REPLACE FUNCTION flowrules.set_grace(prefix text, grace interval)
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
 	PERFORM flowrules._check_prefix(prefix);
-	-- Months, days and hours are added one by one, and every due time must be a valid timestamp.
-	IF EXISTS (SELECT FROM unnest(ARRAY[date_trunc('month', grace), date_trunc('day', grace), grace]) part
-			   WHERE part NOT BETWEEN '0' AND '100 years') THEN
+	IF NOT flowrules._is_duration(grace) THEN
 		RAISE invalid_parameter_value USING
 			MESSAGE = format('grace period must be from 0 to 100 years, or null, not "%s"', grace),
 			HINT = 'A null grace period inherits that of a shorter prefix.';
@@ -87,9 +94,40 @@ $$;
 COMMENT ON FUNCTION flowrules.set_grace IS
 	'Sets how long a required field may stay away, for the tasks under a prefix';
 
+CREATE OR REPLACE FUNCTION flowrules._grace(task text)
+RETURNS interval
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	RETURN coalesce((SELECT grace FROM flowrules._settings
+					 WHERE grace IS NOT NULL AND starts_with(task, prefix)
+					 ORDER BY length(prefix) DESC LIMIT 1), '72 hours');
+END
+$$;
+COMMENT ON FUNCTION flowrules._grace IS 'Internal: the grace period of a task';
+
+-- How an interval prints depends on the session, and shows its hours as a time of day.
+CREATE OR REPLACE FUNCTION flowrules._in_words(span interval)
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+	unit text;
+	count integer;
+	words text;
+BEGIN
+	FOREACH unit IN ARRAY '{year, month, day, hour, minute, second}'::text[] LOOP
+		count := trunc(date_part(unit, justify_hours(span)));
+		CONTINUE WHEN count = 0;
+		words := concat_ws(' ', words, count, unit || CASE WHEN count = 1 THEN '' ELSE 's' END);
+	END LOOP;
+	RETURN coalesce(words, '0 seconds');
+END
+$$;
+COMMENT ON FUNCTION flowrules._in_words IS 'Internal: a length of time, for a sentence';
+
 CREATE TABLE IF NOT EXISTS flowrules._pause (
 	paused boolean PRIMARY KEY DEFAULT true CHECK (paused),
-	since timestamptz NOT NULL DEFAULT clock_timestamp()
+	since timestamptz NOT NULL DEFAULT clock_timestamp(),
+	unseen_since timestamptz	-- when the transactions that were then under way had begun
 );
 COMMENT ON TABLE flowrules._pause IS 'Internal: has a row while flowrules is paused';
 SELECT pg_extension_config_dump('flowrules._pause', '');
@@ -98,7 +136,11 @@ CREATE OR REPLACE FUNCTION flowrules.pause()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-	INSERT INTO flowrules._pause DEFAULT VALUES ON CONFLICT DO NOTHING;
+	INSERT INTO flowrules._pause (unseen_since)
+	SELECT min(xact_start) FROM pg_stat_activity
+	WHERE datname = current_database() AND backend_type = 'client backend'
+	  AND xact_start > now() - interval '10 minutes'
+	ON CONFLICT DO NOTHING;
 	IF FOUND THEN
 		PERFORM flowrules._log_operator(NULL, 'paused', 'paused flowrules');
 	END IF;
@@ -109,12 +151,26 @@ COMMENT ON FUNCTION flowrules.pause IS 'Makes every rule do nothing, for all ten
 CREATE OR REPLACE FUNCTION flowrules.resume()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	unseen timestamptz := (SELECT least(since, unseen_since) FROM flowrules._pause);
 BEGIN
-	DELETE FROM flowrules._pause;
-	IF FOUND THEN
-		PERFORM flowrules._log_operator(NULL, 'resumed',
-										'resumed flowrules; the next sweep catches up');
+	IF unseen IS NULL THEN
+		RETURN;
 	END IF;
+
+	-- A commit that has found flowrules paused holds this table, so this waits for the last of them.
+	PERFORM flowrules._lock_tables('flowrules._pause', 'ACCESS EXCLUSIVE');
+	DELETE FROM flowrules._pause;
+
+	INSERT INTO flowrules._behind (materialization, since)
+	SELECT DISTINCT name, unseen FROM flowrules._to_sweep WHERE kind = 'task';
+	IF NOT EXISTS (SELECT FROM flowrules._host_problems()) THEN
+		INSERT INTO flowrules._behind (materialization, since)
+		SELECT l.catalog_name, unseen FROM public.live_specs l
+		JOIN public.publication_specs h ON (h.live_spec_id, h.pub_id) = (l.id, l.last_pub_id)
+		WHERE l.spec_type::text = 'materialization' AND h.published_at >= unseen;
+	END IF;
+	PERFORM flowrules._log_operator(NULL, 'resumed', 'resumed flowrules; the next sweep catches up');
 END
 $$;
 COMMENT ON FUNCTION flowrules.resume IS 'Ends a pause; the next sweep() catches up';

@@ -5,66 +5,126 @@ CREATE TABLE IF NOT EXISTS flowrules._resets (
 	journals text,		-- the journal template name, which ends in the generation
 	pub_id macaddr8,	-- of the reset; NULL if flowrules did not see it happen
 	schema_digest text,	-- of the inferred schema that the reset left in the model
-	schema_at timestamptz	-- when the first real schema came
+	schema_at timestamptz,	-- when the first real schema came, or a writer ran again
+	had_writers boolean NOT NULL DEFAULT false,
+	idle boolean NOT NULL DEFAULT false	-- and all of them are disabled
 );
 COMMENT ON TABLE flowrules._resets IS 'Internal: the latest reset of each collection';
 SELECT pg_extension_config_dump('flowrules._resets', '');
 
-CREATE INDEX IF NOT EXISTS _resets_awaiting_schema ON flowrules._resets (collection)
-	WHERE schema_at IS NULL;
-
 CREATE TABLE IF NOT EXISTS flowrules._holds (
 	id bigserial PRIMARY KEY,
-	materialization text NOT NULL,
+	materialization text NOT NULL,	-- for a projection, its collection
 	collection text NOT NULL,
 	resource json NOT NULL,
 	resource_path text[] NOT NULL,
-	kind text NOT NULL CHECK (kind IN ('require', 'exclude')),
+	kind text NOT NULL,
 	field text NOT NULL,
 	spelling json NOT NULL,	-- the field's name as the user wrote it
 	config json,
-	state text NOT NULL CHECK (state IN ('kept', 'held', 'lapsed', 'returning', 'aborted',
-										 'restored', 'disabled', 'superseded', 'released')),
+	state text NOT NULL,
 	dormant boolean NOT NULL,	-- the binding or its task is disabled
 	held_at timestamptz NOT NULL DEFAULT clock_timestamp(),
 	changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
 	closed_at timestamptz,
 	pub_id macaddr8,		-- of the publication that opened it
 	build_id macaddr8,		-- the task's last build when the state was set
-	disabling_draft_id macaddr8,	-- Sweep's latest attempt to disable the binding or task
+	disabling_draft_id macaddr8,	-- these two are only in dumps of 0.1.0: see _convert()
 	disabling_publication_id macaddr8,
-	CHECK ((closed_at IS NULL) = (state IN ('kept', 'held', 'lapsed', 'returning', 'aborted')))
+	returned_pub_id macaddr8,	-- a copy of the model from before this lacks the entry
+	backfill bigint NOT NULL DEFAULT 0,	-- the counter that flowrules set for it
+	rebuilds bigint NOT NULL DEFAULT 0,	-- how often a sweep has asked for its build again
+	followed boolean,	-- closed, and its entry is in the model; NULL until converted
+	in_doubt boolean NOT NULL DEFAULT false,	-- a file may lack the entry by accident
+	open_key text,		-- while it is open, a digest of its task, binding and entry
+	in_use boolean GENERATED ALWAYS AS (closed_at IS NULL OR followed) STORED
 );
 COMMENT ON TABLE flowrules._holds IS 'Internal: the rows behind flowrules.holds';
 
--- Two names together, or one field, can be too long for an index, so such keys are hashed.
-CREATE OR REPLACE FUNCTION flowrules._entry_hash(materialization text, collection text, field text)
-RETURNS bigint
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN hashtextextended(materialization || ' ' || collection || ' ' || field, 0);
-COMMENT ON FUNCTION flowrules._entry_hash IS 'Internal: the key by which an entry''s holds are found';
+-- The key is checked at the end of a statement, in which one hold may close and another open.
+ALTER TABLE flowrules._holds
+	ADD CONSTRAINT _holds_kind_check CHECK (kind IN ('require', 'exclude', 'projection')),
+	ADD CONSTRAINT _holds_state_check CHECK (
+		CASE WHEN closed_at IS NULL
+			 THEN state IN ('kept', 'held', 'lapsed', 'returning', 'aborted', 'disabling')
+			 ELSE state IN ('restored', 'disabled', 'superseded', 'released') END),
+	ADD CONSTRAINT _holds_one_open UNIQUE (open_key) DEFERRABLE;
 
--- These two say "open" in different words, so that a query fits only its own.  Believing that
--- few holds are open, the planner would as soon scan the whole of the other.
+-- Two names together can be too long for an index.
 CREATE INDEX IF NOT EXISTS _holds_by_task ON flowrules._holds (materialization, hashtext(collection))
-	WHERE closed_at IS NULL;
+	WHERE in_use;
 CREATE INDEX IF NOT EXISTS _holds_by_collection ON flowrules._holds (collection)
-	WHERE num_nulls(closed_at) = 1;
-
-CREATE INDEX IF NOT EXISTS _holds_by_entry
-	ON flowrules._holds (flowrules._entry_hash(materialization, collection, field), closed_at);
-CREATE INDEX IF NOT EXISTS _holds_by_draft ON flowrules._holds (disabling_draft_id)
-	WHERE disabling_draft_id IS NOT NULL;
+	WHERE closed_at IS NULL;
 
 COMMENT ON SEQUENCE flowrules._holds_id_seq IS 'Numbers the holds';
 SELECT pg_extension_config_dump('flowrules._holds', '');
 SELECT pg_extension_config_dump('flowrules._holds_id_seq', '');
 
--- The due time is worked out on reading, so that set_grace() applies to open holds too.
+CREATE TABLE IF NOT EXISTS flowrules._tasks (
+	materialization text PRIMARY KEY,
+	returns_since macaddr8,	-- between these publications, only returns changed the model
+	returns_until macaddr8
+);
+COMMENT ON TABLE flowrules._tasks IS 'Internal: what flowrules has to remember of a materialization';
+SELECT pg_extension_config_dump('flowrules._tasks', '');
+
+-- A task may have several rows, so that adding one never waits.
+CREATE TABLE IF NOT EXISTS flowrules._behind (
+	materialization text,
+	id uuid DEFAULT gen_random_uuid(),
+	since timestamptz NOT NULL DEFAULT clock_timestamp(),	-- what came after may have gone unseen
+	PRIMARY KEY (materialization, id)
+);
+COMMENT ON TABLE flowrules._behind IS 'Internal: tasks whose next commit or sweep has to catch up';
+SELECT pg_extension_config_dump('flowrules._behind', '');
+
+CREATE TABLE IF NOT EXISTS flowrules._consents (
+	materialization text PRIMARY KEY,
+	until timestamptz NOT NULL
+);
+COMMENT ON TABLE flowrules._consents IS 'Internal: resets that have been accepted, until used';
+SELECT pg_extension_config_dump('flowrules._consents', '');
+
+CREATE OR REPLACE FUNCTION flowrules.accept_reset(materialization text,
+												  valid_for interval DEFAULT '1 day')
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	IF materialization IS NULL OR valid_for IS NULL THEN
+		RAISE null_value_not_allowed USING MESSAGE = 'materialization and valid_for must not be null';
+	END IF;
+	IF NOT flowrules._is_duration(valid_for) THEN
+		RAISE invalid_parameter_value USING
+			MESSAGE = format('valid_for must be from 0 to 100 years, not "%s"', valid_for),
+			HINT = 'A zero interval withdraws the consent.';
+	END IF;
+
+	DELETE FROM flowrules._consents c WHERE c.materialization = accept_reset.materialization;
+	IF valid_for = '0' THEN
+		PERFORM flowrules._log_operator(materialization, 'consent', 'withdrew the consent to a reset');
+		RETURN;
+	END IF;
+
+	IF NOT EXISTS (SELECT FROM public.live_specs l WHERE l.catalog_name = materialization
+				   AND l.spec_type::text = 'materialization' AND l.spec IS NOT NULL) THEN
+		RAISE undefined_object USING
+			MESSAGE = format('materialization "%s" does not exist', materialization);
+	END IF;
+	INSERT INTO flowrules._consents VALUES (materialization, clock_timestamp() + valid_for);
+	PERFORM flowrules._log_operator(materialization, 'consent', format(
+		'accepted one reset, and its backfill, within the next %s', flowrules._in_words(valid_for)));
+END
+$$;
+COMMENT ON FUNCTION flowrules.accept_reset IS
+	'Lets one reset backfill the bindings of a materialization whose policy is abort';
+
+-- The due time is worked out on reading, so that set_grace() applies to open holds too.  A view
+-- calls functions with its reader's rights, so this cannot use _grace().
 CREATE OR REPLACE VIEW flowrules.holds AS
-SELECT h.materialization, h.resource_path, h.collection, h.kind, h.field, h.config, h.state,
-	   h.held_at,
-	   CASE WHEN h.state = 'held' AND NOT h.dormant AND r.schema_at IS NOT NULL THEN
+SELECT CASE WHEN h.kind <> 'projection' THEN h.materialization END AS materialization,
+	   CASE WHEN h.kind <> 'projection' THEN h.resource_path END AS resource_path,
+	   h.collection, h.kind, h.field, h.config, h.state, h.held_at,
+	   CASE WHEN h.state = 'held' AND NOT h.dormant AND r.schema_at IS NOT NULL AND NOT r.idle THEN
 		   greatest(h.held_at, r.schema_at) + coalesce(
 			   (SELECT s.grace FROM flowrules._settings s
 				WHERE s.grace IS NOT NULL AND starts_with(h.materialization, s.prefix)
@@ -73,31 +133,41 @@ SELECT h.materialization, h.resource_path, h.collection, h.kind, h.field, h.conf
 	   h.id, h.changed_at, h.closed_at, h.pub_id,
 	   CASE
 		   WHEN h.closed_at IS NOT NULL THEN NULL
+		   WHEN h.kind = 'projection' THEN
+			   'The projection stays in the model, and applies when its location returns.'
 		   WHEN h.state = 'kept' THEN
 			   'The exclusion stays in the model, and applies when the field returns.'
 		   WHEN h.state = 'lapsed' THEN 'The entry goes back if the field ever returns.'
 		   WHEN h.state = 'returning' THEN 'The task''s controller builds the entry.'
+		   WHEN h.state = 'disabling' THEN
+			   'The task''s controller builds the model with its binding or the task disabled.'
 		   WHEN h.state = 'aborted' THEN
 			   'The task''s builds fail until the field returns or its owner removes the entry.'
 		   WHEN h.dormant THEN
 			   'The entry goes back with its field. No policy applies while the binding is disabled.'
 		   WHEN r.schema_at IS NULL THEN
 			   'The entry goes back with its field. The clock starts at the first inferred schema.'
-		   WHEN h.disabling_publication_id IS NOT NULL THEN
-			   'A publication disables the binding or the task; a sweep repeats it if it fails.'
+		   WHEN r.idle THEN
+			   'The entry goes back with its field. No policy applies while nothing writes the collection.'
 		   ELSE 'The entry goes back with its field, or else a sweep applies the policy once due.'
 	   END AS next_step
-FROM flowrules._holds h
-LEFT JOIN LATERAL (SELECT schema_at FROM flowrules._resets WHERE collection = h.collection
-				   LIMIT 1) r ON true;	-- LIMIT makes it a lookup, whatever the statistics say
+FROM flowrules._holds h LEFT JOIN flowrules._resets r USING (collection);
 COMMENT ON VIEW flowrules.holds IS
-	'Each require or exclude entry whose field a reset took away, and what became of it';
+	'Each require, exclude or projection whose field a reset took away, and what became of it';
+
+-- The others are open only in case their field comes back some day, and need not stop a removal.
+CREATE OR REPLACE VIEW flowrules._waiting_holds AS
+SELECT h.id FROM flowrules._holds h LEFT JOIN flowrules._resets r USING (collection)
+WHERE h.closed_at IS NULL AND h.state <> 'lapsed'
+  AND (h.state <> 'kept' OR
+	   greatest(h.held_at, r.schema_at) + flowrules._grace(h.materialization) > clock_timestamp());
+COMMENT ON VIEW flowrules._waiting_holds IS 'Internal: the open holds that still wait for something';
 
 CREATE OR REPLACE FUNCTION flowrules.release(materialization text, field text DEFAULT NULL)
 RETURNS integer
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_0_2';
 COMMENT ON FUNCTION flowrules.release IS
-	'Gives up the open holds of a materialization, or of one field; returns how many';
+	'Gives up the open holds of a materialization or collection, or of one field; returns how many';
 
 CREATE OR REPLACE FUNCTION flowrules._give_up_holds()
 RETURNS void

@@ -6,7 +6,7 @@ COMMENT ON FUNCTION flowrules._note_write IS 'Internal: notes a written spec, fo
 
 CREATE OR REPLACE FUNCTION flowrules._note_draft() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_draft_0_2';
-COMMENT ON FUNCTION flowrules._note_draft IS 'Internal: notes an overwritten capture, for Review';
+COMMENT ON FUNCTION flowrules._note_draft IS 'Internal: notes an overwritten spec, for Review';
 
 CREATE OR REPLACE FUNCTION flowrules._prepare() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_0_2';
@@ -19,15 +19,11 @@ COMMENT ON FUNCTION flowrules._end_publication IS
 
 CREATE OR REPLACE FUNCTION flowrules._settle() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_2';
-COMMENT ON FUNCTION flowrules._settle IS 'Internal: opens, returns and closes holds at commit';
-
-CREATE OR REPLACE FUNCTION flowrules._gate() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_gate_0_2';
-COMMENT ON FUNCTION flowrules._gate IS 'Internal: removes autoDiscover from a file source';
+COMMENT ON FUNCTION flowrules._settle IS 'Internal: runs Keep and Settle at commit';
 
 CREATE OR REPLACE FUNCTION flowrules._keep() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_keep_0_2';
-COMMENT ON FUNCTION flowrules._keep IS 'Internal: keeps the bindings that auto-discover dropped';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_2';
+COMMENT ON FUNCTION flowrules._keep IS 'Internal: _settle(), as a trigger in a dump of 0.1.0 calls it';
 
 CREATE OR REPLACE FUNCTION flowrules._review() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_review_0_2';
@@ -35,8 +31,8 @@ COMMENT ON FUNCTION flowrules._review IS
 	'Internal: keeps the bindings that an interactive discover dropped from a draft';
 
 /*
- * There is no BEFORE UPDATE trigger: one would make every update recompute the generated
- * columns, which reads the whole built spec.  BEFORE INSERT sees the agent's upsert.  And only
+ * live_specs has no BEFORE UPDATE trigger: one would make every update recompute the generated
+ * columns, which reads the whole built spec.  And only
  * the agent sets last_build_id, so neither a migration nor an amendment queues a deferred event.
  *
  * The triggers in a commit have no WHEN clause, which every statement would have to compile.
@@ -48,11 +44,9 @@ SELECT name, host_table,
 				 CASE WHEN deferred THEN 'DEFERRABLE INITIALLY DEFERRED' END, 'FOR EACH ROW',
 				 'WHEN (' || condition || ')', 'EXECUTE FUNCTION flowrules.' || call) AS definition
 FROM (VALUES
-	('flowrules_gate', 'live_specs', 'BEFORE INSERT', false, NULL, '_gate()'),
-	('flowrules_note_write', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id, spec', false,
+	('flowrules_hold_gate', 'controller_jobs', 'BEFORE UPDATE OF status', false, NULL, '_hold_gate()'),
+	('flowrules_note_write', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', false,
 	 NULL, '_note_write()'),
-	('flowrules_keep', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', true, NULL,
-	 '_keep()'),
 	('flowrules_settle', 'live_specs', 'AFTER INSERT OR UPDATE OF last_build_id', true, NULL,
 	 '_settle()'),
 	('flowrules_prepare', 'publications', 'AFTER INSERT', false,
@@ -60,7 +54,7 @@ FROM (VALUES
 	('flowrules_end_publication', 'publications', 'AFTER UPDATE OF job_status', false, NULL,
 	 '_end_publication()'),
 	('flowrules_note_draft', 'draft_specs', 'AFTER UPDATE OF spec', false,
-	 $$NEW.spec_type = 'capture'$$, '_note_draft()'),
+	 $$NEW.spec_type IN ('capture', 'collection')$$, '_note_draft()'),
 	('flowrules_review', 'discovers', 'AFTER UPDATE OF job_status', false,
 	 $$OLD.job_status ->> 'type' = 'queued' AND NEW.job_status ->> 'type' = 'success'$$,
 	 '_review()')

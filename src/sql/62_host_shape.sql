@@ -14,17 +14,18 @@ FROM (VALUES
 	('public.publication_specs',
 	 'live_spec_id:macaddr8 pub_id:macaddr8 detail:text published_at:timestamptz spec:json '
 	 'spec_type user_id:uuid'),
-	('public.drafts', 'id:macaddr8 detail:text user_id:uuid'),
+	('public.drafts', 'id:macaddr8 detail:text user_id:uuid updated_at:timestamptz'),
 	('public.draft_specs',
 	 'draft_id:macaddr8 catalog_name:text detail:text spec_type spec:json expect_pub_id:macaddr8 '
-	 'updated_at:timestamptz'),
+	 'created_at:timestamptz'),
 	('public.draft_errors', 'draft_id:macaddr8 scope:text detail:text'),
 	('public.discovers', 'job_status capture_name:text draft_id:macaddr8'),
+	('public.controller_jobs', 'live_spec_id:macaddr8 status:json'),
 	('public.inferred_schemas', 'collection_name:text schema:json'),
-	('public.user_grants', 'user_id:uuid object_role:text'),
-	('public.role_grants', 'subject_role:text object_role:text'),
+	('public.user_grants', 'user_id:uuid object_role:text capability'),
+	('public.role_grants', 'subject_role:text object_role:text capability'),
 	('auth.users', 'id:uuid email'),
-	('internal.tasks', 'task_id:macaddr8')
+	('internal.tasks', 'task_id:macaddr8 inbox_next')
 ) needed (host_table, items), string_to_table(items, ' ') item;
 COMMENT ON VIEW flowrules._host_columns IS
 	'Internal: the columns that flowrules uses, with their base type where it matters';
@@ -69,10 +70,21 @@ BEGIN ATOMIC
 	SELECT format('table %s is closed to the owner of live_specs', host_table)
 	FROM columns WHERE NOT readable GROUP BY host_table
 	UNION ALL
+	SELECT DISTINCT format('table public.%s is partitioned', host_table)
+	FROM flowrules._wanted_triggers JOIN pg_class c ON c.oid = to_regclass('public.' || host_table)
+	WHERE c.relkind = 'p'
+	UNION ALL
+	-- It could fire while a function of flowrules has the rights of the extension's owner.
+	SELECT format('trigger %s on %s can be deferred, and would run with the rights of flowrules',
+				  g.tgname, host_table)
+	FROM tables JOIN pg_trigger g ON g.tgrelid = relation JOIN pg_proc p ON p.oid = g.tgfoid
+	WHERE g.tgdeferrable AND NOT g.tgisinternal AND NOT p.prosecdef
+	  AND p.pronamespace <> to_regnamespace('flowrules')
+	UNION ALL
 	SELECT format('function internal.%s is missing', name)
 	FROM (VALUES ('id_generator', 0), ('send_to_task', 3), ('user_roles', 2)) f (name, arguments)
 	WHERE NOT EXISTS (SELECT FROM pg_proc p
 					  WHERE p.pronamespace = to_regnamespace('internal')
 						AND p.proname = f.name::name AND p.pronargs = f.arguments);
 END;
-COMMENT ON FUNCTION flowrules._host_problems IS 'Internal: what the host lacks';
+COMMENT ON FUNCTION flowrules._host_problems IS 'Internal: what the host lacks, or has that cannot work';

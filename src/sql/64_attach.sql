@@ -4,16 +4,13 @@
  * Everything that wants a table queues behind a waiting lock request.  So wait in short spells,
  * each far below the deadlock timeout, and let the queue drain between them.
  */
-CREATE OR REPLACE FUNCTION flowrules._lock_host(lock_mode text)
+CREATE OR REPLACE FUNCTION flowrules._lock_tables(tables text, lock_mode text)
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
 	own_timeout text := current_setting('lock_timeout');
 	patience interval := coalesce(nullif(own_timeout, '0'), '5s');
 	deadline timestamptz := clock_timestamp() + patience;
-	tables text := (SELECT string_agg(DISTINCT format('public.%I', host_table), ', ')
-					FROM flowrules._triggers
-					WHERE to_regclass(format('public.%I', host_table)) IS NOT NULL);
 BEGIN
 	WHILE tables IS NOT NULL LOOP
 		BEGIN
@@ -33,8 +30,41 @@ BEGIN
 	END LOOP;
 END
 $$;
-COMMENT ON FUNCTION flowrules._lock_host IS
-	'Internal: locks the tables that carry the triggers, without holding up others for long';
+COMMENT ON FUNCTION flowrules._lock_tables IS
+	'Internal: locks a list of tables, without holding up others for long';
+
+CREATE OR REPLACE FUNCTION flowrules._lock_host(lock_mode text)
+RETURNS void
+LANGUAGE sql
+RETURN flowrules._lock_tables(
+	(SELECT string_agg(DISTINCT format('public.%I', host_table), ', ') FROM flowrules._triggers
+	 WHERE to_regclass(format('public.%I', host_table)) IS NOT NULL), lock_mode);
+COMMENT ON FUNCTION flowrules._lock_host IS 'Internal: locks the tables that carry the triggers';
+
+/*
+ * Rows of release 0.1.0 come by an update or with a dump.  It did not follow closed holds.  A
+ * hold whose disabling publication it had queued is disabled by that, or else by the next sweep.
+ */
+CREATE OR REPLACE FUNCTION flowrules._convert()
+RETURNS boolean
+LANGUAGE sql
+BEGIN ATOMIC
+	WITH old AS (
+		SELECT id, state IN ('restored', 'disabled', 'released') AND id = max(id) OVER (
+					   PARTITION BY materialization, collection, resource_path, kind, field) AS followed
+		FROM flowrules._holds WHERE followed IS NULL
+	), converted AS (
+		UPDATE flowrules._holds h
+		SET followed = old.followed,
+			in_doubt = kind = 'require' AND (state = 'returning' OR (state = 'restored' AND old.followed)),
+			state = CASE WHEN state = 'held' AND disabling_publication_id IS NOT NULL
+						 THEN 'disabling' ELSE state END,
+			disabling_draft_id = NULL, disabling_publication_id = NULL
+		FROM old WHERE h.id = old.id RETURNING 1)
+	SELECT EXISTS (TABLE converted);
+END;
+COMMENT ON FUNCTION flowrules._convert IS
+	'Internal: converts the rows of an earlier release; says whether there were any';
 
 CREATE OR REPLACE FUNCTION flowrules._attach()
 RETURNS boolean
@@ -42,6 +72,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
 	problems text := (SELECT string_agg(problem, '; ' ORDER BY problem COLLATE "C")
 					  FROM flowrules._host_problems() problem);
+	converted boolean := flowrules._convert();
 	t record;
 BEGIN
 	IF problems IS NOT NULL THEN
@@ -49,7 +80,7 @@ BEGIN
 			MESSAGE = format('flowrules cannot attach to this database: %s', problems);
 	END IF;
 	IF NOT EXISTS (SELECT FROM flowrules._triggers WHERE state <> 'attached') THEN
-		RETURN false;
+		RETURN converted;
 	END IF;
 
 	-- Only dropping a trigger has to keep readers out.
@@ -67,6 +98,7 @@ BEGIN
 			EXECUTE format('ALTER TABLE public.%I ENABLE TRIGGER %I', t.host_table, t.name);
 		END IF;
 	END LOOP;
+	INSERT INTO flowrules._sweeps VALUES (clock_timestamp(), true);
 	RETURN true;
 END
 $$;
@@ -85,21 +117,21 @@ $$;
 COMMENT ON FUNCTION flowrules.attach IS
 	'Checks the host''s shape, and adds or renews the triggers';
 
-CREATE OR REPLACE FUNCTION flowrules._check_no_open_holds()
+CREATE OR REPLACE FUNCTION flowrules._check_no_waiting_holds()
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-	open_holds bigint := (SELECT count(*) FROM flowrules._holds WHERE closed_at IS NULL);
+	waiting bigint := (SELECT count(*) FROM flowrules._waiting_holds);
 BEGIN
-	IF open_holds > 0 THEN
+	IF waiting > 0 THEN
 		RAISE object_in_use USING
 			MESSAGE = 'cannot detach flowrules while holds are open',
-			DETAIL = format('Open holds: %s.', open_holds),
+			DETAIL = format('Holds that still wait for something: %s.', waiting),
 			HINT = 'Wait for them to close, or use detach(force => true) to put their entries back.';
 	END IF;
 END
 $$;
-COMMENT ON FUNCTION flowrules._check_no_open_holds IS 'Internal: refuses while a hold is open';
+COMMENT ON FUNCTION flowrules._check_no_waiting_holds IS 'Internal: refuses while a hold waits';
 
 CREATE OR REPLACE FUNCTION flowrules.detach(force boolean DEFAULT false)
 RETURNS void
@@ -113,15 +145,16 @@ BEGIN
 			MESSAGE = 'flowrules.detach() must run at isolation level READ COMMITTED';
 	END IF;
 	IF force IS NOT TRUE THEN
-		PERFORM flowrules._check_no_open_holds();
+		PERFORM flowrules._check_no_waiting_holds();
 	END IF;
 
 	PERFORM flowrules._lock_host('ACCESS EXCLUSIVE');
 	PERFORM flowrules._give_up_lifts();
-	IF force THEN
-		PERFORM flowrules._give_up_holds();
+	IF force IS NOT TRUE THEN
+		PERFORM flowrules._check_no_waiting_holds();
 	END IF;
-	PERFORM flowrules._check_no_open_holds();
+	PERFORM flowrules._give_up_holds();
+	PERFORM flowrules._release_gates();
 
 	FOR attached IN SELECT * FROM flowrules._triggers WHERE state <> 'missing' LOOP
 		EXECUTE format('DROP TRIGGER %I ON public.%I', attached.name, attached.host_table);
@@ -132,4 +165,4 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION flowrules.detach IS
-	'Removes the triggers; refuses while holds are open, unless forced to put their entries back';
+	'Removes the triggers; refuses while holds wait, unless forced to put their entries back';

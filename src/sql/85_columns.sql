@@ -1,13 +1,14 @@
 -- What the columns of the public tables and views mean, for psql's \d+.
 
-COMMENT ON COLUMN flowrules.holds.materialization IS 'The task that had the entry';
+COMMENT ON COLUMN flowrules.holds.materialization IS 'The task that had the entry; NULL for a projection';
 COMMENT ON COLUMN flowrules.holds.resource_path IS 'Its binding';
 COMMENT ON COLUMN flowrules.holds.collection IS 'The collection that the binding reads';
-COMMENT ON COLUMN flowrules.holds.kind IS 'require or exclude';
+COMMENT ON COLUMN flowrules.holds.kind IS 'require, exclude or projection';
 COMMENT ON COLUMN flowrules.holds.field IS 'The field that the entry names';
 COMMENT ON COLUMN flowrules.holds.config IS 'The settings of a requirement, byte for byte';
 COMMENT ON COLUMN flowrules.holds.state IS
-	'Open: kept, held, lapsed, returning, aborted. Closed: restored, disabled, superseded, released';
+	'Open: kept, held, lapsed, returning, aborted, disabling. '
+	'Closed: restored, disabled, superseded, released';
 COMMENT ON COLUMN flowrules.holds.held_at IS 'When the hold was opened';
 COMMENT ON COLUMN flowrules.holds.due_at IS 'When the policy applies; NULL while no clock runs';
 COMMENT ON COLUMN flowrules.holds.id IS 'Matches events.hold_id';

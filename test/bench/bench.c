@@ -10,8 +10,7 @@
 #include "storage/fd.h"
 #include "utils/builtins.h"
 
-#include "model/collection.h"
-#include "model/revision.h"
+#include "model/model.h"
 
 PG_MODULE_MAGIC;
 
@@ -24,22 +23,20 @@ PG_FUNCTION_INFO_V1(bench_peak);
 Datum
 bench_lift(PG_FUNCTION_ARGS)
 {
-	Task *model = task_read(TASK_MATERIALIZATION, PG_GETARG_TEXT_PP(0));
+	TaskModel *model = task_read(TASK_MATERIALIZATION, PG_GETARG_TEXT_PP(0));
 	const char *collection = text_to_cstring(PG_GETARG_TEXT_PP(1));
 	const char *field = text_to_cstring(PG_GETARG_TEXT_PP(2));
 	Revision *revision = revision_begin(model);
-	ListCell *cell;
 
-	foreach(cell, model->bindings)
+	foreach_in(Binding, binding, model->bindings)
 	{
-		Binding *binding = lfirst(cell);
 		const Entry *entry;
 
 		if (span_string_is(binding->collection, collection) &&
 			(entry = binding_entry(binding, ENTRY_REQUIRE, field)) != NULL)
 			revision_lift(revision, binding, entry);
 	}
-	PG_RETURN_TEXT_P(revision_finish(revision, NULL));
+	PG_RETURN_TEXT_P(revision_finish(revision));
 }
 
 Datum

@@ -18,3 +18,11 @@ SELECT compare_commits('Commit: touch of a capture', 2000,
 SELECT run_in_both($$SELECT story.infer('acme/small/c1', '{f2}')$$);
 SELECT compare_commits('Commit: new inferred schema', 2000,
 					   $$agent.load_controller('acme/small/c1')$$);
+
+SELECT compare('Controller: status of a reader', 1.05, 2000,
+			   $$CALL bench.end_run('acme/small/warehouse')$$);
+
+SELECT run_in_both($$SELECT story.given('acme/small/source', story.capture('source-postgres',
+	ARRAY[story.writes('acme/small/c1')], auto_discover => '{}'))$$);
+SELECT compare('Controller: status of a capture', 1.05, 2000,
+			   $$CALL bench.end_run('acme/small/source')$$);

@@ -8,12 +8,14 @@ CREATE TABLE results (
 	baseline double precision,
 	measured double precision,
 	unit text,
-	goal numeric	-- the highest ratio that meets it
+	goal numeric,	-- the highest ratio that meets it
+	most numeric	-- or else the highest measure
 );
 
 CREATE VIEW report AS
 SELECT work, round(baseline::numeric, 3) AS baseline, round(measured::numeric, 3) AS measured, unit,
-	   round(ratio, 3) AS ratio, goal AS "at most", CASE WHEN ratio <= goal THEN 'yes' ELSE 'NO' END AS met
+	   round(ratio, 3) AS ratio, coalesce(goal::text, most || ' ' || unit) AS "at most",
+	   CASE coalesce(ratio <= goal, measured <= most) WHEN true THEN 'yes' WHEN false THEN 'NO' END AS met
 FROM results, LATERAL (SELECT (measured / baseline)::numeric AS ratio) r
 ORDER BY position;
 

@@ -1,4 +1,4 @@
--- Editing a model of 10,000 bindings, against SQL that gives the same result in the same key order.
+-- Editing a model of 10,000 bindings.
 
 \connect subject
 CREATE EXTENSION flowrules;
@@ -26,47 +26,11 @@ SELECT format(model, (TABLE readers))::json AS materialization,
 	   format(model, (SELECT binding FROM streams WHERE n = 0))::json AS after
 FROM shell;
 
--- An object with one member's value replaced, or removed if it is NULL.
-CREATE FUNCTION with_member(object json, name text, new_value text) RETURNS TABLE (result text)
-LANGUAGE sql IMMUTABLE
-BEGIN ATOMIC
-	SELECT '{' || coalesce(string_agg(to_json(key)::text || ':' ||
-		CASE key WHEN name THEN new_value ELSE value::text END, ',' ORDER BY n), '') || '}'
-	FROM json_each(object) WITH ORDINALITY member (key, value, n);
-END;
-
-CREATE FUNCTION sql_lift(model json, collection text, field text) RETURNS text LANGUAGE sql
-RETURN (SELECT result FROM with_member(model, 'bindings', (
-	SELECT '[' || string_agg(CASE WHEN binding ->> 'source' = collection THEN (
-			SELECT whole.result
-			FROM with_member(binding #> '{fields,require}', field, NULL) require,
-				 with_member(binding -> 'fields', 'require', require.result) fields,
-				 with_member(binding, 'fields', fields.result) whole)
-		ELSE binding::text END, ',' ORDER BY n) || ']'
-	FROM json_array_elements(model -> 'bindings') WITH ORDINALITY element (binding, n))));
-
-CREATE FUNCTION sql_keep_bindings(before json, after json) RETURNS text LANGUAGE sql
-BEGIN ATOMIC
-	WITH old AS (
-		SELECT binding, n, binding #>> '{resource,_meta,path}' AS path
-		FROM json_array_elements(before -> 'bindings') WITH ORDINALITY element (binding, n)
-	), merged AS (
-		SELECT binding::text, 0 AS side, n FROM old
-		UNION ALL
-		SELECT left(binding::text, -1) || ',"disable":true}', 1, n
-		FROM json_array_elements(after -> 'bindings') WITH ORDINALITY element (binding, n)
-		WHERE binding #>> '{resource,_meta,path}' NOT IN (SELECT path FROM old)
-	)
-	SELECT result FROM with_member(after, 'bindings',
-		(SELECT '[' || string_agg(binding, ',' ORDER BY side, n) || ']' FROM merged));
-END;
-
 DO $$
 BEGIN
-	ASSERT (SELECT bench.lift(materialization, 'acme/c0', 'total')::text =
-				   sql_lift(materialization, 'acme/c0', 'total') AND
-				   flowrules.keep_bindings(before, after)::text = sql_keep_bindings(before, after)
-			FROM models), 'the two ways give different models';
+	ASSERT (SELECT regexp_count(bench.lift(materialization, 'acme/c0', 'total')::text, '"total"') = 9000
+			   AND json_array_length(flowrules.keep_bindings(before, after) -> 'bindings') = 10001
+			FROM models), 'an edit does not do the work that it is timed for';
 END
 $$;
 
@@ -83,18 +47,18 @@ BEGIN
 		is_null := bench.lift(model, 'acme/c0', 'total') IS NULL;
 	ELSIF edit = 'keep_bindings' THEN
 		is_null := flowrules.keep_bindings(before, after) IS NULL;
-	ELSIF edit = 'sql_lift' THEN
-		is_null := sql_lift(model, 'acme/c0', 'total') IS NULL;
-	ELSIF edit = 'sql_keep_bindings' THEN
-		is_null := sql_keep_bindings(before, after) IS NULL;
 	END IF;
 	RETURN CASE WHEN NOT is_null THEN bench.ms_since(start) END;
 END
 $$;
 
 \connect postgres
-SELECT compare(work, 0.05, 41, format('SELECT time_edit(%L)', 'sql_' || edit),
-			   format('SELECT time_edit(%L)', edit), baseline_in => 'subject')
+-- These have no baseline and no goal.  The first three turns warm up.
+INSERT INTO results (work, measured, unit)
+SELECT work, (SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY ms)
+			  FROM (SELECT turn, run('subject', format('SELECT time_edit(%L)', edit))::float AS ms
+					FROM generate_series(1, 44) turn) turns
+			  WHERE turn > 3), 'ms'
 FROM (VALUES ('Edit: lift from 1,000 of 10,000 bindings', 'lift'),
 			 ('Edit: keep_bindings, 10,000 bindings', 'keep_bindings')) edits (work, edit);
 

@@ -24,6 +24,30 @@ BEGIN
 END
 $$;
 
+CREATE PROCEDURE bench.time_commit(statement text, INOUT ms double precision DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+	start timestamptz := clock_timestamp();
+BEGIN
+	EXECUTE statement;
+	COMMIT;
+	ms := bench.ms_since(start);
+END
+$$;
+
+CREATE PROCEDURE bench.time_rollback(statement text, INOUT ms double precision DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+BEGIN
+	ms := bench.time(statement || '; SET CONSTRAINTS ALL IMMEDIATE');
+	ROLLBACK;
+END
+$$;
+
+-- The backend's peak in MB, less the shared buffers and the files that it has mapped by now.
+CREATE FUNCTION bench.private_peak() RETURNS double precision
+RETURN (SELECT sum(CASE part[1] WHEN 'VmHWM' THEN 1 ELSE -1 END * part[2]::bigint) / 1024.0
+		FROM regexp_matches(pg_read_file('/proc/self/status'), '(VmHWM|RssShmem|RssFile):\s*(\d+)', 'g') part);
+
 /*
  * A dataflow under "prefix": collections c1, c2 and so on, each with inferred fields f1, f2 and so
  * on, all of which one materialization requires; and more bindings, of another collection.
@@ -82,6 +106,29 @@ BEGIN
 	SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
 	start := clock_timestamp();
 	PERFORM agent.write(of_build);
+	COMMIT;
+	ms := bench.ms_since(start);
+END
+$$;
+
+-- The end of a controller's run, as the agent writes it: the whole status, with a new time in it.
+CREATE PROCEDURE bench.end_run(name text, INOUT ms double precision DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+	spec_id macaddr8 := (agent.live(name)).id;
+	written json := story.status(name)::jsonb || jsonb_build_object('publications', jsonb_build_object(
+		'history', (SELECT jsonb_agg(jsonb_build_object(
+						'id', md5(n::text), 'created', now(), 'completed', now(),
+						'detail', 'in response to a change in dependencies',
+						'result', '{"type": "success"}'::jsonb))
+					FROM generate_series(1, 5) n)));
+	start timestamptz;
+BEGIN
+	COMMIT;
+	start := clock_timestamp();
+	INSERT INTO controller_jobs (live_spec_id, status) VALUES (spec_id, written)
+	ON CONFLICT (live_spec_id) DO UPDATE
+	SET status = written, failures = 0, error = NULL, updated_at = now();
 	COMMIT;
 	ms := bench.ms_since(start);
 END

@@ -14,6 +14,12 @@
 \set flowrules on
 \ir reset.sql
 
+\set title 'A reset under a materialization whose policy is abort'
+\set flowrules off
+\ir abort.sql
+\set flowrules on
+\ir abort.sql
+
 \set title 'Auto-discover and the hand-written bindings of a file source'
 \set flowrules off
 \ir file_source.sql

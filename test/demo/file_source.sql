@@ -15,14 +15,17 @@ CREATE FUNCTION demo.running(capture text) RETURNS text[] LANGUAGE sql
 RETURN ARRAY(SELECT resource FROM story.running WHERE task = capture);
 
 CREATE FUNCTION demo.auto_discover(capture text) RETURNS text[] LANGUAGE sql
-RETURN ARRAY[coalesce(story.get(story.live(capture), '{autoDiscover}')::jsonb::text, 'off')];
+RETURN ARRAY[story.get(story.live(capture), '{autoDiscover}')::jsonb::text,
+             'every ' || coalesce(story.status(capture) #>> '{auto_discover,interval}', '2 hours')];
 
 CREATE FUNCTION demo.three_turns(capture text) RETURNS text[] LANGUAGE sql
-RETURN ARRAY(SELECT string_agg(story.auto_discover(capture), ', ') FROM generate_series(1, 3));
+RETURN ARRAY(SELECT string_agg(story.auto_discover_if_due(capture, '3 hours'), ', ')
+             FROM generate_series(1, 3));
 
 \set both '{bucket/a=x/,bucket/a=y/}'
 \set root '{bucket/ (disabled)}'
-\set on '{"%addNewBindings%false%"}'
+\set on '{"%addNewBindings%false%", every 2 hours}'
+\set paused '{"%addNewBindings%false%", every 10years}'
 \set once '{"success, nothing to publish, nothing to publish"}'
 
 \echo '\n1. The capture acme/old-s3 binds two prefixes of a bucket, and not its root.'
@@ -37,17 +40,18 @@ SELECT demo.check('autoDiscover', demo.auto_discover('acme/old-s3'), :'on');
 \echo '\n2. The user publishes the same model as acme/new-s3.'
 SELECT demo.publish_s3('acme/new-s3') \g /dev/null
 SELECT demo.check('bindings that run', demo.running('acme/new-s3'), :'both');
-SELECT demo.check('autoDiscover', demo.auto_discover('acme/new-s3'), stock => :'on', flowrules => '{off}');
+SELECT demo.check('autoDiscover', demo.auto_discover('acme/new-s3'), stock => :'on', flowrules => :'paused');
 
 \echo '\n3. Auto-discover gets three turns at acme/new-s3. S3 discovers nothing but the root.'
 SELECT demo.check('turns', demo.three_turns('acme/new-s3'),
-    stock => :'once', flowrules => '{"nothing to publish, nothing to publish, nothing to publish"}');
+    stock => :'once', flowrules => '{"not due, not due, not due"}');
 SELECT story.rest() \g /dev/null
 SELECT demo.check('bindings in the model', demo.model('acme/new-s3'), stock => :'root', flowrules => :'both');
 SELECT demo.check('bindings that run', demo.running('acme/new-s3'), stock => '{none}', flowrules => :'both');
 
 \echo '\n4. It gets three turns at acme/old-s3, which nobody has published since step 1.'
-SELECT demo.check('turns', demo.three_turns('acme/old-s3'), :'once');
+SELECT demo.check('turns', demo.three_turns('acme/old-s3'),
+    stock => :'once', flowrules => '{"success, not due, not due"}');
 SELECT story.rest() \g /dev/null
 SELECT demo.check('bindings in the model', demo.model('acme/old-s3'),
     stock => :'root', flowrules => :'both'::text[] || :'root'::text[]);

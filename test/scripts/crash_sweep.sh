@@ -19,12 +19,11 @@ assert_sql 'the one after has nothing to do' '' "$sweep"
 assert_sql 'specs and holds agree' "$(both "$entry|f|total aborted, tax_id kept")" "$orders"
 
 sql "CALL race.two_due('disableBinding')"
-crash_at 'a sweep that publishes' flowrules.events %acme/warehouse% "$sweep"
-assert_sql 'it has queued nothing' '' 'SELECT agent.run_publications()'
-assert_sql 'the next sweep queues two publications' "$(both disabling)" "$sweep"
+crash_at 'a sweep that disables' flowrules.events %acme/warehouse% "$sweep"
+assert_sql 'the next sweep disables both' "$(both disabling)" "$sweep"
 
 server kill
 server start
 assert_sql 'they outlive a crash, and are not repeated' '' "$sweep"
-assert_sql 'both succeed' $'success\nsuccess' 'SELECT agent.run_publications()'
+sql 'CALL race.rest()'
 assert_sql 'specs and holds agree' "$(both "$entry|t|total disabled, tax_id kept")" "$orders"

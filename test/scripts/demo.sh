@@ -5,7 +5,7 @@ source test/tools/assert.sh
 
 output=$(psql --file test/demo/demo.sql 2>&1) || fail "not ok: the demo fails" "$output"
 assert_equal "the demo reaches its end" "Every outcome was as expected." "$(tail -n 1 <<<"$output")"
-assert_equal "each story is told twice" "STOCK FLOWRULES STOCK FLOWRULES" \
+assert_equal "each story is told twice" "STOCK FLOWRULES STOCK FLOWRULES STOCK FLOWRULES" \
 	"$(grep -oE '(STOCK|FLOWRULES)$' <<<"$output" | xargs)"
 assert_equal "no line is over 100 columns" "" "$(grep -E '.{101}' <<<"$output")"
 

@@ -26,6 +26,7 @@ restore() {
 }
 
 seed
+run --file test/scripts/upgrade/seed_newer.sql >/dev/null
 remember_rows
 assert_equal 'all but what the install script fills is dumped, and has a row to compare' \
 	"$(sql "SELECT oid::regclass FROM pg_class

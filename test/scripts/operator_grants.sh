@@ -9,7 +9,7 @@ psql --quiet --set ON_ERROR_STOP=1 --file test/flow/stock.sql --command 'CREATE 
 	--command "SELECT story.file_source('acme'), story.draft_reset('acme/orders')" \
 	--file test/flow/scenes/operator_tasks.sql
 export PGDATABASE=regress_stock
-sql "$(sql_blocks docs/operations.md 'CREATE ROLE')"
+sql "$(sql_blocks docs/operations.md 'CREATE ROLE flowrules_support')"
 
 support="'flowrules_support'" operator="'flowrules_operator'"
 assert_sql 'support can do its tasks' '' "SELECT * FROM failures($support, $support)"

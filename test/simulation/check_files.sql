@@ -20,12 +20,19 @@ BEGIN
 END
 $$;
 
+-- A lone root may be gated or not, by whether it has had its auto-discover.
 CREATE FUNCTION simulation.check_gated(capture text, model json) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+    by_hand boolean := EXISTS (SELECT FROM unnest(simulation.streams_of(model)) stream
+                               WHERE stream NOT LIKE 'bucket/ %');
+    enforced boolean := (simulation.tenant_of(capture)).file_sources = 'enforce';
+    gated boolean := story.status(capture) #> '{auto_discover,interval}' IS NOT NULL;
 BEGIN
-    IF model -> 'autoDiscover' IS NOT NULL
-       AND (simulation.tenant_of(capture)).file_sources = 'enforce' THEN
-        PERFORM simulation.fail('P5', 'a file source still has autoDiscover', capture);
+    IF by_hand AND enforced AND NOT gated AND model -> 'autoDiscover' IS NOT NULL THEN
+        PERFORM simulation.fail('P5', 'hand-written bindings are open to auto-discover', capture);
+    ELSIF gated AND NOT enforced AND simulation.streams_of(model) = '{}' THEN
+        PERFORM simulation.fail('P11', 'auto-discover is paused in spite of the mode', capture);
     END IF;
 END
 $$;
@@ -58,7 +65,6 @@ DECLARE
     basis json := coalesce(as_built, live.old_model);
     wanted text[] := (SELECT streams FROM simulation.file_sources WHERE name = live.name);
     stored text[] := simulation.streams_of(live.spec);
-    gated boolean := basis -> 'autoDiscover' IS NOT NULL AND live.spec -> 'autoDiscover' IS NULL;
     kept boolean := stored <> simulation.streams_of(basis);
 BEGIN
     -- The agent raises a lowered counter again.
@@ -80,17 +86,12 @@ BEGIN
     PERFORM simulation.check_gated(live.name, live.spec),
             simulation.check_running_streams(live, stored);
 
-    IF (live.spec -> 'endpoint')::text <> (basis -> 'endpoint')::text THEN
-        PERFORM simulation.fail('P6', 'the endpoint of a file source changed');
-    ELSIF gated AND (simulation.tenant_of(live.name)).file_sources <> 'enforce' THEN
-        PERFORM simulation.fail('P7', 'autoDiscover was removed in spite of the mode');
-    ELSIF gated AND live.name || ' gated' <> ALL (step.events)
-          AND (live.name = ANY (step.submitted)
-               OR live.old_model::json -> 'autoDiscover' IS NOT NULL)
-          OR kept AND live.name || ' bindings_kept' <> ALL (step.events) THEN
+    IF agent.put(live.spec, '{bindings}', '[]')::text <> agent.put(basis, '{bindings}', '[]')::text THEN
+        PERFORM simulation.fail('P6', 'a file source changed outside its bindings');
+    ELSIF kept AND live.name || ' bindings_kept' <> ALL (step.events) THEN
         PERFORM simulation.fail('P9', 'a file source was edited without an event');
     END IF;
     PERFORM simulation.check_history(
-        live, (gated OR kept) AND live.spec::jsonb <> live.old_model::jsonb);
+        live, kept AND live.spec::jsonb <> live.old_model::jsonb);
 END
 $$;

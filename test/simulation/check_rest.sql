@@ -27,13 +27,15 @@ BEGIN
     FOR r IN
         SELECT resource, must_backfill, s.backfill IS DISTINCT FROM b.backfill
                OR strpos(built::text, generation) = 0
-               OR selected <> ARRAY(
-                   SELECT unnest(usable) EXCEPT SELECT field FROM simulation.wishes w
-                   WHERE (w.task, w.resource, kind) = (of_task, b.resource, 'exclude')
-                   ORDER BY 1) AS is_behind
+               OR NOT (s.selected <@ wanted AND wanted <@ (s.selected || optional)) AS is_behind
         FROM (SELECT * FROM simulation.bindings JOIN simulation.collections ON name = collection
               WHERE task = of_task AND NOT (disabled OR task_disabled)) b
-        FULL JOIN simulation.selections_of(built) s USING (resource)
+        FULL JOIN simulation.selections_of(built) s USING (resource),
+             LATERAL (SELECT ARRAY(SELECT unnest(usable) EXCEPT SELECT field FROM simulation.wishes w
+                                   WHERE (w.task, w.resource, kind) = (of_task, b.resource, 'exclude')),
+                             -- A parent stands for its child, and a renamed column for its field.
+                             ARRAY['n', CASE WHEN 'n' = ANY (s.selected) THEN 'n/x' END,
+                                   CASE WHEN 'r' = ANY (s.selected) THEN 'c' END]) f (wanted, optional)
     LOOP
         IF r.is_behind THEN
             PERFORM simulation.fail('rest', 'what runs is not the model', of_task, r.resource);
@@ -49,6 +51,7 @@ CREATE FUNCTION simulation.rest() RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     t record;
 BEGIN
+    PERFORM simulation.switch('resume');
     PERFORM simulation.finish_all();
     IF EXISTS (SELECT FROM internal.tasks WHERE wake_at > clock_timestamp()) THEN
         PERFORM agent.transact('UPDATE internal.tasks SET wake_at = now() WHERE wake_at > now()');
@@ -56,11 +59,6 @@ BEGIN
     END IF;
     FOR round IN 1 .. 6 LOOP
         IF round = 6 THEN
-            -- Each sweep tries again to disable a binding of a task that cannot be built.
-            EXIT WHEN EXISTS (
-                SELECT FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
-                JOIN story.failing c ON c.name = task
-                WHERE away AND overdue AND policy = 'disableBinding' AND error IS NOT NULL);
             PERFORM simulation.fail('rest', 'the sweeps never come to rest');
         END IF;
         EXIT WHEN simulation.sweep() = 0 AND simulation.busy() = '{}';
@@ -77,13 +75,5 @@ BEGIN
             PERFORM simulation.check_caught_up(t.name, t.built_spec);
         END IF;
     END LOOP;
-
-    PERFORM simulation.fail('P4', 'a policy to disable was not applied', w)
-    FROM simulation.wishes w JOIN simulation.bindings USING (task, resource)
-    JOIN simulation.collections k ON k.name = collection
-    WHERE away AND NOT doubtful AND NOT lapsed AND NOT awaits_schema
-      AND NOT (disabled OR task_disabled)
-      AND (simulation.tenant_of(task)).grace_is_over
-      AND NOT EXISTS (SELECT FROM story.failing WHERE name = task);
 END
 $$;

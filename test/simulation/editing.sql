@@ -10,17 +10,34 @@ DECLARE
     type catalog_spec_type := coalesce(live.spec_type, 'materialization');
     file json := live.spec;
 BEGIN
-    IF file IS NULL AND simulation.short_name(of_spec) NOT IN ('warehouse', 'mirror') THEN
+    IF file IS NULL AND simulation.short_name(of_spec) NOT IN ('warehouse', 'annex', 'mirror') THEN
         RETURN;
     ELSIF file IS NULL OR origin = 'git' AND type = 'materialization' THEN
         file := simulation.task_file(of_spec);
     ELSIF origin = 'git' AND type = 'collection' THEN
-        file := simulation.collection_file(simulation.key_of(file), simulation.declared_in(file));
+        file := simulation.collection_file(simulation.key_of(file), simulation.declared_in(file),
+                                           (SELECT alias FROM simulation.collections WHERE name = of_spec));
     END IF;
 
     INSERT INTO simulation.copies (draft, name, spec_type, from_git, expect_pub_id, original, model)
     VALUES (to_draft, of_spec, type, origin = 'git' OR live.spec IS NULL,
             CASE origin WHEN 'dashboard' THEN live.last_pub_id END, file, file)
+    ON CONFLICT DO NOTHING;
+END
+$$;
+
+-- Drafts a task under the name of its twin, which must be free. Deleting the task in the same
+-- draft makes that a rename.
+CREATE FUNCTION simulation.clone(to_draft text, task text, origin text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    twin text := CASE task WHEN 'acme/annex' THEN 'acme/warehouse' ELSE 'acme/annex' END;
+BEGIN
+    INSERT INTO simulation.copies (draft, name, spec_type, from_git, original, model)
+    SELECT to_draft, twin, 'materialization', origin = 'git', file, file
+    FROM (SELECT CASE origin WHEN 'git' THEN simulation.task_file(task) ELSE story.live(task) END)
+         f (file)
+    WHERE story.live(task) IS NOT NULL AND story.live(twin) IS NULL
     ON CONFLICT DO NOTHING;
 END
 $$;
@@ -55,6 +72,7 @@ BEGIN
         WHEN 'policy' THEN agent.put(binding, '{onIncompatibleSchemaChange}', to_json(what))
         WHEN 'backfill' THEN
             agent.put(binding, '{backfill}', to_json(agent.backfill_of(binding) + 1))
+        WHEN 'lower' THEN agent.put(binding, '{backfill}', NULL)
         WHEN 'repoint' THEN agent.put(binding, '{source}', to_json(simulation.full_name(what)))
         WHEN 'unbind' THEN NULL
     END;
@@ -74,7 +92,10 @@ BEGIN
     WHEN 'unreset' THEN RETURN agent.put(model, '{reset}', NULL);
     WHEN 'declare', 'undeclare' THEN
         RETURN agent.put(model, ARRAY['writeSchema', 'properties', part],
-                         CASE verb WHEN 'declare' THEN '{"type":"string"}'::json END);
+                         CASE verb WHEN 'declare'
+                         THEN simulation.properties(ARRAY[part], false)::json -> part END);
+    WHEN 'alias' THEN RETURN agent.put(model, '{projections,r}', '"/c"');
+    WHEN 'unalias' THEN RETURN agent.put(model, '{projections}', NULL);
     WHEN 'delete' THEN RETURN NULL;
     WHEN 'stop', 'start' THEN RETURN agent.put(model, '{shards,disable}', to_json(verb = 'stop'));
     WHEN 'rotate' THEN
@@ -105,7 +126,9 @@ BEGIN
         PERFORM simulation.copy(in_draft, spec, 'dashboard');
     END IF;
     UPDATE simulation.copies
-    SET model = simulation.edited(model, verb, details[1], details[2], details[3])
+    SET model = simulation.edited(model, verb, details[1], details[2], details[3]),
+        hidden = ARRAY(SELECT h FROM unnest(hidden) h WHERE NOT (resource = details[1] AND (
+            verb IN ('unbind', 'repoint') OR verb IN ('require', 'exclude') AND field = details[2])) IS TRUE)
     WHERE draft = in_draft AND name = spec AND model IS NOT NULL;
 END
 $$;
@@ -116,8 +139,8 @@ DECLARE
     to_draft macaddr8 := (SELECT id FROM simulation.drafts WHERE draft = label);
     changed simulation.copies[];
 BEGIN
-    SELECT array_agg((draft, name, spec_type, from_git, expect_pub_id, NULL, model, is_sent, sent)
-                     ::simulation.copies ORDER BY name)
+    SELECT array_agg((draft, name, spec_type, from_git, expect_pub_id, NULL, model, true, model,
+                      own, hidden)::simulation.copies ORDER BY name)
     INTO changed FROM simulation.copies
     WHERE draft = label AND (NOT is_sent OR sent::text IS DISTINCT FROM model::text);
 
@@ -126,13 +149,30 @@ BEGIN
             'SELECT simulation.write_draft(%L, %L)', to_draft, changed));
         INSERT INTO simulation.drafts VALUES (label, to_draft) ON CONFLICT DO NOTHING;
         UPDATE simulation.copies SET is_sent = true, sent = model WHERE draft = label;
-        UPDATE simulation.jobs SET raced = true, rewrites = rewrites || changed
+        UPDATE simulation.jobs
+        SET raced = true, rewritten = true,
+            rewrites = rewrites || CASE WHEN stage <> 'queued' THEN changed END
         WHERE publication IN (SELECT id FROM publications WHERE draft_id = to_draft);
         IF FOUND THEN
-            UPDATE simulation.drafts SET rewrites = rewrites || changed WHERE draft = label;
+            UPDATE simulation.drafts SET rewritten = true WHERE draft = label;
         END IF;
     END IF;
     RETURN to_draft;
+END
+$$;
+
+-- The entries that a draft lacks, of the user's own models or else of the live ones.
+CREATE FUNCTION simulation.lifted_from(label text) RETURNS simulation.entry[]
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (catalog_name, e.resource, e.field, e.kind, e.config)::simulation.entry
+        FROM simulation.drafts d JOIN draft_specs s ON draft_id = d.id
+        LEFT JOIN simulation.copies c ON (c.draft, c.name) = (label, catalog_name) AND is_sent,
+             LATERAL (SELECT * FROM simulation.entries_of(coalesce(sent, story.live(catalog_name)))
+                      EXCEPT SELECT * FROM simulation.entries_of(spec)) e
+        WHERE d.draft = label AND s.spec_type = 'materialization' AND spec IS NOT NULL
+          AND spec::text IS DISTINCT FROM sent::text);
 END
 $$;
 
@@ -141,6 +181,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     draft_id macaddr8 := simulation.send(label);
     queued macaddr8;
+    d simulation.drafts;
 BEGIN
     IF draft_id IS NULL THEN
         RETURN;
@@ -148,20 +189,66 @@ BEGIN
     BEGIN
         queued := story.as_user(simulation.owner_of(label), format(
             'SELECT simulation.write_publication(%L, %L)', draft_id, is_test));
-        INSERT INTO simulation.jobs (actor, publication, stage, dry_run, raced, rewrites, in_force)
-        SELECT label, queued, 'queued', is_test, rewrites IS NOT NULL, rewrites,
-               ARRAY(SELECT w FROM simulation.wishes w WHERE NOT away)
-        FROM simulation.drafts WHERE draft = label;
-    EXCEPTION WHEN check_violation THEN
+        UPDATE simulation.drafts
+        SET lifted = ARRAY(SELECT DISTINCT unnest(lifted || simulation.lifted_from(label)))
+        WHERE draft = label RETURNING * INTO d;
+        INSERT INTO simulation.jobs (actor, publication, stage, dry_run, rewritten, raced)
+        VALUES (label, queued, 'queued', is_test, d.rewritten, NOT simulation.extension_is('watching'));
+        UPDATE simulation.jobs SET lifted = d.lifted WHERE actor = label AND NOT orphaned;
+    EXCEPTION WHEN check_violation OR object_not_in_prerequisite_state THEN
         PERFORM simulation.check_refusal(label, SQLERRM);
     END;
     PERFORM simulation.check_draft(label);
 END
 $$;
 
+-- A client reads the materializations of a draft, as flowctl or a second tab would.
+CREATE FUNCTION simulation.read_draft(label text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    lacking simulation.entry[] := simulation.lifted_from(label);
+BEGIN
+    DELETE FROM simulation.readouts WHERE draft = label;
+    INSERT INTO simulation.readouts
+    SELECT label, catalog_name, s.expect_pub_id, spec, coalesce(own, sent, story.live(catalog_name), spec),
+           ARRAY(SELECT DISTINCT l FROM unnest(lacking || hidden) l
+                 WHERE task = catalog_name AND l = ANY (d.lifted))
+    FROM simulation.drafts d JOIN draft_specs s ON draft_id = d.id
+    LEFT JOIN simulation.copies c ON (c.draft, c.name) = (label, catalog_name) AND is_sent
+    WHERE d.draft = label AND s.spec_type = 'materialization' AND spec IS NOT NULL;
+END
+$$;
+
+-- What was read becomes the user's own copy, and goes into the draft.
+CREATE FUNCTION simulation.write_back(label text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM simulation.copies
+    WHERE (draft, name) IN (SELECT draft, name FROM simulation.readouts WHERE draft = label);
+    INSERT INTO simulation.copies
+        (draft, name, spec_type, from_git, expect_pub_id, original, model, own, hidden)
+    SELECT draft, name, 'materialization', false, expect_pub_id, model, model, own, hidden
+    FROM simulation.readouts WHERE draft = label;
+    IF FOUND THEN
+        PERFORM simulation.send(label);
+    END IF;
+END
+$$;
+
+-- A user confirms that their copy is meant to replace the live spec, with its expect_pub_id.
+CREATE FUNCTION simulation.confirm(label text, spec text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE simulation.copies c SET expect_pub_id = pub_id, is_sent = false, hidden = NULL
+    FROM simulation.seen s
+    WHERE (draft, c.name, s.name) = (label, spec, spec) AND s.model IS NOT NULL;
+    IF FOUND THEN
+        PERFORM simulation.send(label);
+    END IF;
+END
+$$;
+
 CREATE FUNCTION simulation.forget_draft(label text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM simulation.copies WHERE draft = label;
+    DELETE FROM simulation.readouts WHERE draft = label;
     DELETE FROM simulation.drafts WHERE draft = label;
     UPDATE simulation.jobs SET raced = true, orphaned = true WHERE actor = label;
 END

@@ -48,12 +48,23 @@ BEGIN
 END
 $$;
 
+-- A field of a collection, perhaps its nested one or its renamed column.
+CREATE FUNCTION simulation.any_field(collection text, with_alias boolean) RETURNS text
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN simulation.pick(coalesce((
+        SELECT fields || fields[4:] || CASE WHEN with_alias AND alias IS NOT NULL THEN '{r}'::text[] END
+        FROM simulation.collections WHERE name = collection), '{a,b,c}'));
+END
+$$;
+
 -- The specs that a history begins with.
 CREATE FUNCTION simulation.choose_scene() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     kind text := simulation.weigh('44 one binding', '16 two bindings', '12 two tenants',
                                   '10 another tenant', '8 database', '10 files');
     steps text[] := '{create orders, infer orders a b c}';
+    shape text := simulation.weigh('56 plain', '24 nested', '20 renamed');
     place text;
     field text;
 BEGIN
@@ -65,7 +76,11 @@ BEGIN
 
     steps := steps || CASE kind WHEN 'two bindings' THEN '{create users, infer users a b c}'
                                 WHEN 'database' THEN '{create database}' END::text[]
-                   || 'finish'::text;
+                   || 'finish'::text
+                   || CASE shape
+                      WHEN 'nested' THEN ARRAY['infer orders n/x', 'finish', CASE WHEN
+                          simulation.chance(70) THEN 'declare first orders n' END, 'save first', 'finish']
+                      WHEN 'renamed' THEN '{alias first orders, save first, finish}' END;
     FOREACH place IN ARRAY CASE kind
         WHEN 'two bindings' THEN '{first warehouse t1, first warehouse t2}'
         WHEN 'two tenants' THEN '{first warehouse t1, theirs mirror t1}'
@@ -76,7 +91,9 @@ BEGIN
                                  CASE WHEN place LIKE '%t2' AND simulation.chance(75)
                                       THEN 'users' ELSE 'orders' END)
                        || format('policy %s %s', place, simulation.any_policy());
-        FOREACH field IN ARRAY '{a,b,c}'::text[] LOOP
+        FOREACH field IN ARRAY '{a,b,c}'::text[] || CASE WHEN place LIKE '%t1' THEN
+            CASE shape WHEN 'nested' THEN '{n/x}' WHEN 'renamed' THEN '{r}' END::text[] END
+        LOOP
             steps := steps || nullif(format(simulation.weigh(
                 '5 require %s %s v0', '3 exclude %s %s', '2 '), place, field), '');
         END LOOP;
@@ -113,13 +130,14 @@ BEGIN
     RETURN format(simulation.weigh(
         '16 require %1$s %2$s %3$s v%4$s', '9 exclude %1$s %2$s %3$s', '9 drop %1$s %2$s %3$s',
         '1 require %1$s %2$s typo v0', '8 rotate %1$s s%4$s', '4 policy %1$s %2$s %5$s',
-        '3 backfill %1$s %2$s', '3 unbind %1$s %2$s', '1 delete %1$s',
+        '3 backfill %1$s %2$s', CASE WHEN b.backfill > 0 THEN '3 lower %1$s %2$s' END,
+        '3 unbind %1$s %2$s', '1 delete %1$s',
         CASE WHEN b.disabled THEN '40 enable %1$s %2$s' ELSE '8 disable %1$s %2$s' END,
         CASE WHEN b.task_disabled THEN '40 start %1$s' ELSE '4 stop %1$s' END,
         CASE cardinality(resources) WHEN 0 THEN '200 bind %1$s t1 orders'
                                     WHEN 1 THEN '2 bind %1$s t2 orders' ELSE '8 reorder %1$s' END,
         CASE WHEN cardinality(resources) > 1 THEN '4 repoint %1$s %2$s %6$s' END),
-        draft || ' ' || task, chosen, simulation.pick('{a,b,c}'), simulation.roll(100),
+        draft || ' ' || task, chosen, simulation.any_field(b.collection, true), simulation.roll(100),
         simulation.any_policy(), simulation.any_collection());
 END
 $$;
@@ -129,7 +147,9 @@ CREATE FUNCTION simulation.choose_sending(draft text) RETURNS text[] LANGUAGE pl
 BEGIN
     RETURN string_to_array(replace(simulation.weigh(
         '42 save @,commit @', '20 save @,validate @', '12 save @', '8 test @,commit @', '4 test @',
-        '3 test @,save @', '1 save @,save @', '10 '), '@', draft), ',');
+        '3 test @,save @', '1 save @,save @', '10 ',
+        '5 test @,read @,commit @,write-back @,save @,commit @', '2 test @,read @,commit @,write-back @',
+        '2 test @,read @', '1 save @,read @,write-back @'), '@', draft), ',');
 END
 $$;
 
@@ -170,8 +190,10 @@ BEGIN
              THEN format('reset %s %s', d.draft, simulation.any_collection()) END,
         CASE WHEN has_capture THEN format('copy %s database dashboard', d.draft) END,
         CASE WHEN has_task AND origin = 'git' THEN format('copy %s warehouse git', d.draft) END,
-        CASE WHEN aborts IS NOT NULL AND simulation.chance(85)
-             THEN format('backfill %s warehouse %s', d.draft, aborts) END,
+        CASE WHEN has_task AND origin = 'git' AND simulation.chance(30)
+             THEN format('lower %s warehouse t1', d.draft) END,
+        CASE WHEN aborts IS NOT NULL THEN nullif(format(simulation.weigh(
+            '4 backfill %s warehouse %s', '5 accept warehouse', '1 '), d.draft, aborts), '') END,
         CASE WHEN has_task AND simulation.chance(20)
              THEN simulation.choose_task_edit(d.draft, 'warehouse') END]
         || simulation.choose_sending(d.draft);
@@ -183,7 +205,7 @@ DECLARE
     d record := simulation.choose_draft();
     task text := coalesce(simulation.pick(ARRAY(
         SELECT simulation.short_name(name) FROM simulation.seen
-        WHERE name IN ('acme/warehouse', 'beta/mirror') ORDER BY 1)), 'warehouse');
+        WHERE name IN ('acme/warehouse', 'acme/annex', 'beta/mirror') ORDER BY 1)), 'warehouse');
 BEGIN
     IF task = 'mirror' THEN
         d.draft := 'theirs';
@@ -196,6 +218,48 @@ BEGIN
 END
 $$;
 
+-- A user takes a copy while an entry is held, and sends it after that entry has returned.
+CREATE FUNCTION simulation.choose_stale_edit() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+    held text[] := string_to_array(simulation.pick(ARRAY(
+        SELECT concat_ws(' ', simulation.short_name(task), simulation.short_name(collection),
+                         replace(field, 'r', 'c'))
+        FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
+        WHERE away ORDER BY 1)), ' ');
+    origin text := simulation.weigh('3 dashboard', '2 flowctl');
+BEGIN
+    IF held IS NULL THEN
+        RETURN NULL;
+    ELSIF held[1] = 'mirror' THEN
+        d.draft := 'theirs';
+        d.steps := '{discard theirs}';
+    END IF;
+    RETURN d.steps || ARRAY[
+        format('copy %s %s %s', d.draft, held[1], origin),
+        simulation.choose_task_edit(d.draft, held[1]),
+        format('infer %s %s', held[2], held[3]), 'commit ' || held[2],
+        CASE WHEN simulation.chance(50) THEN 'commit ' || held[1] END,
+        CASE WHEN origin = 'flowctl' AND simulation.chance(25)
+             THEN format('confirm %s %s', d.draft, held[1]) END]
+        || simulation.choose_sending(d.draft);
+END
+$$;
+
+-- A user copies a task, or renames it.
+CREATE FUNCTION simulation.choose_cloning() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+    task text := (SELECT simulation.short_name(max(b.task)) FROM simulation.bindings b
+                  WHERE b.task LIKE 'acme/%');
+BEGIN
+    RETURN d.steps || ARRAY[
+        format('clone %s %s %s', d.draft, task, simulation.weigh('3 flowctl', '2 git')),
+        CASE WHEN simulation.chance(55) THEN format('delete %s %s', d.draft, task) END]
+        || simulation.choose_sending(d.draft);
+END
+$$;
+
 CREATE FUNCTION simulation.choose_declaration() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     d record := simulation.choose_draft();
@@ -203,9 +267,12 @@ DECLARE
     field text := simulation.pick('{a,b,c}');
     is_declared boolean := (SELECT field = ANY (declared) FROM simulation.collections
                             WHERE name = simulation.full_name(collection));
+    has_alias boolean := simulation.alias_in(story.live(simulation.full_name(collection))) IS NOT NULL;
 BEGIN
-    RETURN d.steps || concat_ws(' ', CASE WHEN is_declared THEN 'undeclare' ELSE 'declare' END,
-                                d.draft, collection, field)
+    RETURN d.steps || format(CASE WHEN simulation.chance(20)
+                                  THEN CASE WHEN has_alias THEN 'unalias' ELSE 'alias' END || ' %s %s'
+                                  WHEN is_declared THEN 'undeclare %s %s %s' ELSE 'declare %s %s %s' END,
+                             d.draft, collection, field)
         || simulation.choose_sending(d.draft);
 END
 $$;
@@ -222,6 +289,8 @@ BEGIN
                SELECT format('unreset %s %s', label, simulation.short_name(name))
                FROM simulation.copies WHERE draft = label AND model ->> 'reset' = 'true'
                ORDER BY name) END
+        || CASE WHEN EXISTS (SELECT FROM simulation.readouts WHERE draft = label)
+                     AND simulation.chance(70) THEN 'write-back ' || label END
         || simulation.choose_sending(label);
 END
 $$;
@@ -229,11 +298,13 @@ $$;
 CREATE FUNCTION simulation.choose_inference() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     collection text := simulation.any_collection();
+    field text := simulation.any_field(simulation.full_name(collection), false);
 BEGIN
     RETURN ARRAY[
         rtrim(format(simulation.weigh('4 infer %s a b c', '10 infer %s %s',
-                                      '5 infer %s', '2 prune %s %s'),
-                     collection, simulation.pick('{a,b,c}'))),
+                                      '5 infer %s',
+                                      CASE field WHEN 'n/x' THEN '8 infer %s n' ELSE '2 prune %s %s' END),
+                     collection, field)),
         nullif(format(simulation.weigh('7 commit %s', '2 validate %s', '1 '), collection), '')];
 END
 $$;
@@ -283,7 +354,7 @@ DECLARE
     busy text[] := simulation.busy();
     reader text := simulation.pick(ARRAY(SELECT b.task FROM simulation.bindings b ORDER BY 1));
     tenant simulation.tenants := simulation.tenant_of(coalesce(reader, 'acme/'));
-    lacks boolean := EXISTS (SELECT FROM simulation.collections WHERE cardinality(usable) < 3);
+    lacks boolean := EXISTS (SELECT FROM simulation.collections WHERE NOT usable @> fields);
     waits boolean := EXISTS (SELECT FROM simulation.wishes w
                              JOIN simulation.bindings b USING (task, resource)
                              JOIN simulation.collections ON name = collection
@@ -305,12 +376,21 @@ BEGIN
         CASE WHEN reader IS NOT NULL THEN '9 touch' END,
         CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away AND task = 'acme/warehouse')
              THEN '4 rebinding' END,
+        CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away) THEN '9 stale edit' END,
+        CASE WHEN EXISTS (SELECT FROM simulation.bindings b WHERE b.task LIKE 'acme/%')
+             THEN CASE WHEN lacks THEN '6 cloning' ELSE '1 cloning' END END,
+        CASE WHEN simulation.extension_is('paused') THEN '18 resume' WHEN lacks THEN '7 pause' ELSE '3 pause' END,
+        CASE WHEN simulation.extension_is('behind') THEN '30 sweep' END,
         '24 edit', '7 declaration', '1 grace')
     WHEN 'reset' THEN RETURN simulation.choose_reset();
     WHEN 'inference' THEN RETURN simulation.choose_inference();
     WHEN 'edit' THEN RETURN simulation.choose_edit();
     WHEN 'declaration' THEN RETURN simulation.choose_declaration();
     WHEN 'return' THEN RETURN simulation.choose_return();
+    WHEN 'stale edit' THEN RETURN simulation.choose_stale_edit();
+    WHEN 'cloning' THEN RETURN simulation.choose_cloning();
+    WHEN 'pause' THEN RETURN '{pause}';
+    WHEN 'resume' THEN RETURN '{resume}';
     WHEN 'rebinding' THEN RETURN simulation.choose_rebinding();
     WHEN 'touch' THEN RETURN simulation.touch_of(reader);
     WHEN 'sweep' THEN
@@ -333,9 +413,10 @@ $$;
 CREATE FUNCTION simulation.choose_ending() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     returns text[] := ARRAY(
-        SELECT DISTINCT format('infer %s a b c', simulation.short_name(collection))
+        SELECT DISTINCT format('infer %s %s', simulation.short_name(collection),
+                               array_to_string(fields, ' '))
         FROM simulation.bindings JOIN simulation.collections ON name = collection
-        WHERE cardinality(usable) < 3 ORDER BY 1);
+        WHERE NOT usable @> fields ORDER BY 1);
 BEGIN
     RETURN CASE WHEN returns = '{}' THEN '{rest}'
                 ELSE CASE simulation.weigh('5 return', '2 late', '3 never')

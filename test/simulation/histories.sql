@@ -105,6 +105,16 @@ BEGIN
 END
 $$;
 
+-- Runs up to the first failure. Openings differ more than their histories, so each gets only five.
+CREATE PROCEDURE simulation.search(first bigint, histories integer) LANGUAGE plpgsql AS $$
+BEGIN
+    FOR done IN 0 .. histories - 1 BY 5 LOOP
+        CALL simulation.run(first + done * 4, least(5, histories - done), stop_at_failure => true);
+        EXIT WHEN EXISTS (TABLE simulation.failures);
+    END LOOP;
+END
+$$;
+
 CREATE PROCEDURE simulation.shrink_failures() LANGUAGE plpgsql AS $$
 DECLARE
     failed bigint;

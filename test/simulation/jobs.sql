@@ -89,7 +89,6 @@ BEGIN
                        'SELECT agent.report(%s, %L)', j.build, 'testFailed'))
                    ELSE agent.commit(j.build, rebuild => false) END;
     PERFORM simulation.count('build', CASE WHEN j.publication IS NULL THEN 'controller'
-                                           WHEN of_actor = 'sweep' THEN 'sweep'
                                            WHEN j.dry_run THEN 'dry run'
                                            ELSE 'user' END || ': ' || status);
     IF status = 'stale' THEN

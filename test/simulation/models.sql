@@ -39,6 +39,19 @@ RETURNS TABLE (resource text, field text, kind text, config text) LANGUAGE sql I
                   FROM json_array_elements_text(b.fields -> 'exclude')) e
 $$;
 
+CREATE FUNCTION simulation.has_path(model json, of_resource text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM json_to_recordset(model -> 'bindings') AS (resource json)
+                   WHERE resource ->> 'table' = of_resource AND resource -> '_meta' IS NOT NULL);
+END
+$$;
+
+-- A binding that cannot have been copied from the live spec.
+CREATE FUNCTION simulation.is_file(c simulation.copies, resource text) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN (c).expect_pub_id IS NULL AND NOT simulation.has_path((c).sent, resource);
+
 -- What a built materialization selects.
 CREATE FUNCTION simulation.selections_of(built json)
 RETURNS TABLE (resource text, selected text[], configs json, backfill integer)
@@ -76,12 +89,29 @@ $$;
 
 -- A materialization without the members that the extension may edit.
 CREATE FUNCTION simulation.skeleton(model text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN replace(regexp_replace(
-    model, '"require":\{(?:[^{}]|\{[^{}]*\})*\}|"exclude":\[[^]]*\]|"backfill":[0-9]+', '', 'g'),
-    ',', '');
+RETURN replace(replace(regexp_replace(
+    model, '"require":\{(?:[^{}]|\{[^{}]*\})*\}|"exclude":\[[^]]*\]|"backfill":[0-9]+|'
+           '"disable":(?:true|false)', '', 'g'),
+    ',', ''), '"shards":{}', '');
 
-CREATE FUNCTION simulation.properties(fields text[]) RETURNS text LANGUAGE sql STABLE
-RETURN '{"' || array_to_string(fields, '":{"type":"string"},"') || '":{"type":"string"}}';
+-- Field "n" may hold any JSON if it is declared. Inference finds it to be an object: at first one
+-- that may have any members, and with "n/x" a closed one.
+CREATE FUNCTION simulation.properties(fields text[], are_inferred boolean) RETURNS text
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN (SELECT '{' || string_agg(CASE
+                WHEN field = 'n/x' THEN '"n":{"type":"object","properties":{"x":{"type":"string"}},'
+                                        '"additionalProperties":false}'
+                WHEN field <> 'n' THEN format('"%s":{"type":"string"}', field)
+                WHEN NOT are_inferred THEN '"n":{}'
+                WHEN 'n/x' <> ALL (fields) THEN '"n":{"type":"object"}' END, ',') || '}'
+            FROM unnest(fields) field);
+END
+$$;
+
+-- The dashboard's Rename of field "c".
+CREATE FUNCTION simulation.alias_in(collection json) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN (collection #> '{projections,r}')::text;
 
 -- A file has every entry that its user wants, held or not, and no _meta.path.
 CREATE FUNCTION simulation.task_file(name text) RETURNS json LANGUAGE plpgsql AS $$
@@ -109,11 +139,12 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION simulation.collection_file(key text, declared text[]) RETURNS json
+CREATE FUNCTION simulation.collection_file(key text, declared text[], alias text) RETURNS json
 LANGUAGE sql STABLE
 RETURN format('{"writeSchema":{"type":"object","properties":%s,"required":["%s"]},'
-              '"readSchema":%s,"key":["/%2$s"]}',
-              simulation.properties(key || declared), key, agent.inferring_read_schema())::json;
+              '"readSchema":%s,"key":["/%2$s"]%4$s}',
+              simulation.properties(key || declared, false), key, agent.inferring_read_schema(),
+              ',"projections":{"r":' || alias || '}')::json;
 
 CREATE FUNCTION simulation.key_of(collection json) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN substr(collection #>> '{key,0}', 2);

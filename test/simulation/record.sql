@@ -9,6 +9,12 @@ CREATE UNLOGGED TABLE simulation.tenants (
 );
 INSERT INTO simulation.tenants VALUES ('acme'), ('beta');
 
+-- After a pause, the extension is "behind" until the next sweep.
+CREATE UNLOGGED TABLE simulation.extension (
+    state text NOT NULL CHECK (state IN ('watching', 'paused', 'behind'))
+);
+INSERT INTO simulation.extension VALUES ('watching');
+
 -- Each live spec as it was last seen.
 CREATE UNLOGGED TABLE simulation.seen (
     name text PRIMARY KEY,
@@ -16,7 +22,9 @@ CREATE UNLOGGED TABLE simulation.seen (
     model text,
     built_digest text,
     pub_id macaddr8,
-    counters jsonb                      -- by resource, the backfill that was last built
+    counters jsonb,                     -- by resource, the backfill that was last built
+    edited macaddr8,                    -- since this publication, entries have only returned
+    consented boolean DEFAULT false     -- a reset is accepted; NULL if that may be used up
 );
 
 CREATE UNLOGGED TABLE simulation.collections (
@@ -26,7 +34,11 @@ CREATE UNLOGGED TABLE simulation.collections (
     projected text[] NOT NULL,          -- present, for an exclusion
     usable text[] NOT NULL,             -- present, for a requirement
     inferred text[] NOT NULL DEFAULT '{}',      -- perhaps not published yet
-    awaits_schema boolean NOT NULL DEFAULT false        -- since a reset
+    awaits_schema boolean NOT NULL DEFAULT false,       -- since a reset
+    unseen boolean NOT NULL DEFAULT false,      -- that reset came during a pause
+    fields text[] NOT NULL DEFAULT '{a,b,c}',   -- those that its source has
+    alias text,                         -- the projection "r" that its user wants
+    alias_kept boolean NOT NULL DEFAULT false   -- it has outlived its location
 );
 
 -- The materializations' bindings as their users last published them.
@@ -43,7 +55,10 @@ CREATE UNLOGGED TABLE simulation.bindings (
     config text NOT NULL,               -- of the task's endpoint
     may_backfill boolean NOT NULL DEFAULT false,
     must_backfill boolean NOT NULL DEFAULT false,
-    raised_unbuilt boolean NOT NULL DEFAULT false       -- its counter is ahead of what runs
+    raised_unbuilt boolean NOT NULL DEFAULT false,      -- its counter is ahead of what runs
+    selected text[] NOT NULL DEFAULT '{}',              -- by its latest build
+    may_refill boolean NOT NULL DEFAULT false,          -- a return may cost a second backfill
+    must_refill boolean NOT NULL DEFAULT false
 );
 
 -- A wish is a "require" or "exclude" entry that a user published and has not taken back.
@@ -59,9 +74,15 @@ CREATE UNLOGGED TABLE simulation.wishes (
     away boolean NOT NULL DEFAULT false,        -- it is not in the live model
     liftable boolean NOT NULL DEFAULT false,    -- not built with its field since a reset
     sheltered boolean NOT NULL DEFAULT false,   -- it outlived its field, so modes no longer matter
-    overdue boolean NOT NULL DEFAULT false,     -- a sweep has found it away past the grace period
-    lapsed boolean DEFAULT false                -- NULL if it lapsed, but before the latest reset
+    overdue boolean NOT NULL DEFAULT false,     -- a policy has put it back, and it is not built yet
+    lapsed boolean DEFAULT false,               -- NULL if it lapsed, but before the latest reset
+    was_held boolean NOT NULL DEFAULT false,
+    guards_parent boolean NOT NULL DEFAULT false,       -- an exclusion that has been through a reset
+    returned macaddr8,                          -- a copy from before this publication lacks it
+    in_doubt boolean DEFAULT false              -- so may one without expect_pub_id; NULL: perhaps
 );
+
+CREATE TYPE simulation.entry AS (task text, resource text, field text, kind text, config text);
 
 -- The file source's bindings as its user last published them.
 CREATE UNLOGGED TABLE simulation.file_sources (
@@ -80,16 +101,30 @@ CREATE UNLOGGED TABLE simulation.copies (
     original json,
     model json,
     is_sent boolean NOT NULL DEFAULT false,
-    sent json
+    sent json,
+    own json,                           -- if it was read from the draft: as its user had it before
+    hidden simulation.entry[]           -- and the entries that were lifted at that moment
+);
+
+-- What a client has read from a draft, and may write back at any time.
+CREATE UNLOGGED TABLE simulation.readouts (
+    draft text,
+    name text,
+    PRIMARY KEY (draft, name),
+    expect_pub_id macaddr8,
+    model json NOT NULL,
+    own json NOT NULL,
+    hidden simulation.entry[]
 );
 
 CREATE UNLOGGED TABLE simulation.drafts (
     draft text PRIMARY KEY,
     id macaddr8 NOT NULL,
-    rewrites simulation.copies[]        -- sent while a publication was queued: "model" over "sent"
+    lifted simulation.entry[],          -- all that has ever been seen to be lifted from it
+    rewritten boolean NOT NULL DEFAULT false    -- while a publication was queued
 );
 
--- A publication that has not ended. Its actor is a draft, a controller's spec, or "sweep".
+-- A publication that has not ended. Its actor is a draft, or a controller's spec.
 CREATE UNLOGGED TABLE simulation.jobs (
     job serial PRIMARY KEY,
     actor text NOT NULL,
@@ -100,9 +135,10 @@ CREATE UNLOGGED TABLE simulation.jobs (
     discovers boolean NOT NULL DEFAULT false,
     raced boolean NOT NULL DEFAULT false,       -- a spec, schema, mode or its draft changed
     orphaned boolean NOT NULL DEFAULT false,    -- another publication has used up its draft
-    in_force simulation.wishes[],               -- those in the live models when it was queued
     submitted simulation.copies[],              -- as they were when the agent loaded the draft
-    rewrites simulation.copies[]                -- those of its draft, which it may outlive
+    rewrites simulation.copies[],               -- those that were sent after that
+    lifted simulation.entry[],                  -- these two are its draft's, which it may outlive
+    rewritten boolean NOT NULL DEFAULT false
 );
 
 -- How far the events have been read.
@@ -124,6 +160,16 @@ RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     RAISE SQLSTATE 'FS001' USING MESSAGE = promise || ': ' || complaint,
                                  DETAIL = array_to_string(details, ' ', 'none');
+END
+$$;
+
+CREATE FUNCTION simulation.fail(promise text, complaint text, w simulation.wishes) RETURNS void
+LANGUAGE sql
+RETURN simulation.fail(promise, complaint, (w).task, (w).resource, (w).field);
+
+CREATE FUNCTION simulation.extension_is(state text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN state = (SELECT e.state FROM simulation.extension e);
 END
 $$;
 

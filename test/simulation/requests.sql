@@ -38,7 +38,7 @@ BEGIN
     VALUES (collection, format(
         '{"type":"object","properties":%s,"required":["%s"],"additionalProperties":false,'
         '"x-collection-generation-id":"%s"}',
-        simulation.properties(key || fields), key,
+        simulation.properties(key || fields, true), key,
         split_part(live.journal_template_name, '/', -1))::json, '{}')
     ON CONFLICT (collection_name) DO UPDATE SET schema = excluded.schema;
     SET LOCAL ROLE flow_owner;

@@ -10,6 +10,9 @@ $$;
 CREATE FUNCTION simulation.set_mode(of_tenant text, rule text, mode text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+    IF NOT simulation.extension_is('watching') THEN
+        RETURN;
+    END IF;
     PERFORM simulation.as_operator('SELECT flowrules.set_mode(%L, %L, %L)',
                                    of_tenant || '/', mode, rule);
     UPDATE simulation.tenants
@@ -30,17 +33,41 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION simulation.accept_reset(task text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE simulation.seen SET consented = true WHERE name = task AND model IS NOT NULL;
+    IF FOUND THEN
+        PERFORM simulation.as_operator('SELECT flowrules.accept_reset(%L)', task);
+        UPDATE simulation.jobs SET raced = true;
+    END IF;
+END
+$$;
+
+-- "verb" is pause or resume. What a pause owes under another mode than enforce is not stated.
+CREATE FUNCTION simulation.switch(verb text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE simulation.extension SET state = CASE verb WHEN 'pause' THEN 'paused' ELSE 'behind' END
+    WHERE (state = 'paused') = (verb = 'resume')
+      AND NOT EXISTS (SELECT FROM simulation.tenants WHERE resets <> 'enforce');
+    IF FOUND THEN
+        PERFORM simulation.as_operator('SELECT flowrules.%s()', verb);
+        PERFORM simulation.read_events();
+        UPDATE simulation.jobs SET raced = true;
+    END IF;
+END
+$$;
+
 -- Returns how many events the sweep made.
 CREATE FUNCTION simulation.sweep() RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     made integer := simulation.as_operator('SELECT count(*) FROM flowrules.sweep()');
 BEGIN
-    INSERT INTO simulation.jobs (actor, publication, stage)
-    SELECT 'sweep', id, 'queued' FROM publications p
-    WHERE job_status ->> 'type' = 'queued'
-      AND NOT EXISTS (SELECT FROM simulation.jobs WHERE publication = p.id)
-    ORDER BY id;
-    PERFORM simulation.check_changes(NULL, NULL);
+    IF simulation.extension_is('paused') THEN
+        PERFORM simulation.check_unchanged();
+    ELSE
+        PERFORM simulation.check_changes(NULL, NULL);
+        UPDATE simulation.extension SET state = 'watching' WHERE state = 'behind';
+    END IF;
     RETURN made;
 END
 $$;
@@ -48,14 +75,15 @@ $$;
 CREATE FUNCTION simulation.infer(collection text, adds text[], forgets text[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    fields text[];
+    known text[];
 BEGIN
     UPDATE simulation.collections
-    SET inferred = ARRAY(SELECT unnest(inferred || adds) EXCEPT SELECT unnest(forgets) ORDER BY 1)
-    WHERE name = collection RETURNING inferred INTO fields;
+    SET inferred = ARRAY(SELECT unnest(inferred || adds) EXCEPT SELECT unnest(forgets) ORDER BY 1),
+        fields = CASE WHEN 'n/x' = ANY (adds) THEN '{a,b,c,n/x}' ELSE fields END
+    WHERE name = collection RETURNING inferred INTO known;
     IF FOUND THEN
         PERFORM agent.transact(format('SELECT simulation.write_inferred_schema(%L, %L)',
-                                      collection, fields));
+                                      collection, known));
         UPDATE simulation.jobs SET raced = true WHERE NOT raced;
     END IF;
 END
@@ -85,7 +113,7 @@ BEGIN
         WHEN 'files' THEN story.capture(
             'source-s3', ARRAY[story.writes('acme/uploads', 'bucket/x/', backfill => 3)],
             '{"addNewBindings": false}', config => '{"region": "\/", "bucket" :"bucket"}')
-        ELSE simulation.collection_file('id', '{}') END);
+        ELSE simulation.collection_file('id', '{}', NULL) END);
     PERFORM simulation.submit('new', is_test => false), simulation.commit('new', breaks => false);
     PERFORM simulation.discard('new');
 END
@@ -116,9 +144,13 @@ BEGIN
     WHEN 'change-key' THEN PERFORM simulation.change_key();
     WHEN 'mode' THEN PERFORM simulation.set_mode(word[2], word[3], word[4]);
     WHEN 'grace' THEN PERFORM simulation.set_grace(word[2], word[3]);
+    WHEN 'accept' THEN PERFORM simulation.accept_reset(simulation.full_name(word[2]));
+    WHEN 'pause', 'resume' THEN PERFORM simulation.switch(word[1]);
 
     WHEN 'test', 'save' THEN PERFORM simulation.submit(word[2], word[1] = 'test');
     WHEN 'discard' THEN PERFORM simulation.discard(word[2]);
+    WHEN 'write-back' THEN PERFORM simulation.write_back(word[2]);
+    WHEN 'confirm' THEN PERFORM simulation.confirm(word[2], simulation.full_name(word[3]));
     WHEN 'discover' THEN
         PERFORM simulation.discover(word[2], simulation.full_name(word[3]), word[4] = 'update');
 
@@ -126,9 +158,13 @@ BEGIN
     WHEN 'copy' THEN
         PERFORM simulation.copy(word[2], simulation.full_name(word[3]), word[4]);
         RETURN;
+    WHEN 'clone' THEN
+        PERFORM simulation.clone(word[2], simulation.full_name(word[3]), word[4]);
+        RETURN;
+    WHEN 'read' THEN PERFORM simulation.read_draft(word[2]); RETURN;
     WHEN 'reset', 'unreset', 'declare', 'undeclare', 'delete', 'stop', 'start', 'rotate',
          'automate', 'reorder', 'bind', 'unbind', 'repoint', 'require', 'exclude', 'drop',
-         'disable', 'enable', 'policy', 'backfill' THEN
+         'disable', 'enable', 'policy', 'backfill', 'lower', 'alias', 'unalias' THEN
         PERFORM simulation.edit(word[1], word[2], simulation.full_name(word[3]), word[4:]);
         RETURN;
     ELSE

@@ -1,160 +1,324 @@
--- Bringing the record up to date when a user's materialization, or a sweep's, has been committed.
+-- Bringing the record up to date when a user's materialization has been committed, or when the
+-- agent or a policy has changed one.
 
-CREATE FUNCTION simulation.accept_bindings(c simulation.copies) RETURNS void
-LANGUAGE plpgsql AS $$
+-- P10: when an entry that has had a hold goes, the history quotes it.
+CREATE FUNCTION simulation.forget_wish(w simulation.wishes) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    WITH removed AS (
-        DELETE FROM simulation.bindings
-        WHERE task = c.name AND (resource, collection) NOT IN (
-            SELECT resource, collection FROM simulation.bindings_of(c.sent))
-        RETURNING resource)
-    DELETE FROM simulation.wishes WHERE task = c.name AND resource IN (TABLE removed);
-
-    -- The agent sees no reset in a binding without _meta.path.
-    INSERT INTO simulation.bindings AS b
-    SELECT c.name, m.*, true FROM simulation.bindings_of(c.sent) m
-    ON CONFLICT (task, resource) DO UPDATE
-    SET (n, disabled, task_disabled, policy, backfill, config) =
-            (excluded.n, excluded.disabled, excluded.task_disabled, excluded.policy,
-             excluded.backfill, excluded.config),
-        may_backfill = b.may_backfill OR excluded.backfill < b.backfill,
-        must_backfill = b.must_backfill AND excluded.backfill <= b.backfill
-            AND c.sent -> 'bindings' -> (excluded.n - 1)::integer #> '{resource,_meta}' IS NOT NULL;
-END
-$$;
-
--- A wish that the model lacks is taken back, unless its user could not have seen it.
-CREATE FUNCTION simulation.accept_omissions(c simulation.copies, j simulation.jobs) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    w record;
-BEGIN
-    FOR w IN
-        SELECT resource, field, kind, away,
-               (resource, field, kind) IN (
-                   SELECT e.resource, e.field, e.kind FROM simulation.entries_of(c.original) e)
-                   AS was_copied,
-               (task, resource, field) IN (
-                   SELECT f.task, f.resource, f.field FROM unnest(j.in_force) f) AS was_live,
-               task IN (SELECT name FROM unnest(j.rewrites)) AS was_rewritten
-        FROM simulation.wishes
-        WHERE task = c.name AND (resource, field) NOT IN (
-            SELECT e.resource, e.field FROM simulation.entries_of(c.sent) e)
-    LOOP
-        IF w.kind = 'exclude' OR w.was_copied AND w.was_live AND NOT w.was_rewritten THEN
-            DELETE FROM simulation.wishes
-            WHERE (task, resource, field) = (c.name, w.resource, w.field);
-        ELSIF (w.was_live OR NOT w.away) AND (w.was_copied OR c.expect_pub_id IS NULL) THEN
-            PERFORM simulation.count('reached', 'an old copy may count as removing an entry');
-            UPDATE simulation.wishes SET doubtful = true, away = true
-            WHERE (task, resource, field) = (c.name, w.resource, w.field);
-        END IF;
-    END LOOP;
-END
-$$;
-
-CREATE FUNCTION simulation.accept_entries(c simulation.copies, raced boolean) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    e record;
-BEGIN
-    FOR e IN
-        SELECT m.*, w.kind IS DISTINCT FROM m.kind AS is_new,
-               w.away OR w.kind = 'exclude' AND m.field <> ALL (projected) AS is_held,
-               disabled OR task_disabled OR m.field = ANY (projected) AS is_harmless
-        FROM simulation.entries_of(c.sent) m
-        JOIN simulation.bindings b ON (b.task, b.resource) = (c.name, m.resource)
-        LEFT JOIN simulation.collections k ON k.name = b.collection
-        LEFT JOIN simulation.wishes w
-            ON (w.task, w.resource, w.field) = (c.name, m.resource, m.field)
-        WHERE (w.kind, w.config, w.doubtful) IS DISTINCT FROM (m.kind, m.config, false)
-    LOOP
-        IF NOT e.is_new THEN
-            UPDATE simulation.wishes SET config = e.config, doubtful = false
-            WHERE (task, resource, field) = (c.name, e.resource, e.field);
-            CONTINUE;
-        END IF;
-
-        -- After a race, an entry may be new now that was pre-existing when it was submitted.
-        IF e.kind = 'require' AND NOT e.is_harmless AND e.is_held IS NOT TRUE
-           AND (simulation.tenant_of(c.name)).resets = 'enforce'
-           AND (NOT raced OR (e.resource, e.field) IN (
-               SELECT resource, field FROM simulation.entries_of(story.live(c.name)))) THEN
-            PERFORM simulation.fail('P1', 'a new requirement of a missing field was accepted',
-                                    c.name, e.resource, e.field);
-        END IF;
-        DELETE FROM simulation.wishes WHERE (task, resource, field) = (c.name, e.resource, e.field);
-        INSERT INTO simulation.wishes (task, resource, field, kind, config, liftable, sheltered)
-        VALUES (c.name, e.resource, e.field, e.kind, e.config, raced OR e.is_held IS TRUE,
-                e.kind = 'require' AND e.is_held IS TRUE);
-    END LOOP;
-END
-$$;
-
-CREATE FUNCTION simulation.accept(c simulation.copies, j simulation.jobs) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    IF c.spec_type = 'materialization' THEN
-        PERFORM simulation.accept_bindings(c), simulation.accept_omissions(c, j),
-                simulation.accept_entries(c, j.raced);
-    ELSIF c.name = 'acme/files' THEN
-        INSERT INTO simulation.file_sources VALUES (c.name, simulation.streams_of(c.sent))
-        ON CONFLICT (name) DO UPDATE SET streams = excluded.streams;
+    DELETE FROM simulation.wishes WHERE (task, resource, field) = (w.task, w.resource, w.field);
+    IF w.was_held AND NOT w.doubtful AND simulation.extension_is('watching')
+       AND NOT simulation.history_quotes(w) THEN
+        PERFORM simulation.fail('P10', 'an entry went, and the history does not quote it', w);
     END IF;
 END
 $$;
 
--- Of a spec that was rewritten while its publication was queued, either version may count.
--- So an exclusion is taken as it has been stored, and a requirement that one has may come back.
-CREATE FUNCTION simulation.accept_rewrite(c simulation.copies) RETURNS void
+CREATE FUNCTION simulation.accept_bindings(c simulation.copies, j simulation.jobs) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    stored json := story.live(c.name);
-    was_live json := (SELECT model FROM simulation.seen WHERE name = c.name);
-    e record;
+    built jsonb := (SELECT counters FROM simulation.seen WHERE name = c.name);
+    helps boolean := (simulation.tenant_of(c.name)).resets = 'enforce' AND NOT j.raced;
 BEGIN
-    PERFORM simulation.count('reached', 'a draft changed under its publication');
-    DELETE FROM simulation.wishes
-    WHERE task = c.name AND kind = 'exclude' AND (resource, field, kind) NOT IN (
-        SELECT x.resource, x.field, x.kind
-        FROM unnest(ARRAY[c.model, stored]) version, simulation.entries_of(version) x);
+    -- If a task is deleted and made again during one pause, nothing shows that it is another.
+    IF c.sent IS NULL AND simulation.extension_is('paused') THEN
+        UPDATE simulation.wishes SET doubtful = true, away = true WHERE task = c.name AND was_held;
+        DELETE FROM simulation.wishes WHERE task = c.name AND NOT was_held;
+        DELETE FROM simulation.bindings WHERE task = c.name;
+    END IF;
 
-    FOR e IN
-        SELECT DISTINCT x.*
-        FROM unnest(ARRAY[was_live, c.sent, c.model]) version, simulation.entries_of(version) x
-        JOIN simulation.bindings b ON (b.task, b.resource) = (c.name, x.resource)
-        ORDER BY 1, 2, 3, 4
+    PERFORM simulation.forget_wish(w)
+    FROM simulation.wishes w JOIN simulation.bindings USING (task, resource)
+    WHERE task = c.name AND (resource, collection) NOT IN (
+        SELECT resource, collection FROM simulation.bindings_of(c.sent));
+    DELETE FROM simulation.bindings
+    WHERE task = c.name AND (resource, collection) NOT IN (
+        SELECT resource, collection FROM simulation.bindings_of(c.sent));
+
+    -- Undo takes back a counter that was only written back.
+    PERFORM simulation.fail('P7', 'a backfill counter is below the one that was published',
+                            c.name, resource)
+    FROM simulation.bindings_of(c.sent) m
+    JOIN simulation.bindings_of(story.live(c.name)) stored USING (resource)
+    WHERE stored.backfill < m.backfill AND NOT (j.rewritten AND c.own IS NOT NULL OR j.orphaned
+                                                OR j.rewrites IS NOT NULL);
+
+    -- A counter that is lower than the live one may be raised to that. The agent sees no reset in
+    -- such a binding, or in one without _meta.path, unless an entry of it needs help.
+    INSERT INTO simulation.bindings AS b
+    SELECT c.name, m.resource, m.n, m.collection, m.disabled, m.task_disabled, m.policy,
+           counter, m.config,
+           was.task IS NULL OR was.may_backfill OR counter < was.backfill,
+           was.must_backfill IS TRUE AND m.backfill <= was.backfill
+           AND (simulation.has_path(c.sent, m.resource) AND m.backfill = was.backfill
+                OR helps AND EXISTS (
+                    SELECT FROM simulation.entries_of(c.sent) e, simulation.collections k
+                    WHERE (e.resource, k.name) = (m.resource, m.collection)
+                      AND e.field <> ALL (k.projected)))
+    FROM simulation.bindings_of(c.sent) m
+    LEFT JOIN simulation.bindings was ON (was.task, was.resource) = (c.name, m.resource)
+    LEFT JOIN simulation.bindings_of(story.live(c.name)) stored ON stored.resource = m.resource,
+         least(stored.backfill, greatest(m.backfill, was.backfill, (built ->> m.resource)::integer)) counter
+    ON CONFLICT (task, resource) DO UPDATE
+    SET (n, disabled, task_disabled, policy, backfill, config, may_backfill, must_backfill) =
+        (excluded.n, excluded.disabled, excluded.task_disabled, excluded.policy,
+         excluded.backfill, excluded.config, excluded.may_backfill, excluded.must_backfill);
+END
+$$;
+
+-- What a model means by lacking an entry: true if the entry stays, false if it goes, and NULL if
+-- it may do either. One that is in doubt "stays", because that publication must be refused.
+CREATE FUNCTION simulation.outlives(w simulation.wishes, c simulation.copies) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    stays boolean := CASE
+        WHEN simulation.is_file(c, w.resource) THEN false
+        WHEN w.away THEN true
+        WHEN c.expect_pub_id >= w.returned OR w.returned IS NULL THEN false
+        WHEN c.expect_pub_id IS NOT NULL THEN nullif(w.was_held, false)
+        WHEN w.in_doubt AND (simulation.tenant_of(w.task)).resets <> 'enforce' THEN NULL
+        ELSE w.in_doubt END;
+BEGIN
+    -- A pause refuses nothing, and its history does not show how a model was submitted.
+    IF simulation.extension_is('paused') AND (NOT stays AND (w.away OR w.kind = 'exclude')
+                                    OR stays AND NOT w.away AND c.expect_pub_id IS NULL) THEN
+        RETURN NULL;
+    END IF;
+    RETURN stays;
+END
+$$;
+
+-- The wish as it is, in each form that it may have.
+CREATE FUNCTION simulation.forms_of(w simulation.wishes) RETURNS SETOF simulation.entry
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT w.task, w.resource, w.field, w.kind, unnest(w.config || w.rivals)
+    UNION ALL
+    SELECT w.task, w.resource, w.field, NULL, NULL WHERE w.doubtful
+$$;
+
+-- What one version of a model may make of each entry. A row without a kind is a removal.
+CREATE FUNCTION simulation.readings_of(c simulation.copies) RETURNS SETOF simulation.entry
+LANGUAGE plpgsql AS $$
+DECLARE
+    meant simulation.entry[] := ARRAY(
+        SELECT (c.name, e.resource, e.field, e.kind, e.config)::simulation.entry
+        FROM simulation.entries_of(c.sent) e);
+    w simulation.wishes;
+    stays boolean;
+BEGIN
+    -- Whoever wrote back what they had read from the draft still wants what was lifted then.
+    meant := meant || ARRAY(
+        SELECT h FROM unnest(c.hidden) h WHERE NOT simulation.is_file(c, resource)
+           AND (resource, field) NOT IN (SELECT resource, field FROM unnest(meant)));
+    RETURN QUERY SELECT * FROM unnest(meant);
+    FOR w IN
+        SELECT * FROM simulation.wishes
+        WHERE task = c.name AND (resource, field) NOT IN (SELECT resource, field FROM unnest(meant))
     LOOP
-        IF e.kind = 'require' THEN
-            INSERT INTO simulation.wishes AS w
-                (task, resource, field, kind, config, doubtful, away, liftable)
-            VALUES (c.name, e.resource, e.field, e.kind, e.config, true, true, true)
-            ON CONFLICT (task, resource, field) DO UPDATE SET rivals = w.rivals || e.config;
-        ELSIF (e.resource, e.field, e.kind) IN (
-            SELECT resource, field, kind FROM simulation.entries_of(stored)) THEN
-            INSERT INTO simulation.wishes (task, resource, field, kind)
-            VALUES (c.name, e.resource, e.field, e.kind)
-            ON CONFLICT (task, resource, field) DO UPDATE
-            SET kind = 'exclude', config = NULL, doubtful = false, away = false;
+        stays := simulation.outlives(w, c);
+        IF stays IS NOT FALSE THEN
+            RETURN QUERY SELECT * FROM simulation.forms_of(w);
+        END IF;
+        IF stays IS NOT TRUE THEN
+            RETURN NEXT (w.task, w.resource, w.field, NULL, NULL)::simulation.entry;
         END IF;
     END LOOP;
 END
 $$;
 
--- A sweep's publication may disable what an overdue requirement's policy says, and no more.
-CREATE FUNCTION simulation.accept_disabling(of_task text, model json) RETURNS void
+-- All that a commit may make of a task's entries. Mostly there is one reading of each.
+CREATE FUNCTION simulation.readings(of_task text, j simulation.jobs) RETURNS SETOF simulation.entry
+LANGUAGE plpgsql AS $$
+DECLARE
+    c simulation.copies := (SELECT s FROM unnest(j.submitted) s WHERE name = of_task);
+    later simulation.copies[] := ARRAY(SELECT r FROM unnest(j.rewrites) r WHERE name = of_task);
+    is_unseen boolean := cardinality(later) > 0 OR j.orphaned;
+    as_it_is simulation.entry[] := ARRAY(SELECT simulation.forms_of(w) FROM simulation.wishes w
+                                         WHERE task = of_task);
+    given simulation.entry[] := as_it_is;
+    others simulation.entry[];
+BEGIN
+    IF c.name IS NOT NULL THEN
+        given := ARRAY(SELECT simulation.readings_of(c));
+    END IF;
+
+    -- Undo makes the user's own model again of one that was written back too early for it.
+    IF j.rewritten AND c.own IS NOT NULL THEN
+        others := ARRAY(
+            SELECT (task, resource, field, NULL, NULL)::simulation.entry FROM simulation.wishes
+            WHERE task = of_task AND c.expect_pub_id IS NULL AND NOT simulation.has_path(c.own, resource)
+              AND (resource, field) NOT IN (
+                  SELECT e.resource, e.field FROM simulation.entries_of(c.own) e));
+    END IF;
+
+    -- The commit shows the draft as it is by then, and not the version that the agent loaded.
+    IF is_unseen THEN
+        PERFORM simulation.count('reached', 'a draft changed under its publication');
+        others := others || as_it_is || ARRAY(SELECT simulation.readings_of(r) FROM unnest(later) r
+                                              WHERE sent IS NOT NULL);
+
+        -- The opposite entry of a later version may end one, and yet never be published itself.
+        others := others || ARRAY(
+            SELECT (task, resource, field, NULL, NULL)::simulation.entry
+            FROM unnest(later) r, simulation.entries_of(r.sent) e
+            JOIN unnest(given) g USING (resource, field) WHERE e.kind <> g.kind);
+    END IF;
+
+    -- A model that lacks what was once lifted from its draft may have been read from there.
+    others := others || ARRAY(
+        SELECT l FROM unnest(j.lifted) l
+        WHERE task = of_task AND (is_unseen OR (resource, field) NOT IN (
+                  SELECT e.resource, e.field FROM simulation.entries_of(c.sent) e)
+              AND (j.rewritten OR NOT simulation.is_file(c, resource))));
+
+    RETURN QUERY
+        SELECT * FROM unnest(given || others)
+        UNION ALL
+        SELECT task, resource, field, NULL, NULL FROM unnest(others)
+        WHERE (resource, field) NOT IN (SELECT resource, field FROM unnest(given));
+END
+$$;
+
+-- Does a task of this tenant have an open hold of this entry?
+CREATE FUNCTION simulation.is_vouched_for(of_task text, source text, of_field text, of_kind text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
+        WHERE (collection, field, kind) = (source, of_field, of_kind) AND (away OR sheltered)
+          AND story.owner_of(task) = story.owner_of(of_task));
+END
+$$;
+
+-- Of several readings, the one that the stored model shows counts. If it shows none, the entry
+-- may be held in any of its forms, until its field returns.
+CREATE FUNCTION simulation.accept_entries(of_task text, j simulation.jobs) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    stored json := story.live(of_task);
+    enforced boolean := (simulation.tenant_of(of_task)).resets = 'enforce';
+    paused boolean := simulation.extension_is('paused');
+    r record;
+    w simulation.wishes;
+    is_held boolean;
+BEGIN
+    FOR r IN
+        SELECT resource, field, collection, was, s.kind IS NOT NULL AS is_stored, shown,
+               CASE WHEN shown THEN s.kind WHEN configs IS NOT NULL THEN 'require'
+                    WHEN excludes AND (paused OR NOT removes OR (was).away) THEN 'exclude' END AS kind,
+               CASE WHEN shown THEN ARRAY[s.config] ELSE configs END AS configs,
+               NOT shown AND (removes OR excludes AND configs IS NOT NULL AND (paused OR NOT enforced))
+                   AS doubtful,
+               field = ANY (projected) AS is_projected, NOT (disabled OR task_disabled) AS runs
+        FROM (SELECT resource, field, array_agg(concat(kind, config)) AS forms,
+                     array_agg(DISTINCT config) FILTER (WHERE kind = 'require') AS configs,
+                     bool_or(kind = 'exclude') IS TRUE AS excludes, bool_or(kind IS NULL) AS removes
+              FROM simulation.readings(of_task, j) GROUP BY 1, 2) readings
+        JOIN (SELECT resource, collection, disabled, task_disabled FROM simulation.bindings
+              WHERE task = of_task) b USING (resource)
+        LEFT JOIN simulation.collections k ON k.name = collection
+        LEFT JOIN simulation.entries_of(stored) s USING (resource, field)
+        LEFT JOIN (SELECT resource, field, x AS was FROM simulation.wishes x
+                   WHERE task = of_task) known USING (resource, field),
+             LATERAL (SELECT s.kind IS NOT NULL AND concat(s.kind, s.config) = ANY (forms)) x (shown)
+        ORDER BY 1, 2
+    LOOP
+        w := r.was;
+        IF r.kind IS DISTINCT FROM w.kind THEN
+            is_held := w.away IS TRUE OR w.sheltered IS TRUE
+                       OR w.kind IS NOT DISTINCT FROM 'exclude' AND NOT r.is_projected
+                       OR simulation.is_vouched_for(of_task, r.collection, r.field, r.kind)
+                       OR (of_task, r.resource, r.field) IN (
+                           SELECT task, resource, field FROM unnest(j.submitted) c, unnest(c.hidden));
+
+            -- After a race, an entry may be new now that was pre-existing when it was submitted.
+            IF r.kind = 'require' AND r.runs AND NOT (r.is_projected OR is_held OR r.doubtful)
+               AND enforced AND NOT paused AND (r.is_stored OR NOT j.raced) THEN
+                PERFORM simulation.fail('P1', 'a new requirement of a missing field was accepted',
+                                        of_task, r.resource, r.field);
+            END IF;
+            PERFORM simulation.forget_wish(w) WHERE w.kind IS NOT NULL;
+            CONTINUE WHEN r.kind IS NULL;
+            INSERT INTO simulation.wishes (task, resource, field, kind, config, liftable, sheltered)
+            VALUES (of_task, r.resource, r.field, r.kind, r.configs[1], j.raced OR is_held,
+                    r.kind = 'require' AND is_held)
+            RETURNING * INTO w;
+        END IF;
+        CONTINUE WHEN r.kind IS NULL;
+
+        -- A user's own config takes the place of the one that was held.
+        IF r.is_stored AND r.configs[1] <> ALL (w.config || w.rivals) OR w.doubtful THEN
+            w.was_held := false;
+            w.in_doubt := nullif(w.in_doubt OR w.away, true);
+        END IF;
+        UPDATE simulation.wishes
+        SET config = r.configs[1], rivals = coalesce(r.configs[2:], '{}'), doubtful = r.doubtful,
+            away = away OR r.doubtful, liftable = liftable OR r.doubtful,
+            was_held = w.was_held, in_doubt = w.in_doubt
+        WHERE (task, resource, field) = (of_task, r.resource, r.field);
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION simulation.accept(j simulation.jobs) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    c simulation.copies;
+BEGIN
+    -- A task that is deleted hands its holds to one that is created with the same binding.
+    -- During a pause it does not.
+    UPDATE simulation.wishes w
+    SET task = heir.name, doubtful = doubtful OR simulation.extension_is('paused')
+    FROM unnest(j.submitted) gone, unnest(j.submitted) heir, simulation.bindings_of(heir.sent) m,
+         simulation.bindings b
+    WHERE gone.sent IS NULL AND heir.spec_type = 'materialization' AND cardinality(j.submitted) > 1
+      AND NOT EXISTS (SELECT FROM simulation.seen WHERE name = heir.name AND model IS NOT NULL)
+      AND (b.task, b.resource, b.collection) = (gone.name, m.resource, m.collection)
+      AND (w.task, w.resource) = (b.task, b.resource) AND (w.was_held OR w.away);
+
+    FOREACH c IN ARRAY coalesce(j.submitted, '{}') LOOP
+        IF c.spec_type = 'materialization' THEN
+            PERFORM simulation.accept_bindings(c, j);
+        ELSIF c.name = 'acme/files' THEN
+            INSERT INTO simulation.file_sources VALUES (c.name, simulation.streams_of(c.sent))
+            ON CONFLICT (name) DO UPDATE SET streams = excluded.streams;
+        END IF;
+    END LOOP;
+    PERFORM simulation.accept_entries(name, j)
+    FROM (SELECT DISTINCT name FROM unnest(j.submitted || j.rewrites)
+          WHERE spec_type = 'materialization' ORDER BY 1) tasks;
+END
+$$;
+
+-- A sweep may disable what the policy of an overdue requirement says, and no more. So may a
+-- commit that would undo that before it was built.
+CREATE FUNCTION simulation.accept_disabling(of_task text, model json, due text[]) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     WITH overdue AS (
         SELECT resource, policy
         FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
         JOIN simulation.collections k ON k.name = collection
-        WHERE task = of_task AND away AND overdue AND field <> ALL (usable))
+        WHERE task = of_task AND field <> ALL (usable)
+          AND (overdue OR away AND lapsed IS NOT TRUE AND task || ' ' || resource = ANY (due)))
     UPDATE simulation.bindings b
     SET disabled = b.disabled OR m.disabled AND (b.resource, 'disableBinding') IN (TABLE overdue),
         task_disabled = b.task_disabled
             OR m.task_disabled AND 'disableTask' IN (SELECT policy FROM overdue)
     FROM simulation.bindings_of(model) m
+    WHERE (b.task, b.resource) = (of_task, m.resource)
+      AND (m.disabled, m.task_disabled) <> (b.disabled, b.task_disabled);
+END
+$$;
+
+-- During a pause, nothing stops a touch that was under way from undoing an amendment.
+CREATE FUNCTION simulation.accept_overwriting(of_task text, model json) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE simulation.bindings b
+    SET disabled = b.disabled AND (m.disabled OR NOT is_overdue),
+        task_disabled = b.task_disabled AND (m.task_disabled OR NOT is_overdue),
+        backfill = least(b.backfill, greatest(m.backfill, b.backfill - raised_unbuilt::integer)),
+        may_refill = may_refill OR m.backfill < b.backfill
+    FROM simulation.bindings_of(model) m,
+         (SELECT EXISTS (SELECT FROM simulation.wishes WHERE task = of_task AND overdue)) o (is_overdue)
     WHERE (b.task, b.resource) = (of_task, m.resource);
 END
 $$;

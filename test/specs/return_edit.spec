@@ -11,7 +11,6 @@ session return
 step return_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('return'); }
 step return_settle	{ SET CONSTRAINTS ALL IMMEDIATE; }
 step return_commit	{ COMMIT; CALL race.conclude('return'); }
-step return_retry	{ SELECT * FROM race.retry('return'); }
 
 session edit
 step edit_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('edit'); }
@@ -19,16 +18,16 @@ step edit_commit	{ COMMIT; CALL race.conclude('edit'); }
 step edit_retry	{ SELECT * FROM race.retry('edit'); }
 
 # The return waits for the edit's lock on the collection.  Its snapshot lacks the edit, so it must
-# not amend the model that it sees.
-permutation in_dashboard edit_write return_write edit_commit return_commit return_retry outcome
-permutation in_git edit_write return_write edit_commit return_commit return_retry outcome
+# not amend the model that it sees, and leaves that to the task's next build.
+permutation in_dashboard edit_write return_write edit_commit return_commit outcome
+permutation in_git edit_write return_write edit_commit return_commit outcome
 
 # The edit waits for the amendment, and is then out of date.
 permutation in_dashboard return_write return_settle edit_write return_commit edit_commit edit_retry outcome
 
 # The edit has the materialization and waits for the collection, so a Settle that waited for the
 # materialization would deadlock.
-permutation in_dashboard return_write edit_write return_commit edit_commit return_retry outcome
+permutation in_dashboard return_write edit_write return_commit edit_commit edit_retry outcome
 
 # The file was loaded with its entries lifted.  Built again, it would see their fields without them.
 permutation in_git return_write return_commit edit_write edit_commit edit_retry outcome

@@ -10,13 +10,13 @@ step disable_binding
     FROM story.edit('acme/warehouse', ARRAY['bindings', '0', 'disable'], 'true');
 }
 step stage	{ CALL race.stage('touch', agent.load_touch('acme/warehouse')); CALL race.stage_return(); }
+step sweep	{ SELECT catalog_name, action, field FROM flowrules.sweep(); }
 step outcome	{ CALL race.rest(); TABLE race.orders; }
 
 session return
 step return_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('return'); }
 step return_settle	{ SET CONSTRAINTS ALL IMMEDIATE; }
 step return_commit	{ COMMIT; CALL race.conclude('return'); }
-step return_retry	{ SELECT * FROM race.retry('return'); }
 
 session touch
 step touch_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('touch'); }
@@ -32,19 +32,20 @@ step controller_lock
 }
 step controller_commit	{ COMMIT; }
 
-# The return waits for the touch, with a snapshot from before it.
-permutation stage touch_write return_write touch_commit return_commit return_retry outcome
+# The return waits for the touch, with a snapshot from before it.  It puts the task off, whose next
+# build catches up.
+permutation stage touch_write return_write touch_commit return_commit outcome
 
 # The touch waits for the amendment.
 permutation stage return_write return_settle touch_write return_commit touch_commit touch_retry outcome
 
 # Each has the row that the other needs.
-permutation stage return_write touch_write return_commit touch_commit return_retry outcome
+permutation stage return_write touch_write return_commit touch_commit touch_retry outcome
 
 # A disabled binding reads no collection, so no check of the agent's stops the touch from
 # overwriting the amendment.
 permutation disable_binding stage return_write return_commit touch_write touch_commit outcome
 permutation disable_binding stage return_write return_settle touch_write return_commit touch_commit touch_retry outcome
 
-# Without an edge only the return can wake the task, so it is repeated until it has.
-permutation disable_binding stage controller_lock return_write return_commit controller_commit return_retry outcome
+# Without an edge only flowrules can wake the task.  If the return cannot, a sweep does.
+permutation disable_binding stage controller_lock return_write return_commit controller_commit sweep outcome

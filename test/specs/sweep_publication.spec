@@ -7,7 +7,7 @@ step due_abort	{ CALL race.due('abort'); }
 step due_disable	{ CALL race.due('disableBinding'); }
 step stage	{ CALL race.stage_edit(); }
 step state	{ TABLE race.orders; }
-step agent_runs	{ SELECT * FROM agent.run_publications(); }
+step agent_runs	{ CALL race.rest(); }
 step fields_return	{ CALL race.infer_all(); CALL race.rest(); TABLE race.orders; }
 
 session sweep
@@ -28,5 +28,5 @@ permutation due_abort stage sweep_run edit_write sweep_commit edit_commit edit_r
 # The sweep skips the locked materialization, and the next one does the work.
 permutation due_abort stage edit_write sweep_run sweep_commit edit_commit sweep_run sweep_commit state fields_return
 
-# The sweep's publication does not overwrite the edit.  It fails, and the next sweep repeats it.
-permutation due_disable stage sweep_run edit_write sweep_commit edit_commit agent_runs sweep_run sweep_commit agent_runs state
+# The edit overwrites a disabling, which is made again beside it.
+permutation due_disable stage sweep_run edit_write sweep_commit edit_commit edit_retry agent_runs state

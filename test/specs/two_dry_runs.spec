@@ -13,7 +13,7 @@ step stage
     CALL race.stage_draft('second', dry_run => true);
 }
 step changes	{ SELECT * FROM story.changes(); }
-step lifts	{ SELECT count(*) AS lifts FROM flowrules._lifts; }
+step lifts	{ SELECT count(*) AS lifts FROM flowrules._lifts WHERE NOT taken_back; }
 
 session first
 step first_report	{ BEGIN; SELECT agent.report(race.build('first')); }

@@ -15,7 +15,6 @@ step orders_commit	{ COMMIT; CALL race.conclude('orders'); }
 session refunds
 step refunds_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('refunds'); }
 step refunds_commit	{ COMMIT; CALL race.conclude('refunds'); }
-step refunds_retry	{ SELECT * FROM race.retry('refunds'); }
 
 session touch
 step touch_stage	{ CALL race.stage('touch', agent.load_touch('acme/warehouse')); }
@@ -26,10 +25,10 @@ session scene
 step outcome	{ CALL race.rest(); TABLE race.state; }
 
 # The second finds the materialization locked.
-permutation orders_write refunds_write orders_settle refunds_commit orders_commit refunds_retry outcome
+permutation orders_write refunds_write orders_settle refunds_commit orders_commit outcome
 
 # The second's snapshot lacks the first's amendment.
-permutation orders_write refunds_write orders_commit refunds_commit refunds_retry outcome
+permutation orders_write refunds_write orders_commit refunds_commit outcome
 
 # The second waits for the build of the first's amendment.
-permutation orders_write orders_commit touch_stage touch_write refunds_write touch_commit refunds_commit refunds_retry outcome
+permutation orders_write orders_commit touch_stage touch_write refunds_write touch_commit refunds_commit outcome

@@ -5,7 +5,7 @@ step due_abort	{ CALL race.due('abort'); }
 step due_disable	{ CALL race.due('disableBinding'); }
 step outcome
 {
-    SELECT * FROM agent.run_publications();
+    SELECT story.rest() > 0 AS built;
     SELECT count(*) AS amendments FROM story.history WHERE detail LIKE '%has not come back%';
     TABLE race.orders;
 }

@@ -1,9 +1,13 @@
-# Builds src/json, src/fields and src/model into programs that need no server, for
-# test/tools/fuzz-build.
+# Builds the pure parts of src into programs that need no server, for test/tools/fuzz-build.
 
-SOURCES = $(wildcard $(addsuffix /*.c,src/json src/fields src/model test/unit test/unit/*))
-OBJECTS = $(SOURCES:%.c=$(OUT)/%.o)
-MAINS = $(OUT)/test/unit/properties.o $(OUT)/test/unit/fuzz.o
+objects = $(patsubst %.c,$(OUT)/%.o,$(wildcard $(1)))
+
+MAINS = $(call objects,test/unit/properties.c test/unit/fuzz.c)
+SUBJECTS = $(filter-out $(MAINS),$(call objects,src/json/*.c src/fields/*.c src/model/*.c \
+	test/unit/*.c test/unit/shim/*.c test/unit/subjects/*.c))
+DECISIONS = $(call objects,src/json/*.c src/model/task.c src/model/materialization.c \
+	src/reset/decide.c src/reset/messages.c test/unit/chance.c test/unit/shim/*.c \
+	test/unit/decisions/*.c)
 
 LIBRARIES = json-c libpcre2-8 liburiparser
 CPPFLAGS := -D_GNU_SOURCE -DUSE_ASSERT_CHECKING -Isrc -isystem $(shell $(PG_CONFIG) --includedir-server) \
@@ -11,7 +15,10 @@ CPPFLAGS := -D_GNU_SOURCE -DUSE_ASSERT_CHECKING -Isrc -isystem $(shell $(PG_CONF
 LDLIBS := -L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) \
 	-l:libpgcommon.a -l:libpgport.a -lm $(shell pkg-config --libs $(LIBRARIES))
 
-$(OUT)/properties $(OUT)/fuzz: $(OUT)/%: $(OUT)/test/unit/%.o $(filter-out $(MAINS),$(OBJECTS))
+$(OUT)/properties $(OUT)/fuzz: $(OUT)/%: $(OUT)/test/unit/%.o $(SUBJECTS)
+$(OUT)/decisions: $(DECISIONS)
+
+$(OUT)/properties $(OUT)/fuzz $(OUT)/decisions:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # Only the code under test guides the fuzzer.
@@ -25,4 +32,4 @@ $(OUT)/%.o: %.c $(OUT)/xlocale.h
 $(OUT)/xlocale.h:
 	echo '#include <locale.h>' >$@
 
--include $(OBJECTS:.o=.d)
+-include $(patsubst %.o,%.d,$(sort $(MAINS) $(SUBJECTS) $(DECISIONS)))

@@ -7,6 +7,8 @@
 #ifndef FLOWRULES_TEST_SUBJECT_H
 #define FLOWRULES_TEST_SUBJECT_H
 
+#include "utils/builtins.h"
+
 #include "chance.h"
 #include "texts.h"
 
@@ -51,6 +53,9 @@ extern void subject_report(void);
 extern void check_json(const text *input, Json *parsed);
 extern void check_splices(const text *input, Json *parsed);
 extern void check_materialization(const text *input, Json *parsed);
+extern void check_matches(const text *input, Json *parsed);
+extern void check_built_task(const Json *binding);
+extern void check_projections(const text *input, Json *parsed);
 extern void check_captures(const text *input, Json *parsed);
 extern void check_collection(const text *input, Json *parsed);
 extern void check_strings(const text *input, Json *parsed);

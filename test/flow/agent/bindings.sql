@@ -25,12 +25,13 @@ BEGIN
                 'name', collection -> 'name', 'partitionTemplate', collection -> 'partitionTemplate'),
             'fieldSelection', jsonb_build_object('keys', b."fieldSelection" -> 'keys',
                                                  'values', b."fieldSelection" -> 'values'),
-            'backfill', b.backfill))), '{}')
+            'backfill', b.backfill)) || jsonb_build_object('resourceConfig', b."resourceConfig")), '{}')
         FROM (SELECT * FROM agent.built_bindings(built)
               UNION ALL
               SELECT value, value -> 'collection'
               FROM json_array_elements(built -> 'inactiveBindings')) known,
-             json_to_record(binding) b ("resourcePath" jsonb, "fieldSelection" json, backfill integer));
+             json_to_record(binding) b ("resourcePath" jsonb, "resourceConfig" jsonb,
+                                        "fieldSelection" json, backfill integer));
 END
 $$;
 
@@ -126,8 +127,9 @@ BEGIN
         binding := agent.put(binding, '{fields,exclude}', to_json(ARRAY(
             SELECT field FROM json_array_elements_text(binding #> '{fields,exclude}') field
             WHERE field <> ALL (stale))));
-        fixes := fixes || format('removed exclusion of %s from %s',
-                                 array_to_string(stale, ', '), name);
+        fixes := fixes || ARRAY(
+            SELECT format('removed dropped exclude projection %s of source collection %s', field, name)
+            FROM unnest(stale) field);
     END IF;
 
     IF binding::text <> original THEN
@@ -191,7 +193,7 @@ BEGIN
             exclusions -> drafted_path, last_built -> b.path::jsonb::text, policy, settings.lenient);
         models := array_append(models, result.binding::text);
         IF result.fixes IS NOT NULL THEN
-            fixes := array_append(fixes, array_to_string(result.fixes, E'\n'));
+            fixes := fixes || result.fixes;
         END IF;
         IF result.applied = 'disableBinding' THEN
             PERFORM agent.note_reads(task.build, ARRAY[b.name]);

@@ -115,7 +115,8 @@ BEGIN
     PERFORM agent.replace_edges(b);
 
     INSERT INTO publication_specs (live_spec_id, pub_id, detail, spec, spec_type, user_id)
-    SELECT l.id, b.pub_id, nullif(array_to_string(b.detail || s.fixes, E'\n'), ''),
+    SELECT l.id, b.pub_id,
+           nullif(array_to_string(b.detail || ARRAY(SELECT '- ' || unnest(s.fixes)), E'\n'), ''),
            agent.unmask(s.model), l.spec_type, b.user_id
     FROM agent.specs s JOIN live_specs l ON l.catalog_name = s.name
     WHERE s.build = b.build AND NOT s.is_touch;

@@ -31,7 +31,7 @@ FROM race.state WHERE resource = 'orders';
 CREATE VIEW race.files AS
 SELECT m.resource, r.task IS NOT NULL AS runs,
        EXISTS (SELECT FROM story.edges WHERE (source, target) = (m.task, m.collection)) AS has_edge,
-       story.get(story.live(m.task), '{autoDiscover}') IS NULL AS gated
+       story.status(m.task) #> '{auto_discover,interval}' IS NOT NULL AS gated
 FROM story.bindings m LEFT JOIN story.running r USING (task, resource)
 WHERE m.task = 'acme/files' ORDER BY 1;
 

@@ -35,15 +35,6 @@ CREATE PROCEDURE race.stage_draft(label text, draft text DEFAULT 'draft',
     CALL race.stage(label, agent.load(story.submit(draft, dry_run)));
 $$;
 
--- The same for the one publication that is queued.
-CREATE PROCEDURE race.stage_queued(label text) LANGUAGE plpgsql AS $$
-DECLARE
-    queued macaddr8 := (SELECT id FROM publications WHERE job_status ->> 'type' = 'queued');
-BEGIN
-    CALL race.stage(label, agent.load(queued));
-END
-$$;
-
 -- The same for the controller's publication that brings a collection's fields back.
 CREATE PROCEDURE race.stage_return(label text DEFAULT 'return',
                                    collection text DEFAULT 'acme/orders',

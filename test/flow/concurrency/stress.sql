@@ -77,9 +77,6 @@ BEGIN
         RETURN (SELECT max(agent.finish(agent.load(id))) FROM publications
                 WHERE user_id = agent.system_user_id() AND job_status ->> 'type' = 'queued');
     WHEN 'auto-discover' THEN
-        -- As a migration would, which no trigger sees.
-        PERFORM agent.transact($q$UPDATE live_specs SET spec = agent.put(spec, '{autoDiscover}', '{}')
-                                  WHERE catalog_name = 'acme/files'$q$);
         RETURN story.auto_discover('acme/files');
     ELSE
         RETURN race.user_turn(action, worker);

@@ -31,8 +31,8 @@ RETURN (SELECT string_agg(resource || CASE WHEN disable THEN ' (off)' ELSE '' EN
 CREATE FUNCTION built_streams(built_spec json) RETURNS text LANGUAGE sql
 RETURN (SELECT string_agg(resource, ', ') FROM story.built_bindings_of(built_spec));
 
-CREATE FUNCTION discovers_by_itself(model json) RETURNS boolean LANGUAGE sql
-RETURN story.get(model, '{autoDiscover}') IS NOT NULL;
+CREATE FUNCTION gated(capture text) RETURNS boolean LANGUAGE sql
+RETURN story.status(capture) #>> '{auto_discover,interval}' IS NOT DISTINCT FROM '10years';
 
 -- The text of a model's bindings, without the brackets.
 CREATE FUNCTION bytes(model json) RETURNS text LANGUAGE sql
@@ -40,12 +40,12 @@ RETURN substring(story.get(model, '{bindings}')::text FROM '^\[(.*)\]$');
 
 -- "in_history" says that the newest history row is that of last_pub_id, and has the stored model.
 CREATE FUNCTION state(capture text)
-RETURNS TABLE (model text, running text, writes_to text[], edges text[], auto boolean,
+RETURNS TABLE (model text, running text, writes_to text[], edges text[], gated boolean,
                in_history boolean)
 LANGUAGE sql AS $$
     SELECT streams(spec), built_streams(built_spec), writes_to,
            ARRAY(SELECT target::text FROM story.edges WHERE source = capture),
-           discovers_by_itself(spec),
+           gated(capture),
            (SELECT h.pub_id = l.last_pub_id AND h.spec::jsonb = l.spec::jsonb
             FROM publication_specs h WHERE live_spec_id = l.id ORDER BY pub_id DESC LIMIT 1)
     FROM live_specs l WHERE catalog_name = capture
@@ -60,8 +60,8 @@ $$;
 
 -- The history, with the reasons that flowrules gives cut short.
 CREATE FUNCTION history(capture text)
-RETURNS TABLE (who text, model text, auto boolean, detail text) LANGUAGE sql AS $$
-    SELECT split_part(email, '@', 1), streams(h.spec), discovers_by_itself(h.spec),
+RETURNS TABLE (who text, model text, detail text) LANGUAGE sql AS $$
+    SELECT split_part(email, '@', 1), streams(h.spec),
            regexp_replace(h.detail, '(flowrules: [^,.\n]{1,46})[^\n]*', '\1...', 'g')
     FROM publication_specs h
     JOIN live_specs l ON l.id = h.live_spec_id JOIN auth.users u ON u.id = h.user_id
@@ -81,4 +81,17 @@ CREATE FUNCTION turns(capture text, n integer DEFAULT 3) RETURNS text LANGUAGE s
 RETURN (SELECT string_agg(status, ', ')
         FROM (SELECT story.auto_discover(capture) AS status, story.rest()
               FROM generate_series(1, n)) turn);
+
+-- The same, but only those turns that are due within a day.
+CREATE FUNCTION due_turns(capture text, n integer DEFAULT 2) RETURNS text LANGUAGE sql
+RETURN (SELECT string_agg(status, ', ')
+        FROM (SELECT story.auto_discover_if_due(capture, '1 day') AS status, story.rest()
+              FROM generate_series(1, n)) turn);
+
+-- Discovers into the open draft, and returns the streams that it then has.
+CREATE FUNCTION refresh(capture text, config json DEFAULT NULL, update_only boolean DEFAULT false)
+RETURNS text LANGUAGE sql AS $$
+    SELECT story.discover(capture, config => config, update_only => update_only);
+    SELECT streams(story.drafted(capture));
+$$;
 \set ECHO :told

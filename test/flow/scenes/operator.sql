@@ -36,7 +36,7 @@ LANGUAGE sql AS $$
     SELECT tenant;
 $$;
 
--- TENANT/s3 has a hand-written binding, and autoDiscover if flowrules lets it.
+-- TENANT/s3 has a hand-written binding and autoDiscover.
 CREATE FUNCTION story.file_source(tenant text) RETURNS text LANGUAGE sql AS $$
     SELECT story.given(tenant || '/logs', story.collection());
     SELECT story.given(tenant || '/s3', story.capture('source-s3',

@@ -101,7 +101,7 @@ DECLARE
     draft macaddr8;
 BEGIN
     PERFORM story.given(files, story.collection()), story.given(task, model);
-    PERFORM variety.note(s, 'Gate', 'autoDiscover: ' || (variety.meaning(story.live(task), s) ? 'autoDiscover'),
+    PERFORM variety.note(s, 'Gate', 'interval: ' || (story.status(task) #>> '{auto_discover,interval}'),
                          variety.streams(story.live(task), s));
     COMMIT;
 

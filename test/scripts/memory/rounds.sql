@@ -15,7 +15,8 @@ SELECT story.draft_reset('acme/orders'), story.publish();
 CALL rounds.copy('reset', 'acme/orders');
 SELECT story.infer('acme/orders', '{total}'), story.rest();
 INSERT INTO rounds.copies (label, catalog_name, spec_type, spec, built_spec)
-SELECT 'mistyped', catalog_name, spec_type, replace(spec::text, 'total', 'typo')::json, built_spec
+SELECT 'mistyped', catalog_name, spec_type, replace(spec::text, '"total"', '"typo":{},"total"')::json,
+       built_spec
 FROM rounds.copies WHERE label = 'acme/warehouse';
 
 -- Two file sources: one that is written in every round, and one that lost a binding long ago.
@@ -144,7 +145,7 @@ BEGIN
         -- Growing tables would slow the later rounds down.
         DELETE FROM publications;
         UPDATE internal.tasks SET inbox = NULL;
-        DELETE FROM drafts WHERE detail LIKE '%puts back%';
+        DELETE FROM drafts WHERE detail = 'acme/old';
         DELETE FROM publication_specs WHERE live_spec_id <> (agent.live('acme/old')).id;
         DELETE FROM flowrules.events;
         DELETE FROM flowrules._holds WHERE closed_at IS NOT NULL;

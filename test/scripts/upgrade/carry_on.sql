@@ -29,7 +29,7 @@ BEGIN
     found := (SELECT string_agg(detail, '; ') FROM flowrules.status() WHERE NOT ok);
     ASSERT found IS NULL, found;
 
-    ASSERT story.get(story.live('held/s3'), '{autoDiscover}') IS NULL, 'the capture is not gated';
+    ASSERT story.status('held/s3') #> '{auto_discover,interval}' IS NOT NULL, 'the capture is not gated';
 
     found := (SELECT string_agg(concat_ws(' ', b #>> '{resource,stream}', b ->> 'disable'), ', ')
               FROM json_array_elements(story.drafted('gated/s3', 'refresh') -> 'bindings') b);

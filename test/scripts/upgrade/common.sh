@@ -48,10 +48,12 @@ check_rows() {
 	check_host_rows
 }
 
-# A new release may add rows, which moves its sequences on.
+# A new release may add rows, which moves its sequences on. A hold that ends in the ids of the
+# publication that was to disable its binding has become "disabling", and lost them.
 check_rows_remain() {
+	local converted='/^flowrules._holds/s/,held,(.*),[0-9a-f:]{23},[0-9a-f:]{23}\)$/,disabling,\1,,)/'
 	check "every stored value is still there" diff /dev/null \
-		<(comm -23 <(grep -v '^[^|]*_seq|' "$work/stored" | sort) <(run --file "$work/read.sql" | sort))
+		<(comm -23 <(sed -E "/^[^|]*_seq[|]/d; $converted" "$work/stored" | sort) <(run --file "$work/read.sql" | sort))
 	check_host_rows
 }
 

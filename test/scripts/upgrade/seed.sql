@@ -34,7 +34,8 @@ SELECT story.fields_return('restored'), story.fields_stay_away('held'),
 SELECT story.tenant('gated'), story.file_source('gated');
 
 -- A capture that Gate has yet to see: a restore that fired the rules would change it.
-SELECT flowrules.set_mode('held/', 'observe', 'file_sources'), story.file_source('held');
+SELECT flowrules.set_mode('held/', 'observe', 'file_sources');
+SELECT story.file_source('held');
 SELECT flowrules.set_grace('', '0'), flowrules.set_grace('held/', '30 days');
 SELECT count(*) FROM flowrules.sweep();
 SELECT flowrules.set_mode('held/', NULL), flowrules.set_mode('other/', 'off');

@@ -1,2 +1,2 @@
-# autoDiscover stays on a file source.
-/^gated_model(/,/^{/s/^{/{ return NULL;/
+# No gate closes.
+/^decide_state(/,/^{/s/^{/{ return GATE_OPEN;/

@@ -1,2 +1,2 @@
 # An auto-discover's commit is not rewritten.
-/^keep_dropped_bindings(/,/^{/s/^{/{ return;/
+/^keep_hand_written(/,/^{/s/^{/{ return;/

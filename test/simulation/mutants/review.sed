@@ -1,2 +1,2 @@
 # An interactive discover's draft is not rewritten.
-/^keep_drafted_bindings(/,/^{/s/^{/{ return;/
+/^rescue_draft(/,/^{/s/^{/{ return after->spec;/

@@ -78,6 +78,8 @@ ExceptionalCondition(const char *conditionName,
 {
 	(void) fprintf(stderr, "%s:%d: assertion failed: %s\n", fileName, lineNumber,
 				   conditionName);
+	if (error_context_stack != NULL)
+		error_context_stack->callback(error_context_stack->arg);
 	abort();
 }
 

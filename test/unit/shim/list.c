@@ -53,3 +53,20 @@ list_free_deep(List *list)
 		pfree(list_nth(list, i));
 	list_free(list);
 }
+
+List *
+list_append_unique_ptr(List *list, void *datum)
+{
+	for (int i = 0; i < list_length(list); i++)
+	{
+		if (list_nth(list, i) == datum)
+			return list;
+	}
+	return lappend(list, datum);
+}
+
+List *
+list_make1_impl(NodeTag t, ListCell datum1)
+{
+	return lappend(NIL, datum1.ptr_value);
+}

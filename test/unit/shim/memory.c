@@ -6,7 +6,12 @@
 #include "postgres.h"
 
 #include "lib/ilist.h"
+#include "utils/builtins.h"
+#include "utils/json.h"
 #include "utils/memutils.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
 
 typedef struct Context
 {
@@ -95,6 +100,17 @@ pstrdup(const char *in)
 	return pnstrdup(in, strlen(in));
 }
 
+text *
+cstring_to_text(const char *s)
+{
+	size_t length = strlen(s);
+	text *result = palloc(VARHDRSZ + length);
+
+	SET_VARSIZE(result, VARHDRSZ + length);
+	memcpy(VARDATA(result), s, VARSIZE(result) - VARHDRSZ);
+	return result;
+}
+
 MemoryContext
 AllocSetContextCreateInternal(MemoryContext parent, const char *name, Size minContextSize,
 							  Size initBlockSize, Size maxBlockSize)
@@ -124,4 +140,18 @@ MemoryContextDelete(MemoryContext context)
 	dlist_foreach_modify(each, &self->chunks) free(each.cur);
 	dlist_delete(&self->sibling);
 	pfree(self);
+}
+
+void
+escape_json(StringInfo buf, const char *str)
+{
+	appendStringInfoChar(buf, '"');
+	for (; *str != '\0'; str++)
+	{
+		if (*str == '"' || *str == '\\' || (unsigned char) *str < ' ')
+			appendStringInfo(buf, "\\u%04x", *str);
+		else
+			appendStringInfoChar(buf, *str);
+	}
+	appendStringInfoChar(buf, '"');
 }

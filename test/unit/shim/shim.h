@@ -1,6 +1,6 @@
 /*
  * shim.h
- *		The little of the server that src/json and src/model need, so that they run without one.
+ *		The little of the server that the pure parts of src need, so that they run without one.
  *
  * Strings, hashing and sorting come from the server's own libpgcommon and libpgport.
  */

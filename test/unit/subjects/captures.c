@@ -1,10 +1,10 @@
 /*
  * captures.c
- *		Keeping a capture's bindings, and gating it.  The input is [before, after].
+ *		Keeping a capture's bindings, and gating its status.  The input is [before, after].
  */
 #include "postgres.h"
 
-#include "model/capture.h"
+#include "model/model.h"
 
 #include "../subject.h"
 
@@ -36,15 +36,13 @@ count_matches(const Json *bindings, const Json *binding)
 }
 
 static const text *
-keep(const Task *before, const text *after)
+keep(const TaskModel *before, const text *after)
 {
-	List *kept;
-
-	return capture_keep_bindings(before, task_read(TASK_CAPTURE, after), &kept);
+	return capture_keep_bindings(before, task_read(TASK_CAPTURE, after));
 }
 
 static void
-check_keep(const Task *before, const text *after)
+check_keep(const TaskModel *before, const text *after)
 {
 	const text *result = keep(before, after);
 	Json *old = json_get(json_read(before->spec), "bindings");
@@ -83,10 +81,10 @@ check_keep(const Task *before, const text *after)
 }
 
 static void
-check_recovery(const Task *before, const Task *after)
+check_recovery(const TaskModel *before, const TaskModel *after)
 {
 	const Json *all =
-		json_get(subject_result(capture_add_bindings(after, before->bindings)), "bindings");
+		json_get(subject_result(task_add_bindings(after, before->bindings)), "bindings");
 	int own = list_length(after->bindings);
 
 	EXPECT("recovery adds each binding once",
@@ -101,38 +99,83 @@ check_recovery(const Task *before, const Task *after)
 	}
 }
 
-static void
-check_gate(const text *spec, const Json *model)
+static bool
+writes_any(const List *bindings, const Json *target)
 {
-	const Json *setting = json_get(model, "autoDiscover");
-	char *removed = NULL;
-	const text *gated = capture_remove_auto_discover(spec, &removed);
-	const Json *result;
-	int kept = 0;
-
-	EXPECT("the gate acts if and only if autoDiscover is set",
-		   (gated != NULL) == (setting != NULL && setting->kind != SPAN_NULL));
-	if (gated == NULL || setting == NULL)
-		return;
-
-	result = subject_result(gated);
-	EXPECT("the gate reports the value", strcmp(removed, string_of(setting->bytes)) == 0);
-	foreach_json(member, model)
+	foreach_in(Binding, binding, bindings)
 	{
-		if (strcmp(member->key->string, "autoDiscover") != 0)
-			EXPECT("the gate keeps every other member byte for byte",
-				   kept < json_count(result) &&
-					   same_bytes(bytes_of_item(json_item(result, kept++)),
-								  bytes_of_item(member)));
+		if (strcmp(binding_collection(binding), target->string) == 0)
+			return true;
 	}
-	EXPECT("the gate removes every duplicate", kept == json_count(result));
+	return false;
+}
+
+/* Some of the old bindings are hand-written. */
+static void
+check_rescue(const TaskModel *before, const TaskModel *after)
+{
+	const Json *old = json_get(json_read(before->spec), "bindings");
+	Json *discovered = json_get(json_read(after->spec), "bindings");
+	List *kept = NIL;
+	Rescue rescue;
+	Json *merged;
+
+	foreach_in(Binding, binding, before->bindings)
+		kept = one_in(2) ? lappend(kept, binding) : kept;
+	rescue = capture_rescue(before, after, kept, false);
+	merged = json_get(subject_result(rescue.spec), "bindings");
+
+	EXPECT(
+		"a rescue changes no byte outside the bindings",
+		same_outside(after->spec, lappend(NIL, discovered), rescue.spec, lappend(NIL, merged)));
+	EXPECT("a rescue adds what was dropped, and takes out what it withholds",
+		   json_count(merged) == json_count(discovered) + list_length(rescue.dropped) -
+									 list_length(rescue.withheld));
+	if (kept == NIL)
+		EXPECT("without hand-written bindings a discover stands",
+			   same_texts(rescue.spec, after->spec));
+
+	for (int i = 0; i < json_count(merged); i++)
+	{
+		const Json *binding = json_item(merged, i);
+
+		if (i < list_length(kept))
+			EXPECT("the hand-written bindings come first, in order and byte for byte",
+				   same_bytes(binding->bytes, ((Binding *) list_nth(kept, i))->node));
+		else if (count_matches(old, binding) == 0)
+			EXPECT("no new binding shares the target of a hand-written one",
+				   !writes_any(kept, json_get(binding, "target")));
+	}
+}
+
+/* Any object will do for a status, with any value for its schedule and its alerts. */
+static void
+check_gate(const Json *schedule, const Json *alerts)
+{
+	const text *status = text_of_string(
+		psprintf("{\"type\":\"Capture\",\"auto_discover\":%s,\"alerts\":{\"other\":%s,"
+				 "\"auto_discover_failed\":{}}}",
+				 string_of(schedule->bytes), string_of(alerts->bytes)));
+	const text *closed = status_close_gate(status);
+	const Json *left = json_get(subject_result(closed), "alerts");
+	const text *opened = status_open_gate(closed, NULL);
+
+	EXPECT("a closed gate has its interval",
+		   strcmp(status_interval(closed), CLOSED_INTERVAL) == 0);
+	EXPECT("closing a gate twice changes nothing",
+		   same_texts(status_close_gate(closed), closed));
+	EXPECT("closing a gate ends its own alert, and no other",
+		   json_count(left) == 1 && same_bytes(json_get(left, "other")->bytes, alerts->bytes));
+	EXPECT("an opened gate has no interval",
+		   json_get(json_get(subject_result(opened), "auto_discover"), "interval") == NULL);
+	EXPECT("an opened gate gets the host's interval back",
+		   strcmp(status_interval(status_open_gate(closed, "30m")), "30m") == 0);
 }
 
 void
 check_captures(const text *input, Json *parsed)
 {
-	Task *tasks[2];
-	const char *image;
+	TaskModel *tasks[2];
 
 	if (json_count(parsed) < 2)
 	{
@@ -142,15 +185,17 @@ check_captures(const text *input, Json *parsed)
 
 	for (int i = 0; i < 2; i++)
 		tasks[i] = task_read(TASK_CAPTURE, text_of(json_item(parsed, i)->bytes));
-	if (json_item(parsed, 0)->kind == SPAN_OBJECT)
-		check_gate(tasks[0]->spec, json_item(parsed, 0));
-	if ((image = capture_image(tasks[0]->spec)) != NULL)
-		EXPECT("an image's name has no digest", strchr(image_name(image), '@') == NULL);
+	check_gate(json_item(parsed, 0), json_item(parsed, 1));
+	if (tasks[0]->problem == NULL)
+		EXPECT("a model of today is read from the history as it is",
+			   same_texts(capture_read_past(tasks[0]->spec)->spec, tasks[0]->spec));
 	if (tasks[0]->problem || tasks[1]->problem || parsed->height > CANONICAL_HEIGHT)
 		return;
 
 	if (one_in(2))
 		check_keep(tasks[0], tasks[1]->spec);
+	else if (one_in(2))
+		check_rescue(tasks[0], tasks[1]);
 	else if (one_in(2))
 		check_recovery(tasks[0], tasks[1]);
 	else
@@ -159,7 +204,14 @@ check_captures(const text *input, Json *parsed)
 
 		EXPECT("a respelled capture has dropped nothing",
 			   same_texts(keep(tasks[0], same), same));
-		EXPECT("a root has not moved while the endpoint is the same",
-			   !capture_moved_root(tasks[0], tasks[1], tasks[1]));
+		foreach_in(const Binding, binding, tasks[0]->bindings)
+		{
+			const char *stream = binding_stream(binding);
+
+			/* A resource spells its own stream, so it makes a likely config. */
+			EXPECT("no stream has moved while the config is the same",
+				   !root_has_moved(stream, binding->resource, stream, binding->resource));
+			(void) stream_is_left_behind(stream, binding->resource, tasks[1]->root);
+		}
 	}
 }

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "model/collection.h"
+#include "model/model.h"
 
 #include "../subject.h"
 
@@ -23,7 +23,7 @@ ask(void *arg)
 	Question *question = arg;
 
 	question->answer = fields_predict(question->model, question->inference, question->given,
-									  question->pointers);
+									  question->pointers, &(int64){0}, CurrentMemoryContext);
 }
 
 static Prediction *
@@ -38,7 +38,7 @@ predict(const text *model, Inference inference, Span given)
 static bool
 has_field(const Prediction *prediction, const char *name)
 {
-	List *names = fields_names(prediction);
+	List *names = prediction->names;
 
 	for (int i = 0; i < list_length(names); i++)
 	{
@@ -52,7 +52,7 @@ has_field(const Prediction *prediction, const char *name)
 static bool
 is_within(const Prediction *part, const Prediction *whole, const Json *projections)
 {
-	List *names = fields_names(part);
+	List *names = part->names;
 
 	for (int i = 0; i < list_length(names); i++)
 	{
@@ -71,7 +71,7 @@ same_fields(const Prediction *a, const Prediction *b, const Json *projections)
 static void
 check_look_ups(const Prediction *prediction)
 {
-	List *names = fields_names(prediction);
+	List *names = prediction->names;
 
 	for (int i = 0; i < list_length(names); i++)
 	{
@@ -80,12 +80,13 @@ check_look_ups(const Prediction *prediction)
 		EXPECT("fields are sorted and distinct",
 			   i == 0 || strcmp(list_nth(names, i - 1), name) < 0);
 		EXPECT("a listed field is not absent, and has a pointer",
-			   fields_status(prediction, name) != FIELD_ABSENT &&
-				   fields_pointer(prediction, name));
+			   projection_named(prediction->fields, name).status != FIELD_ABSENT &&
+				   projection_named(prediction->fields, name).pointer);
 	}
 	EXPECT("a name that is not listed is absent, and no location",
-		   fields_status(prediction, "\xFF") == FIELD_ABSENT &&
-			   !fields_pointer(prediction, "\xFF") && !fields_is_location(prediction, "/\xFF"));
+		   projection_named(prediction->fields, "\xFF").status == FIELD_ABSENT &&
+			   !projection_named(prediction->fields, "\xFF").pointer &&
+			   !projection_named(prediction->fields, "\xFF").is_location);
 }
 
 /* Flow's own projections are usable whatever the schema says, so they are left out. */
@@ -108,9 +109,9 @@ check_admitted(const text *input, const Json *model, const Prediction *predictio
 		subject_attempt(ask, &question);
 		if (question.answer != NULL)
 			EXPECT("a projection keeps its pointer, and is usable if that admits a value",
-				   strcmp(fields_pointer(prediction, name), pointer) == 0 &&
-					   fields_admit(question.answer, pointer) ==
-						   (fields_status(prediction, name) == FIELD_USABLE));
+				   strcmp(projection_named(prediction->fields, name).pointer, pointer) == 0 &&
+					   (name_map_get(question.answer->admitted, pointer) != NULL) ==
+						   (projection_named(prediction->fields, name).status == FIELD_USABLE));
 	}
 }
 
@@ -162,7 +163,7 @@ check_declared_fields(const Json *schema, const Prediction *prediction)
 			strcmp(name, "flow_document") != 0)
 			EXPECT("a declared name is a field and a location, whatever its type or projection",
 				   has_field(prediction, name) &&
-					   fields_is_location(prediction, psprintf("/%s", name)));
+					   projection_named(prediction->fields, name).is_location);
 	}
 }
 
@@ -183,7 +184,6 @@ check_reset(const text *input, const Json *model, const Prediction *after_reset)
 	}
 	else if (inferred != NULL && collection_read(input)->uses_inference)
 	{
-
 		char *emptied = psprintf(
 			"%sfalse%s", string_of((Span){bytes_of(input).start, inferred->bytes.start}),
 			string_of((Span){inferred->bytes.end, bytes_of(input).end}));
@@ -205,7 +205,7 @@ read_as_host_rows(const text *input)
 	CollectionModel *model = collection_read(input);
 
 	collection_awaits_schema(model);
-	collection_projects(model, "a");
+	collection_shuffle_keys(model, "acme/a");
 	inferred_schema_applies(model->inferred, "acme/a", "acme/a/001f");
 	built_projections(input);
 	if (model->inferred.start != NULL)
@@ -221,10 +221,12 @@ check_collection(const text *input, Json *parsed)
 	if (parsed == NULL)
 	{
 		if (is_utf8(bytes_of(input)) && one_in(4))
-			fields_predict(span_of_text(input), inference, NO_SPAN, NIL);
+			fields_predict(span_of_text(input), inference, NO_SPAN, NIL, &(int64){0},
+						   CurrentMemoryContext);
 		return;
 	}
 
+	check_projections(input, parsed);
 	prediction = predict(input, inference, NO_SPAN);
 	if (prediction != NULL)
 	{

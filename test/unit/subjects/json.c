@@ -54,7 +54,7 @@ descend(SpanCursor *cursor, const Json *value)
 {
 	for (int i = 0; span_step(cursor); i++)
 	{
-		SpanCursor inner = span_enter(cursor);
+		SpanCursor inner = span_cursor(cursor->value);
 
 		descend(&inner, json_item(value, i));
 		span_leave(cursor, &inner);

@@ -4,8 +4,7 @@
  */
 #include "postgres.h"
 
-#include "json/json.h"
-#include "model/revision.h"
+#include "model/model.h"
 
 #include "../subject.h"
 
@@ -13,7 +12,7 @@
 typedef struct Model
 {
 	const text *spec;
-	Task *task;
+	TaskModel *task;
 	Json *root;
 } Model;
 
@@ -33,9 +32,9 @@ read_model(const text *spec, Json *root)
 }
 
 static Model
-finish(Revision *revision, List **cuts)
+finish(Revision *revision)
 {
-	text *spec = revision_finish(revision, cuts);
+	text *spec = revision_finish(revision);
 	Model model = read_model(spec, subject_result(spec));
 
 	EXPECT("a revised model has the shape of one", model.task->problem == NULL);
@@ -188,26 +187,23 @@ check_round_trip(Model original)
 {
 	Revision *revision = revision_begin(original.task);
 	List *lifts = lift_some(original, revision);
-	List *cuts = NIL;
-	Model lifted = finish(revision, &cuts);
+	Model lifted = finish(revision);
 	Model returned;
 	bool is_plain = true;
 
 	EXPECT("a lift changes no byte outside its list",
 		   same_outside(original.spec, edited_lists(original, lifts), lifted.spec,
 						edited_lists(lifted, lifts)));
-	EXPECT("undoing a lift's cuts gives the original",
-		   same_texts(splice_undo_cuts(lifted.spec, cuts), original.spec));
 
 	revision = revision_begin(lifted.task);
 	for (int i = list_length(lifts) - 1; i >= 0; i--)
 	{
 		const Lift *lift = list_nth(lifts, i);
 
-		revision_put_back(revision, binding_at(lifted, lift->binding), &lift->entry,
-						  binding_at(original, lift->binding));
+		revision_restore(revision, binding_at(lifted, lift->binding), &lift->entry,
+						 binding_at(original, lift->binding));
 	}
-	returned = finish(revision, NULL);
+	returned = finish(revision);
 	EXPECT("a return changes no byte outside its list",
 		   same_outside(original.spec, edited_lists(original, lifts), returned.spec,
 						edited_lists(returned, lifts)));
@@ -221,7 +217,9 @@ check_round_trip(Model original)
 		EXPECT("in a model as the agent writes it, lift and return give the same bytes",
 			   same_texts(returned.spec, original.spec));
 	EXPECT("a model is seen to change if and only if something was lifted",
-		   revision_changes_nothing(original.spec, lifted.spec) == (lifts == NIL));
+		   materializations_agree(original.task, lifted.task, true) == (lifts == NIL));
+	EXPECT("but for its entries, it is not seen to change",
+		   materializations_agree(original.task, lifted.task, false));
 }
 
 /* Every other kind of change at once, in a binding that may lack the members for them. */
@@ -232,36 +230,142 @@ check_additions(Model original, int index)
 	Entry exclude = entry_recall("exclude", "\"old\"", NULL);
 	Revision *revision = revision_begin(original.task);
 	Binding *binding = binding_at(original, index);
-	int64 backfill = (int64) binding->backfill + 1;
+	uint32 backfill = binding->backfill / 2 + 1;
 	Model revised;
 	const Json *added;
 
-	if (binding_entry(binding, ENTRY_REQUIRE, "new") || binding_contradicts(binding, &require))
+	if (binding_entry(binding, ENTRY_REQUIRE, "new") ||
+		binding_entry(binding, ENTRY_EXCLUDE, "old"))
 		return;
 
-	revision_put_back(revision, binding, &require, NULL);
-	revision_put_back(revision, binding, &exclude, NULL);
-	revision_set_backfill(revision, binding, backfill);
-	revision_disable_binding(revision, binding);
-	revised = finish(revision, NULL);
+	revision_restore(revision, binding, &require, NULL);
+	revision_restore(revision, binding, &exclude, NULL);
+	revision_of(revision, binding)->backfill = palloc_copy(uint32, backfill);
+	revision_of(revision, binding)->disable = true;
+	revised = finish(revision);
 
 	added = find_item(list_at(revised, index, ENTRY_REQUIRE), "new");
 	EXPECT("a binding takes entries, a backfill and a disabling at once",
 		   added && same_bytes(added->bytes, require.config) &&
 			   find_item(list_at(revised, index, ENTRY_EXCLUDE), "old") &&
 			   json_is_true(json_get(node_at(revised, index), "disable")) &&
-			   binding_at(revised, index)->backfill == (uint32) backfill);
+			   binding_at(revised, index)->backfill == backfill);
 	EXPECT("they change no byte outside the binding",
 		   same_outside(original.spec, lappend(NIL, node_at(original, index)), revised.spec,
 						lappend(NIL, node_at(revised, index))));
 
 	revision = revision_begin(original.task);
-	revision_disable_task(revision);
-	revised = finish(revision, NULL);
+	revision->disable_task = true;
+	revised = finish(revision);
 	EXPECT("a task can be disabled",
 		   json_is_true(json_get(json_get(revised.root, "shards"), "disable")) &&
 			   !binding_runs(revised.task, binding_at(revised, index)) &&
 			   json_equal(original.root, revised.root, "shards"));
+}
+
+static Model
+with_path(Model model, int index, const char *path)
+{
+	Revision *revision = revision_begin(model.task);
+
+	revision_of(revision, binding_at(model, index))->path =
+		memcpy(palloc(sizeof(Span)), (Span[]){span_of_cstring(path)}, sizeof(Span));
+	return finish(revision);
+}
+
+static void
+check_path(Model original, int index)
+{
+	const char *path = "[\"s\", \"\\u0074\"]";
+	Model given = with_path(original, index, path);
+	Model taken = with_path(given, index, NULL);
+	Json *before = json_get(node_at(original, index), "resource");
+	Json *after = json_get(node_at(given, index), "resource");
+	const Json *found = json_get(json_get(after, "_meta"), "path");
+
+	EXPECT("a binding takes a path byte for byte",
+		   found && same_bytes(found->bytes, span_of_cstring(path)) &&
+			   same_bytes(binding_at(given, index)->path, found->bytes));
+	EXPECT(
+		"a path changes nothing but its resource's _meta",
+		json_equal(before, after, "_meta") &&
+			same_outside(original.spec, lappend(NIL, before), given.spec, lappend(NIL, after)));
+	EXPECT("a path can be taken away", !binding_has_path(binding_at(taken, index)));
+	if (json_get(before, "_meta") == NULL)
+		EXPECT("giving a path and taking it away gives the same bytes",
+			   same_texts(taken.spec, original.spec));
+}
+
+/* The members that a model may lack. */
+typedef enum Member
+{
+	HAS_DISABLE = 1 << 0,
+	HAS_REQUIRE = 1 << 1,
+	HAS_EXCLUDE = 1 << 2,
+	HAS_BACKFILL = 1 << 3,
+	HAS_SHARDS_DISABLE = 1 << 4,
+
+	/* No revision adds these. */
+	HAS_PRIORITY = 1 << 5,
+	HAS_GROUP_BY = 1 << 6,
+	HAS_POLICY = 1 << 7,
+	HAS_LOG_LEVEL = 1 << 8,
+	HAS_EXPECT_PUB_ID = 1 << 9,
+	MEMBER_SETS = 1 << 10
+} Member;
+
+/* A model of one binding, with these members in Flow's order. */
+static text *
+as_flow_writes(Span resource, int has)
+{
+	const char *fields = psprintf(",\"fields\":{%s%s%s\"recommended\":true}",
+								  has & HAS_GROUP_BY ? "\"groupBy\":[\"g\"]," : "",
+								  has & HAS_REQUIRE ? "\"require\":{\"r\":{}}," : "",
+								  has & HAS_EXCLUDE ? "\"exclude\":[\"x\"]," : "");
+	const char *shards =
+		psprintf(",\"shards\":{%s%s%s}", has & HAS_SHARDS_DISABLE ? "\"disable\":true" : "",
+				 has & HAS_SHARDS_DISABLE && has & HAS_LOG_LEVEL ? "," : "",
+				 has & HAS_LOG_LEVEL ? "\"logLevel\":\"info\"" : "");
+
+	return text_of_string(
+		psprintf("{\"bindings\":[{\"resource\":%s,\"source\":\"c\"%s%s%s%s%s}]%s%s}",
+				 string_of(resource), has & HAS_DISABLE ? ",\"disable\":true" : "",
+				 has & HAS_PRIORITY ? ",\"priority\":1" : "",
+				 has & (HAS_GROUP_BY | HAS_REQUIRE | HAS_EXCLUDE) ? fields : "",
+				 has & HAS_BACKFILL ? ",\"backfill\":7" : "",
+				 has & HAS_POLICY ? ",\"onIncompatibleSchemaChange\":\"abort\"" : "",
+				 has & (HAS_SHARDS_DISABLE | HAS_LOG_LEVEL) ? shards : "",
+				 has & HAS_EXPECT_PUB_ID ? ",\"expectPubId\":\"01\"" : ""));
+}
+
+static void
+check_member_order(Span resource)
+{
+	Entry require = entry_recall("require", "\"r\"", "{}");
+	Entry exclude = entry_recall("exclude", "\"x\"", NULL);
+	int has = chance_below(MEMBER_SETS);
+	int added = chance_below(HAS_PRIORITY) & ~has;
+	Model model = read_model(as_flow_writes(resource, has), NULL);
+	Revision *revision = revision_begin(model.task);
+
+	if (added & HAS_BACKFILL)
+		revision_of(revision, binding_at(model, 0))->backfill = palloc_copy(uint32, 7);
+	if (added & HAS_EXCLUDE)
+		revision_restore(revision, binding_at(model, 0), &exclude, NULL);
+	if (added & HAS_REQUIRE)
+		revision_restore(revision, binding_at(model, 0), &require, NULL);
+	if (added & HAS_DISABLE)
+		revision_of(revision, binding_at(model, 0))->disable = true;
+	if (added & HAS_SHARDS_DISABLE)
+		revision->disable_task = true;
+	EXPECT("a new member goes where Flow writes it",
+		   same_texts(revision_finish(revision), as_flow_writes(resource, has | added)));
+
+	revision = revision_begin(model.task);
+	revision_of(revision, binding_at(model, 0))->backfill = palloc_copy(uint32, 0);
+	EXPECT(
+		"a counter of zero is left out, as Flow leaves it out",
+		same_texts(revision_finish(revision), as_flow_writes(resource, has & ~HAS_BACKFILL)));
 }
 
 static void
@@ -282,7 +386,7 @@ check_respelling(Model original, int index)
 				   binding_policy(other.task, binding_at(other, index)));
 	EXPECT("a binding is found again however it is spelled",
 		   task_find_binding(other.task, binding_copy(binding)) &&
-			   task_follow_binding(other.task, recalled) && binding_label(recalled));
+			   task_find_binding(other.task, recalled) && binding_label(recalled));
 }
 
 /* Is the model seen to change by a space just inside this object? */
@@ -294,7 +398,8 @@ space_matters(Model model, Span object)
 
 	splice_replace(splicer, (Span){object.start + 1, object.start + 1},
 				   (Span){space, space + 1});
-	return !revision_changes_nothing(model.spec, splicer_finish(splicer, NULL));
+	return !materializations_agree(
+		model.task, task_read(TASK_MATERIALIZATION, splicer_finish(splicer)), true);
 }
 
 static void
@@ -331,12 +436,20 @@ check_materialization(const text *input, Json *parsed)
 	index = chance_below(list_length(model.task->bindings));
 	if (parsed == NULL)
 		lift_some(model, revision_begin(model.task));
-	else if (one_in(2))
+	else if (one_in(3))
 		check_round_trip(model);
-	else if (one_in(2) || parsed->height > CANONICAL_HEIGHT)
+	else if (one_in(3) || parsed->height > CANONICAL_HEIGHT)
+	{
 		check_additions(model, index);
+		check_path(model, index);
+		check_member_order(binding_at(model, index)->resource);
+	}
 	else if (one_in(2))
-		check_respelling(model, index);
+		check_matches(input, parsed);
 	else
+	{
+		check_respelling(model, index);
 		check_raw_parts(model, index);
+		check_built_task(node_at(model, index));
+	}
 }

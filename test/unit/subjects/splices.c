@@ -120,14 +120,10 @@ check_splices(const text *input, Json *parsed)
 {
 	Editing editing = {splicer_begin(input), one_in(2)};
 	Plan *plan = edit(&editing, parsed);
-	List *cuts = NIL;
-	text *result = splicer_finish(editing.splicer, editing.only_removes ? &cuts : NULL);
+	text *result = splicer_finish(editing.splicer);
 	Json *reread = subject_result(result);
 
 	compare(plan, reread);
 	EXPECT("the space around a document keeps its bytes",
 		   same_outside(input, lappend(NIL, parsed), result, lappend(NIL, reread)));
-	if (editing.only_removes)
-		EXPECT("undoing the cuts gives the original",
-			   same_texts(splice_undo_cuts(result, cuts), input));
 }

@@ -19,7 +19,8 @@ static void
 run_match(void *arg)
 {
 	Match *match = arg;
-	Budget budget = {0};
+	int64 overdraft = 0;
+	Budget budget = {.overdraft = &overdraft};
 
 	match->answer = pattern_matches(&budget, match->pattern, match->name);
 }

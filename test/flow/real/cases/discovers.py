@@ -1,9 +1,21 @@
 """Hand-written bindings outlast every discover: Gate, Keep, Review and recovery."""
 
-from rig import case, equal, quiet, specs, stock_case, succeeds
+import json
+
+from rig import case, check, equal, quiet, specs, stock_case, succeeds
 from rig.plane.sources import S3, Files, Table
+from rig.provision import add_connector
 from rig.user import Draft
-from scenes.lake import LAKE, STREAMS, enabled_streams, lake, never_stopped, older_lake, streams
+from scenes.lake import (
+    LAKE,
+    STREAMS,
+    discover_calls,
+    enabled_streams,
+    lake,
+    never_stopped,
+    older_lake,
+    streams,
+)
 from scenes.orders import ORDERS, SOURCE, edit, history_names, pipeline
 from scenes.promises import at_rest, logged
 
@@ -11,8 +23,45 @@ AUTO = {"addNewBindings": True, "evolveIncompatibleCollections": True}
 ROOT = "bucket/"
 
 
-def discover_calls(world):
-    return sum(call.name == "discover" for call in world.plane.calls)
+def is_gated(world, user):
+    check(user.model(LAKE).get("autoDiscover"), "the model has lost its autoDiscover")
+    check(world.status(LAKE)["auto_discover"].get("interval"), "the gate is open")
+
+
+@case
+def a_publication_closes_the_gate_and_leaves_the_model(world):
+    user = lake(world)
+    is_gated(world, user)
+    history_names(user, "autoDiscover", LAKE)
+    world.elapse(days=21)
+    world.infer("acme/x", {"a": 1, "_meta": {"file": "f", "offset": 0}})
+    quiet(world)
+    equal(discover_calls(world), 0, "discovers")
+    check(
+        "a" in [p["field"] for p in user.live("acme/x").built["projections"]], "inference stopped"
+    )
+    never_stopped(world, user)
+
+
+@stock_case
+def a_touch_closes_the_gate_and_leaves_the_model(world):
+    user = older_lake(world)
+    world.infer("acme/x", {"a": 1, "_meta": {"file": "f", "offset": 0}})
+    quiet(world)
+    is_gated(world, user)
+    history_names(user, "autoDiscover", LAKE)
+    never_stopped(world, user)
+
+
+@stock_case
+def a_token_refresh_closes_the_gate(world):
+    user = older_lake(world)
+    config = {"bucket": "bucket", "token": "new"}
+    world.refresh_token(LAKE, config)
+    quiet(world)
+    equal(specs.config(user.model(LAKE)), config, "the endpoint config")
+    is_gated(world, user)
+    never_stopped(world, user)
 
 
 @stock_case
@@ -51,6 +100,57 @@ def a_sweep_gates_while_a_discover_is_built(world):
 
 
 @stock_case
+def gate_ends_an_auto_discover_alert(world):
+    user = lake(world)
+    world.plane.fail("listing is denied", when=lambda call: call.name == "discover")
+    for _ in range(4):
+        world.elapse(hours=12)
+    world.settle()
+    equal(world.firing(LAKE), ["auto_discover_failed"], "set-up: the alerts")
+    world.install()
+    world.sweep()
+    world.plane.mend()  # which ends the alert on a stock host
+    world.elapse(days=2)
+    quiet(world)
+    equal(world.firing(LAKE), [], "the alerts, two days after the cause was mended")
+    never_stopped(world, user)
+
+
+def discovered(world):
+    user = world.tenant()
+    draft = user.draft()
+    succeeds(draft.discover(LAKE, S3, {"bucket": "bucket"}), "set-up: the discover")
+    return user, draft
+
+
+def key_by_id(draft):
+    """The user gives the discovered binding's collection a key of their own. Returns its name."""
+    target = draft.model(LAKE)["bindings"][0]["target"]
+    collection = draft.model(target)
+    collection["writeSchema"] |= specs.KEYED
+    draft.put(target, collection | {"key": ["/id"]})
+    return target
+
+
+def identity(world, user, collection):
+    return user.model(collection)["key"], world.generation(collection)
+
+
+@case
+def gate_does_not_change_what_a_refresh_does_to_a_key(world):
+    """A refresh reads `evolveIncompatibleCollections` to decide whether a new key resets."""
+    user, draft = discovered(world)
+    target = key_by_id(draft)
+    succeeds(draft.publish(), "set-up")
+    quiet(world)
+    before, draft = identity(world, user, target), user.draft()
+    succeeds(draft.discover(LAKE), "the refresh")
+    succeeds(draft.publish(), "the save")
+    key, generation = identity(world, user, target)
+    check(key == before[0] or generation != before[1], f"the key became {key} without a reset")
+
+
+@stock_case
 def keep_undoes_a_discover_that_was_in_flight(world):
     user = lake(world)
     with world.plane.stall(LAKE, "discover") as reached:
@@ -82,6 +182,34 @@ def keep_does_not_feed_the_root_to_a_source_capture(world):
     never_stopped(world, user)
 
 
+def narrowed(world):
+    """The user narrows the stream of the discovered binding, and keeps its target."""
+    user, draft = discovered(world)
+    model = draft.model(LAKE)
+    model["bindings"][0]["resource"]["stream"] = STREAMS[0]
+    draft.put(LAKE, model)
+    return user, draft
+
+
+def collection_is_untouched(world, user, target, before):
+    equal(identity(world, user, target), before, "the key and the generation of the collection")
+    running = [(b.resource["stream"], b.generation) for b in world.plane.running(LAKE)]
+    equal(running, [(STREAMS[0], world.generation(target))], "what runs")
+
+
+@stock_case
+def keep_leaves_a_kept_bindings_collection_alone(world):
+    user, draft = narrowed(world)
+    target = key_by_id(draft)
+    succeeds(draft.publish(), "set-up")
+    quiet(world)
+    before = identity(world, user, target)
+    world.install()
+    world.elapse(hours=3)
+    quiet(world)
+    collection_is_untouched(world, user, target, before)
+
+
 @case
 def review_twice_keeps_drafted_bindings(world):
     user = lake(world)
@@ -105,13 +233,6 @@ def review_twice_keeps_drafted_bindings(world):
     at_rest(world)
 
 
-def discovered(world):
-    user = world.tenant()
-    draft = user.draft()
-    succeeds(draft.discover(LAKE, S3, {"bucket": "bucket"}), "set-up: the discover")
-    return user, draft
-
-
 @case
 def review_lets_the_root_move(world):
     user, draft = discovered(world)
@@ -125,6 +246,19 @@ def review_lets_the_root_move(world):
 
 
 @case
+def review_leaves_a_kept_bindings_collection_alone(world):
+    user, draft = narrowed(world)
+    target = key_by_id(draft)
+    succeeds(draft.publish(), "set-up")
+    quiet(world)
+    before, draft = identity(world, user, target), user.draft()
+    succeeds(draft.discover(LAKE, update_only=True), "the refresh")
+    succeeds(draft.publish(), "the save")
+    quiet(world)
+    collection_is_untouched(world, user, target, before)
+
+
+@case
 def a_refresh_keeps_the_bindings_after_a_disabled_root_was_saved(world):
     user = lake(world)
     for _ in range(2):
@@ -133,6 +267,18 @@ def a_refresh_keeps_the_bindings_after_a_disabled_root_was_saved(world):
         succeeds(draft.publish(), "the save")
         quiet(world)
     never_stopped(world, user)
+
+
+@case
+def the_root_does_not_share_a_kept_target(world):
+    """On Save, the dashboard deletes from the draft the target of every disabled binding."""
+    _, draft = narrowed(world)
+    succeeds(draft.discover(LAKE), "the refresh")
+    bindings = draft.model(LAKE)["bindings"]
+    for binding in bindings:
+        if binding.get("disable"):
+            draft.remove(binding["target"])
+    succeeds(draft.publish(), f"the dashboard's Save of {bindings}")
 
 
 @case
@@ -161,6 +307,21 @@ def a_dropped_table_still_loses_its_binding(world):
     quiet(world)
     equal(enabled_streams(user.model(SOURCE)), ["refunds"], "the bindings")
     at_rest(world)
+
+
+@case
+def an_image_in_a_registry_with_a_port_is_protected(world):
+    image = "registry.invalid:5000/source-s3"  # only a name: nothing is pulled
+    world.plane.sources[image] = Files
+    add_connector(world, image, "capture", Files.pointers)
+    world.operate("insert into flowrules.connectors values (%s)", image)
+    user = lake(world)
+    model = json.loads(user.live(LAKE).text.replace(S3, image)) | {"autoDiscover": AUTO}
+    succeeds(user.publish({LAKE: model}), "set-up: the image")
+    world.sweep()
+    world.elapse(hours=3)
+    quiet(world)
+    never_stopped(world, user)
 
 
 def recovery_draft(world, user):
@@ -193,3 +354,14 @@ def lost_bindings_are_recovered(world):
     )
     equal(world.sql("select * from flowrules.lost_bindings()"), [], "lost bindings afterwards")
     at_rest(world)
+
+
+@stock_case
+def a_recovery_drafted_before_the_sweep_publishes(world):
+    user = lake(world)
+    world.elapse(hours=3)
+    quiet(world)
+    world.install()
+    draft = recovery_draft(world, user)
+    world.sweep()
+    succeeds(draft.publish(), "the recovery")

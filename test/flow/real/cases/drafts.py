@@ -10,6 +10,7 @@ from scenes.orders import (
     WAREHOUSE,
     data,
     debugging,
+    declare_total,
     history_names,
     holds,
     in_a_hold,
@@ -69,12 +70,33 @@ def a_failed_reset_changes_nothing(world):
 
 
 @case
+def test_and_save_agree_on_a_draft_that_brings_the_field_back(world):
+    user = in_a_hold(world)
+    draft = user.draft({ORDERS: declare_total(user), WAREHOUSE: user.model(WAREHOUSE)})
+    succeeds(draft.dry_run(), "the test")
+    succeeds(draft.publish(), "the save")
+    quiet(world)
+    whole_again(world, user)
+
+
+@case
 def a_users_draft_survives_a_touch_in_a_hold(world):
     user = in_a_hold(world)
     draft = debugging(user)
     data(world, {"id": 1})
     succeeds(draft.publish(), "a draft made before the touch")
     data(world)
+    whole_again(world, user)
+
+
+@case
+def an_editor_opened_in_the_hold_saves_after_the_return(world):
+    user = in_a_hold(world)
+    draft = debugging(user)
+    data(world)
+    succeeds(draft.publish(), "the save from an editor that was opened in the hold")
+    quiet(world)
+    equal(user.model(WAREHOUSE).get("shards"), {"logLevel": "debug"}, "the edit")
     whole_again(world, user)
 
 

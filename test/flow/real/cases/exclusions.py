@@ -60,3 +60,17 @@ def a_reset_that_disables_the_binding_keeps_its_exclusion(world):
     check(
         "tax_id" not in world.plane.ever_selected(WAREHOUSE), "the excluded column was materialized"
     )
+
+
+@case
+def an_exclusion_outlasts_its_field_without_inference(world):
+    user = world.tenant()
+    without = {"schema": specs.KEYED, "key": ["/id"]}
+    properties = specs.KEYED["properties"] | {"tax_id": {"type": "string"}}
+    declared = without | {"schema": specs.KEYED | {"properties": properties}}
+    model = specs.materialization(specs.reads(ORDERS, exclude=EXCLUDE))
+    succeeds(user.publish({ORDERS: declared, WAREHOUSE: model}), "set-up")
+    for collection in without, declared:
+        succeeds(user.publish({ORDERS: collection}), "the new schema")
+        quiet(world)
+    whole_again(world, user, backfill=0, require={})

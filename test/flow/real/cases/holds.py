@@ -22,6 +22,14 @@ def set_in_binding(**change):
 
 
 @case
+def a_hold_follows_a_table_renamed_without_its_path(world):
+    user = in_a_hold(world)
+    succeeds(edit(user, set_in_binding(resource={"table": "orders_2"})), "the edit")
+    data(world)
+    whole_again(world, user)
+
+
+@case
 def a_hold_outlasts_a_disabled_binding(world):
     user = in_a_hold(world)
     succeeds(edit(user, set_in_binding(disable=True)), "disabling")

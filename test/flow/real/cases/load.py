@@ -7,10 +7,27 @@ Each case prints its figures, and asserts what a stock host achieves. Run it wit
 import statistics
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
-from rig import case, check, equal, show, specs, stock_case, succeeds
+from rig import case, check, equal, quiet, show, specs, stock_case, succeeds
+from rig.plane.sources import Table
 from scenes.meter import Meter, backing_off, gist, wait_out_backoffs
-from scenes.orders import EXCLUDE, ORDER, ORDERS, WAREHOUSE, neighbour, pipeline, reset_draft
+from scenes.orders import (
+    ENTRIES,
+    EXCLUDE,
+    ORDER,
+    ORDERS,
+    REQUIRE,
+    SOURCE,
+    WAREHOUSE,
+    capture_tables,
+    data,
+    neighbour,
+    pipeline,
+    reset_draft,
+)
+
+VALIDATION = 0.3  # seconds that the warehouse takes to answer; a real one takes longer
 
 
 def prepare_for_load(world):
@@ -72,6 +89,37 @@ def ordinary_publications_are_no_slower(world):
     )
 
 
+def reset_capture(world, count):
+    """A capture of so many tables, all read by WAREHOUSE, just after a reset of them all."""
+    prepare_for_load(world)
+    user = world.tenant()
+    names = capture_tables(world, user, {f"t{number:03}": Table() for number in range(count)})
+    world.settle()
+    with world.parked(SOURCE):
+        for name in names:
+            world.infer(name, ORDER)
+        world.settle()
+    wait_out_backoffs(world)
+    require = {} if world.stock else REQUIRE  # a stock host would refuse the reset
+    bindings = [specs.reads(name, require=require, exclude=EXCLUDE) for name in names]
+    succeeds(user.publish({WAREHOUSE: specs.materialization(*bindings)}), "set-up: the reader")
+    world.settle()
+    world.plane.hooks.append(lambda call: time.sleep(VALIDATION if call.task == WAREHOUSE else 0))
+
+    draft, meter = user.reset_draft(*names, capture=SOURCE), Meter(world)
+    succeeds(draft.publish(), "the reset")
+    quiet(world)
+    show("the reset", meter.figures())
+    return user, names
+
+
+def trickle(world, names, seconds):
+    start = time.monotonic()
+    for number, name in enumerate(names):
+        time.sleep(max(0, start + seconds * number / len(names) - time.monotonic()))
+        world.infer(name, ORDER)
+
+
 def catch_up(world, late):
     """Shows what is still to do now that all is quiet, and lets the back-offs pass."""
     asleep, errors = backing_off(world), Counter(map(gist, world.errors().values()))
@@ -88,9 +136,60 @@ def catch_up(world, late):
     equal(world.errors(), {}, "controller errors in the end")
 
 
+def late_tables(world):
+    return sum("total" not in binding.fields for binding in world.plane.running(WAREHOUSE))
+
+
+def nothing_is_lost(world, user):
+    equal(late_tables(world), 0, "tables without their columns in the end")
+    if not world.stock:
+        check(
+            "tax_id" not in world.plane.ever_selected(WAREHOUSE),
+            "an excluded column was materialized",
+        )
+        for binding in user.model(WAREHOUSE)["bindings"]:
+            equal(
+                (binding["fields"], binding.get("backfill")),
+                (ENTRIES, 1),
+                f"the entries and the counter of {binding['source']}",
+            )
+
+
 def no_collection_gave_up(figures):
     gave_up = figures["commits"].get("collection:optimisticLockingFailureLimit", 0)
     equal(gave_up, 0, "schema updates that gave up")
+
+
+def returns_cost_what_stock_pays(world, count, seconds, **agent):
+    user, names = reset_capture(world, count)
+    if agent:
+        world.restart_agent(**agent)
+    meter = Meter(world)
+    trickle(world, names, seconds)
+    world.settle()
+    figures, late = meter.figures(), late_tables(world)
+    show("the returns", figures)
+    catch_up(world, late)
+    nothing_is_lost(world, user)
+    equal(late, 0, "tables whose columns wait for a back-off")
+    no_collection_gave_up(figures)
+    rows, builds = figures["history rows"], figures["commits"].get("task:success", 0)
+    check(rows <= 2 * builds + 2, f"{rows} copies of the model in its history, for {builds} builds")
+
+
+@case
+def returns_of_30_tables_cost_what_stock_pays(world):
+    returns_cost_what_stock_pays(world, 30, seconds=2)
+
+
+@case
+def returns_of_300_tables_cost_what_stock_pays(world):
+    returns_cost_what_stock_pays(world, 300, seconds=4)
+
+
+@case
+def returns_under_24_controller_jobs_cost_what_stock_pays(world):
+    returns_cost_what_stock_pays(world, 100, seconds=1, controller_jobs=24)
 
 
 @case
@@ -134,3 +233,39 @@ def readers_in_50_tenants_do_not_hold_up_the_collection(world):
     equal(late, 0, "readers that wait for a back-off")
     equal(saves, ["success"] * 6, "the owner's saves")
     no_collection_gave_up(figures)
+
+
+@case
+def saves_succeed_during_returns(world):
+    """Eight schemas arrive 3 s apart. The user takes a second over each edit, and awaits its Save.
+
+    At one schema a second, stock too refuses most saves (buildIdLockFailure, after ten builds).
+    """
+    user, names = reset_capture(world, 8)
+    meter, outcomes = Meter(world), Counter[str]()
+    with ThreadPoolExecutor() as threads:
+        arrivals = threads.submit(trickle, world.apart(), names, seconds=24)
+        while not arrivals.done():
+            draft = open_editor(user, outcomes.total())
+            time.sleep(1)
+            result = draft.publish()
+            for _ in range(2):  # a Save that a return overtakes is pressed again
+                result = result if result.ok else draft.publish()
+            outcomes[gist(result)] += 1
+        arrivals.result()
+    world.settle()
+    show("the returns", meter.figures())
+    show("the saves", outcomes)
+    catch_up(world, late_tables(world))
+    nothing_is_lost(world, user)
+    refused = outcomes.total() - outcomes["success"]
+    check(refused <= outcomes.total() / 10, f"{refused} of {outcomes.total()} saves were refused")
+
+
+@case
+def a_save_succeeds_after_one_return(world):
+    """No race: a table's schema arrives while the editor is open."""
+    user, names = reset_capture(world, 3)
+    draft = open_editor(user, 1)
+    data(world, collection=names[0])
+    succeeds(draft.publish(), "the save")

@@ -4,7 +4,7 @@ import contextlib
 
 import psycopg
 
-from rig import case, check, equal, quiet, succeeds
+from rig import case, check, equal, quiet, specs, succeeds
 from rig.errors import Failure
 from scenes.orders import (
     ENTRIES,
@@ -14,6 +14,7 @@ from scenes.orders import (
     RUNNING_CONFIG,
     WAREHOUSE,
     data,
+    debugging,
     fields,
     in_a_hold,
     pipeline,
@@ -61,6 +62,34 @@ def a_sweep_catches_up_with_a_reset_that_committed_during_a_pause(world):
     world.sweep()
     data(world)
     whole_again(world, user)
+
+
+@case
+def a_sweep_follows_a_table_that_was_renamed_during_a_pause(world):
+    user = in_a_hold(world)
+    world.operate("select flowrules.pause()")
+    model = user.model(WAREHOUSE)
+    model["bindings"][0]["resource"]["table"] = "orders_v2"
+    succeeds(user.publish({WAREHOUSE: model}), "the rename")
+    world.operate("select flowrules.resume()")
+    world.sweep()
+    data(world)
+    whole_again(world, user)
+
+
+@case
+def a_sweep_names_a_task_that_ran_with_an_excluded_column(world):
+    user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE))
+    world.operate("select flowrules.pause()")
+    reset(world, user)
+    succeeds(debugging(user).publish(), "the edit")
+    data(world)
+    world.operate("select flowrules.resume()")
+    check("exposed" in world.sweep(), "the sweep does not name the task")
+    quiet(world)
+    equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
+    check("tax_id" not in world.plane.running(WAREHOUSE)[0].fields, "the excluded field runs")
+    at_rest(world)
 
 
 @case

@@ -15,12 +15,13 @@ from scenes.orders import (
     foreign_reader,
     history_names,
     holds,
+    in_a_hold,
     pipeline,
     reader,
     reset,
     reset_draft,
 )
-from scenes.promises import at_rest, whole_again
+from scenes.promises import at_rest, every_build, whole_again
 
 
 def reset_and_backfill(world, user):
@@ -53,6 +54,40 @@ def backfill_lets_the_hold_lapse_after_the_grace_period(world):
     at_rest(world)
     data(world)
     whole_again(world, user)
+
+
+@case
+def the_owner_is_told_of_a_lapse(world):
+    user = in_a_hold(world)
+    data(world, NO_TOTAL)
+    world.operate("select flowrules.set_grace('acme/', '0')")
+    history_names(user, "within 3 days of the collection's first new data, the binding carries on")
+    world.sweep()
+    detail = user.history(WAREHOUSE)[-1].detail
+    check("has not come back" in detail.splitlines()[-1], f"the history's last word: {detail!r}")
+
+
+@case
+def the_owner_is_told_of_a_release(world):
+    user = in_a_hold(world)
+    world.operate("select flowrules.release(%s, 'total')", WAREHOUSE)
+    detail = user.history(WAREHOUSE)[-1].detail
+    check("does not come back" in detail.splitlines()[-1], f"the history's last word: {detail!r}")
+
+
+@case
+def an_accepted_reset_passes_abort_once(world):
+    user = pipeline(world, onIncompatibleSchemaChange="abort")
+    draft = reset_draft(user)
+    refusal = str(draft.publish())
+    check("accept_reset" in refusal and "does not exist" not in refusal, f"the reset: {refusal}")
+    world.operate("select flowrules.accept_reset(%s)", WAREHOUSE)
+    succeeds(draft.dry_run(), "the test of the accepted reset")
+    succeeds(draft.publish(), "the accepted reset")
+    data(world)
+    equal(user.model(WAREHOUSE)["onIncompatibleSchemaChange"], "abort", "the policy")
+    whole_again(world, user)
+    check(not reset_draft(user).publish().ok, "a second reset published")
 
 
 @case
@@ -126,27 +161,16 @@ def a_raised_backfill_does_not_pass_abort_after_a_change_of_key(world):
     check(not result.ok and "group-by key" in str(result), f"raising backfill: {result}")
 
 
-def add_the_default_plane(world):
-    """Estuary's hosted plane, which `publications.data_plane_name` defaults to."""
-    world.sql(
-        """insert into data_planes
-           select (json_populate_record(p, json_build_object(
-               'id', internal.id_generator(), 'data_plane_fqdn', 'default.invalid',
-               'data_plane_name', 'ops/dp/public/gcp-us-central1-c1'))).*
-           from data_planes p"""
-    )
-
-
 def stopped(world):
     return world.plane.running(WAREHOUSE) == []
 
 
 def sweep_disables(world, user):
-    for _ in range(3):
-        world.sweep()
-    failures = world.sql("select detail from flowrules.events where action = 'failed'")
-    errors = world.sql("select distinct detail from draft_errors")
-    check(stopped(world), f"it still runs after three sweeps: {failures[:1]} {errors}")
+    """The host has no default data plane, which a publication of the sweep's own would need."""
+    publications = world.sql("select count(*) from publications")
+    equal(world.sweep(), ["disabling"], "what the sweep does")
+    check(stopped(world), f"it still runs: {world.errors()}")
+    equal(world.sql("select count(*) from publications"), publications, "the publications")
     equal(fields(user), ENTRIES, "the entries of what was disabled")
     holds(world, {"total": "disabled", "tax_id": "restored"}, "at the end")
     history_names(user, "total")
@@ -159,13 +183,11 @@ def sweep_disables(world, user):
 
 @case
 def disable_binding_acts_after_the_grace_period(world):
-    add_the_default_plane(world)
     sweep_disables(world, past_the_grace_period(world, "disableBinding"))
 
 
 @case
 def disable_task_acts_after_the_grace_period(world):
-    add_the_default_plane(world)
     sweep_disables(world, past_the_grace_period(world, "disableTask"))
 
 
@@ -175,6 +197,13 @@ def leave_support(world):
            where subject_role = 'estuary_support/' and object_role = 'acme/' returning 1"""
     )
     check(grants, "set-up: there was no grant to support")
+
+
+@case
+def disabling_needs_no_grant_to_support(world):
+    user = past_the_grace_period(world, "disableTask")
+    leave_support(world)
+    sweep_disables(world, user)
 
 
 @case
@@ -247,3 +276,27 @@ def a_disabled_task_can_be_enabled_before_the_return(world):
     succeeds(edit(user, enable_and_backfill), "enabling it, with a backfill")
     data(world)
     whole_again(world, user)
+
+
+def waits_or_warns(world, policy):
+    """The policy applies only to a field that stays away, or else the preview says otherwise."""
+    user = pipeline(world, onIncompatibleSchemaChange=policy)
+    preview = world.sql(
+        "select outcome::text, detail from flowrules.preview_reset(%s::text[])", [ORDERS]
+    )
+    reset(world, user)
+    check(
+        not stopped(world) or "disable" in str(preview),
+        f"it stopped at the reset; the preview said {preview}",
+    )
+    every_build(world)
+
+
+@case
+def disable_binding_waits_or_the_preview_warns(world):
+    waits_or_warns(world, "disableBinding")
+
+
+@case
+def disable_task_waits_or_the_preview_warns(world):
+    waits_or_warns(world, "disableTask")

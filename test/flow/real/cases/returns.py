@@ -187,6 +187,17 @@ def declaring_the_field_rewinds(world):
 
 
 @case
+def declaring_the_field_with_the_task_in_the_draft_publishes(world):
+    user = in_a_hold(world)
+    succeeds(
+        user.publish({ORDERS: declare_total(user), WAREHOUSE: user.model(WAREHOUSE)}),
+        "the publication",
+    )
+    quiet(world)
+    whole_again(world, user)
+
+
+@case
 def any_save_of_the_collection_may_bring_the_field(world):
     """A capture's Save drafts the collection, and so inlines the schema before the controller."""
     user = in_a_hold(world)

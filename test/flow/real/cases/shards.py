@@ -13,7 +13,7 @@ from scenes.orders import (
     in_a_hold,
     pipeline,
 )
-from scenes.promises import whole_again
+from scenes.promises import every_build, whole_again
 
 
 def issue_token(world, user, task):
@@ -52,6 +52,13 @@ def refresh_while_a_schema_comes(world, user, document):
 def a_token_is_taken_though_a_schema_overtakes_it(world):
     """The same race without a hold, which a stock host can run too."""
     refresh_while_a_schema_comes(world, pipeline(world), ORDER | {"more": 1})
+
+
+@case
+def a_token_is_taken_though_a_return_overtakes_it(world):
+    user = in_a_hold(world)
+    refresh_while_a_schema_comes(world, user, ORDER)
+    whole_again(world, user)
 
 
 def expire_token(world, task, when=lambda: True):
@@ -98,6 +105,22 @@ def failures_and_a_token_are_taken_while_a_touch_fails(world):
     new_token_is_taken(world, user, WAREHOUSE)
 
 
+@case
+def a_token_is_taken_after_a_rewind(world):
+    user = in_a_hold(world)
+    declare_total_and_expire(world, user)
+    new_token_is_taken(world, user, WAREHOUSE)
+    whole_again(world, user)
+
+
+@case
+def failures_raise_an_alert_after_a_rewind(world):
+    user = in_a_hold(world)
+    declare_total_and_expire(world, user)
+    every_build(world)
+    failures_raise_an_alert(world, WAREHOUSE)
+
+
 @stock_case
 def a_token_is_taken_though_a_sweep_gates_the_capture(world):
     user = older_lake(world)
@@ -109,3 +132,25 @@ def a_token_is_taken_though_a_sweep_gates_the_capture(world):
     quiet(world)
     has_the_new_token(world, user, LAKE)
     never_stopped(world, user)
+
+
+def keep_and_expire(world):
+    """The auto-discover commits, and then the old token is no longer good for the rebuild."""
+    user = older_lake(world)
+    count, watcher = len(world.commits(LAKE)), world.apart()
+    expire_token(world, LAKE, when=lambda: len(watcher.commits(LAKE)) > count)
+    world.elapse(hours=3)
+    world.settle()
+    check(LAKE in world.errors(), "set-up: the rebuild did not fail")
+    return user
+
+
+@stock_case
+def a_token_is_taken_after_keep(world):
+    new_token_is_taken(world, keep_and_expire(world), LAKE)
+
+
+@stock_case
+def failures_raise_an_alert_after_keep(world):
+    keep_and_expire(world)
+    failures_raise_an_alert(world, LAKE)

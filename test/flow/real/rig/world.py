@@ -124,10 +124,14 @@ class World:
         schema = specs.schema_of(
             [d | {"_meta": {"uuid": "", "op": "c", **d.get("_meta", {})}} for d in documents]
         )
+        self.infer_schema(collection, schema, generation)
+
+    def infer_schema(self, collection: str, schema: Json, generation: str | None = CURRENT) -> None:
+        """Reports any schema."""
         if generation == CURRENT:
             generation = self.generation(collection)
         if generation:
-            schema["x-collection-generation-id"] = generation
+            schema = schema | {"x-collection-generation-id": generation}
         self._report(
             """insert into inferred_schemas (collection_name, schema, flow_document)
                values (%s, %s, %s) on conflict (collection_name) do update

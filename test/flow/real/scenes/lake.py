@@ -37,6 +37,10 @@ def older_lake(world: World) -> User:
     return user
 
 
+def discover_calls(world: World) -> int:
+    return sum(call.name == "discover" for call in world.plane.calls)
+
+
 def enabled_streams(model: Json) -> list[str]:
     return [b["resource"]["stream"] for b in model["bindings"] if not b.get("disable")]
 

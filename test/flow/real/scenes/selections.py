@@ -15,19 +15,20 @@ from rig.world import World
 class Selection:
     build: str  # names the build in a message
     collection: str
-    projections: Collection[str]
+    projections: Collection[str]  # but for those that cannot exist
     fields: list[str]
     configs: Json
 
     @classmethod
     def of_running(cls, build: str, binding: Binding) -> Self:
         configs = {field: json.loads(text) for field, text in binding.config.items()}
-        return cls(build, binding.collection, binding.projections, binding.fields, configs)
+        projections = [field for field, known in binding.projections.items() if known.types]
+        return cls(build, binding.collection, projections, binding.fields, configs)
 
     @classmethod
     def of_built(cls, build: str, binding: Json) -> Self:
         collection = binding["collection"]
-        projections = [projection["field"] for projection in collection["projections"]]
+        projections = [p["field"] for p in collection["projections"] if p["inference"].get("types")]
         configs = binding["fieldSelection"].get("fieldConfig", {})
         return cls(build, collection["name"], projections, specs.selected(binding), configs)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rig import specs
 from rig.plane.messages import Binding
 from scenes import selections
-from scenes.chaos.history import AUTHORS, FIELDS, GIT, STANDING, TASKS, Entries, History, entries_of
+from scenes.chaos.history import AUTHORS, FIELDS, STANDING, TASKS, Entries, History, entries_of
 from scenes.lake import LAKE, STREAMS, enabled_streams, streams
 from scenes.selections import Selection
 
@@ -49,8 +49,7 @@ def _of_backfills(history: History, task: str) -> Iterator[str]:
             was = last.get(now.collection, now)
             last[now.collection] = now
             if now.generation != was.generation:
-                # The agent sees no reset in a file without `_meta.path`.
-                if now.backfill <= was.backfill and task != GIT:
+                if now.backfill <= was.backfill:
                     yield f"{build} has a new generation of {now.collection}, and no backfill"
             elif now.backfill != was.backfill and history.grace != "0":
                 yield f"{build} backfills {now.collection} without a reset"

@@ -1,0 +1,329 @@
+/*
+ * drafts.c
+ *		Queries of the host's drafts, their publications, and who may edit what.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/jsonb.h"
+
+#include "db/db.h"
+
+#define SELECT_DRAFT_SPECS \
+	"SELECT catalog_name, spec_type, spec, expect_pub_id " \
+	"FROM public.draft_specs WHERE draft_id = $1 "
+#define SELECT_MATERIALIZATIONS \
+	"SELECT catalog_name FROM public.draft_specs " \
+	"WHERE draft_id = $1 AND spec_type = 'materialization'"
+#define SELECT_OWNER "SELECT user_id FROM public.drafts WHERE id = $1"
+
+/* FOR UPDATE would conflict with the foreign key of the errors that a publication inserts. */
+#define LOCK_DRAFT SELECT_OWNER " FOR NO KEY UPDATE"
+
+/* An id starts with 41 bits of milliseconds.  Two clocks may differ by five minutes. */
+#define CLOCK_SKEW ((FlowId) (5 * 60 * 1000) << 23)
+
+/* NULL if there is no row. */
+DraftSpec *
+host_read_draft_spec(const Row *row)
+{
+	if (row == NULL)
+		return NULL;
+	return palloc_copy(DraftSpec, .name = row_text(row, "catalog_name"),
+					   .type = host_spec_type(row), .spec = row_json(row, "spec"),
+					   .is_checked = row_has_value(row, "expect_pub_id", ANYOID),
+					   .expect_pub_id = row_id(row, "expect_pub_id"));
+}
+
+/* NULL if there is no row, or if the draft deletes the spec, as JSON null does too. */
+const text *
+draft_spec_model(const DraftSpec *drafted)
+{
+	const text *spec = drafted ? stored_json(&drafted->spec) : NULL;
+
+	return span_is_set(span_of_text(spec)) ? spec : NULL;
+}
+
+static const char *
+find_owner(Statement *query, FlowId draft_id)
+{
+	Row *row = query_row(query, ARGS(arg_id(draft_id)));
+
+	return row ? row_text(row, "user_id") : NULL;
+}
+
+/* NULL if there is no such draft. */
+const char *
+host_draft_owner(FlowId draft_id)
+{
+	STATEMENT(query, ON_HOST, SELECT_OWNER);
+
+	return find_owner(&query, draft_id);
+}
+
+/* Locks a draft against Prepare and Undo.  False if someone else has it. */
+bool
+host_try_lock_draft(FlowId draft_id)
+{
+	STATEMENT(query, ON_HOST, LOCK_DRAFT " SKIP LOCKED");
+
+	return find_owner(&query, draft_id) != NULL || host_draft_owner(draft_id) == NULL;
+}
+
+typedef struct DraftLock
+{
+	FlowId draft_id;
+	const char *busy; /* a drafted spec that someone else has locked */
+} DraftLock;
+
+static bool
+lock_all_or_none(void *arg)
+{
+	STATEMENT(wait, ON_HOST, SELECT_DRAFT_SPECS "AND catalog_name = $2 FOR NO KEY UPDATE");
+	STATEMENT(lock, ON_HOST,
+			  "WITH locked AS (" SELECT_MATERIALIZATIONS
+			  " FOR NO KEY UPDATE SKIP LOCKED) " SELECT_MATERIALIZATIONS
+			  " EXCEPT TABLE locked");
+	DraftLock *attempt = arg;
+
+	if (attempt->busy != NULL)
+		query_run(&wait, ARGS(arg_id(attempt->draft_id), arg_text(attempt->busy)));
+	attempt->busy = first_or_null(
+		rows_texts(query_rows(&lock, ARGS(arg_id(attempt->draft_id))), "catalog_name"));
+	return attempt->busy == NULL;
+}
+
+/*
+ * Locks a draft, and its materializations against their user.  Returns its owner, or NULL if
+ * there is no such draft.
+ *
+ * A client writes several specs in one statement and in any order, so waiting for one while
+ * holding another could deadlock it.
+ */
+const char *
+host_lock_draft(FlowId draft_id, LockWait wait)
+{
+	STATEMENT(waiting, ON_HOST, LOCK_DRAFT);
+	DraftLock attempt = {draft_id, NULL};
+	const char *owner;
+
+	if (wait == SKIP_IF_LOCKED && !host_try_lock_draft(draft_id))
+		report_locked("the draft");
+	if ((owner = find_owner(&waiting, draft_id)) == NULL)
+		return NULL;
+
+	for (;;)
+	{
+		ErrorData *error = try_subxact(lock_all_or_none, &attempt);
+
+		if (error != NULL)
+			ReThrowError(error);
+		if (attempt.busy == NULL)
+			return owner;
+		if (wait == SKIP_IF_LOCKED)
+			report_locked("the draft");
+	}
+}
+
+/* Keeps a draft from being deleted.  False if it is gone, or on its way. */
+bool
+host_pin_draft(FlowId draft_id)
+{
+	STATEMENT(query, ON_HOST, SELECT_OWNER " FOR KEY SHARE SKIP LOCKED");
+
+	return find_owner(&query, draft_id) != NULL;
+}
+
+/* A draft's collections and materializations. */
+List *
+host_draft_specs(FlowId draft_id)
+{
+	STATEMENT(query, ON_HOST,
+			  SELECT_DRAFT_SPECS "AND spec_type IS DISTINCT FROM 'capture' "
+								 "ORDER BY catalog_name COLLATE \"C\"");
+	List *specs = NIL;
+
+	foreach_in(const Row, row, query_rows(&query, ARGS(arg_id(draft_id))))
+		specs = lappend(specs, host_read_draft_spec(row));
+	return specs;
+}
+
+/* NULL if the draft does not have the name. */
+DraftSpec *
+host_draft_spec(FlowId draft_id, const char *name)
+{
+	STATEMENT(query, ON_HOST | SEES_LATEST, SELECT_DRAFT_SPECS "AND catalog_name = $2");
+
+	return host_read_draft_spec(query_row(&query, ARGS(arg_id(draft_id), arg_text(name))));
+}
+
+/*
+ * Drafts a new model for a live spec, such that its publication fails if anyone changes that
+ * spec first.  Returns false if the draft has the name already.
+ */
+bool
+host_add_draft_spec(FlowId draft_id, const LiveSpec *live, const text *spec, const char *detail)
+{
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "INSERT INTO public.draft_specs "
+			  "(draft_id, catalog_name, spec_type, spec, expect_pub_id, detail) "
+			  "SELECT $1, catalog_name, spec_type, $3, $4, $5 FROM public.live_specs "
+			  "WHERE id::macaddr8 = $2 ON CONFLICT DO NOTHING");
+
+	return query_run(&query, ARGS(arg_id(draft_id), arg_id(live->id), arg_json(spec),
+								  arg_id(live->last_pub_id), arg_text(detail))) > 0;
+}
+
+/* A zero expect_pub_id leaves that column as it is. */
+void
+host_set_draft_spec(FlowId draft_id, const char *name, const text *spec, FlowId expect_pub_id)
+{
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "UPDATE public.draft_specs "
+			  "SET spec = $3, expect_pub_id = coalesce($4, expect_pub_id::macaddr8) "
+			  "WHERE draft_id::macaddr8 = $1 AND catalog_name::text = $2");
+
+	query_run(&query,
+			  ARGS(arg_id(draft_id), arg_text(name), arg_json(spec), arg_id(expect_pub_id)));
+}
+
+void
+host_delete_draft_spec(FlowId draft_id, const char *name)
+{
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "DELETE FROM public.draft_specs "
+			  "WHERE draft_id::macaddr8 = $1 AND catalog_name::text = $2");
+
+	query_run(&query, ARGS(arg_id(draft_id), arg_text(name)));
+}
+
+void
+host_add_draft_error(FlowId draft_id, const char *scope, const char *detail)
+{
+	STATEMENT(query, RUNS_HOST_CODE,
+			  "INSERT INTO public.draft_errors (draft_id, scope, detail) VALUES ($1, $2, $3)");
+
+	query_run(&query, ARGS(arg_id(draft_id), arg_text(scope), arg_text(detail)));
+}
+
+/* Only newer hosts have bundles; going through the whole row serves both kinds. */
+#define HAS_EDITING_BUNDLE "to_jsonb(g) -> 'bundles'::text ?| ARRAY['editor', 'admin']"
+
+/* The prefixes under which a user may publish.  This reads every role grant. */
+List *
+host_editable_prefixes(const char *user_id)
+{
+	STATEMENT(
+		query, RUNS_HOST_CODE,
+		"WITH admin AS (SELECT role_prefix::text FROM internal.user_roles($1::uuid, 'admin')) "
+		"TABLE admin "
+		"UNION SELECT object_role::text FROM public.user_grants g "
+		"  WHERE user_id = $1::uuid AND " HAS_EDITING_BUNDLE " "
+		"UNION SELECT object_role::text FROM public.role_grants g, admin "
+		"  WHERE starts_with(subject_role::text, role_prefix) AND " HAS_EDITING_BUNDLE);
+
+	return rows_texts(query_rows(&query, ARGS(arg_text(user_id))), "role_prefix");
+}
+
+/* Most users are admins of the tenant, or of a role that is, and a few probes show that. */
+bool
+host_may_edit(const char *user_id, const char *name)
+{
+	STATEMENT(
+		query, ON_HOST,
+		"SELECT FROM public.user_grants u WHERE user_id = $1::uuid AND capability = 'admin' "
+		"AND (starts_with($2, object_role) OR (SELECT capability = 'admin' "
+		"  FROM public.role_grants WHERE subject_role = u.object_role "
+		"  AND object_role = split_part($2, '/', 1) || '/')) LIMIT 1");
+
+	if (query_run(&query, ARGS(arg_text(user_id), arg_text(name))) > 0)
+		return true;
+	foreach_in(const char, prefix, host_editable_prefixes(user_id))
+	{
+		if (has_prefix(name, prefix))
+			return true;
+	}
+	return false;
+}
+
+/* This and the next two never raise, even if the host has lost a column. */
+static const char *
+job_status(const Row *row)
+{
+	JsonbValue type;
+	Jsonb *status;
+
+	if (!row_has_value(row, "job_status", JSONBOID))
+		return "unknown";
+
+	status = DatumGetJsonbP(row_datum(row, "job_status", JSONBOID));
+	if (!JB_ROOT_IS_OBJECT(status) ||
+		!getKeyJsonValueFromContainer(&status->root, "type", strlen("type"), &type) ||
+		type.type != jbvString)
+		return "unknown";
+	return pnstrdup(type.val.string.val, type.val.string.len);
+}
+
+bool
+publication_is_queued(const Row *row)
+{
+	return strcmp(job_status(row), "queued") == 0;
+}
+
+/* A dry run that passes is a success too. */
+bool
+publication_is_committed(const Row *row)
+{
+	return strcmp(job_status(row), "success") == 0 && row_has_value(row, "dry_run", BOOLOID) &&
+		   !row_bool(row, "dry_run");
+}
+
+/* One that has not been committed has a pub_id all the same, from the column's default. */
+FlowPublication *
+host_read_publication(const Row *row)
+{
+	return palloc_copy(FlowPublication, .id = row_id(row, "id"),
+					   .draft_id = row_id(row, "draft_id"),
+					   .pub_id = publication_is_committed(row) ? row_id(row, "pub_id") : 0,
+					   .user_id = row_text(row, "user_id"), .status = job_status(row),
+					   .created_at = row_time(row, "created_at"),
+					   .sealed = row_has_value(row, "draft_content_hash", ANYOID));
+}
+
+/* The publication may be NULL. */
+Cause
+publication_cause(const FlowPublication *publication)
+{
+	if (publication == NULL)
+		return (Cause){0};
+	return (Cause){publication->pub_id, publication->id, publication->draft_id};
+}
+
+/*
+ * Sums up a draft's publications, but for one.  The host has no index on draft_id, but a
+ * publication is younger than its draft, and ids rise with time.  Every column is selected,
+ * because only newer hosts have draft_content_hash.
+ */
+DraftUse
+host_draft_use(FlowId draft_id, FlowId except)
+{
+	STATEMENT(query, ON_HOST | SEES_LATEST | REPLANNED,
+			  "SELECT * FROM public.publications WHERE draft_id = $1 AND id >= $2 "
+			  "ORDER BY created_at, id");
+	FlowId earliest = draft_id > CLOCK_SKEW ? draft_id - CLOCK_SKEW : 1;
+	DraftUse use = {0};
+
+	foreach_in(const Row, row, query_rows(&query, ARGS(arg_id(draft_id), arg_id(earliest))))
+	{
+		const FlowPublication *publication = host_read_publication(row);
+
+		if (publication->id == except)
+			continue;
+		use.queued |= publication_is_queued(row);
+		use.queued_sealed |= publication_is_queued(row) && publication->sealed;
+		use.last_sealed = publication->sealed;
+		if (publication->pub_id != 0)
+			use.committed = publication;
+	}
+	return use;
+}

@@ -1,0 +1,279 @@
+/*
+ * query.c
+ *		Running a statement as the right role, and recovering from its failure.
+ *
+ * Triggers fire as whoever wrote the row, often an end user under row-level security.  Neither
+ * that role nor its search path may affect a query, and the host's own code must never run as
+ * the superuser who installed flowrules.  On an error, the abort restores role and path.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/resowner.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
+
+#include "db/db.h"
+
+#define MAX_ARGS 20
+
+Arg
+arg_datum(Oid type, Datum value)
+{
+	return (Arg){value, type, value == (Datum) 0};
+}
+
+Arg
+arg_text(const char *value)
+{
+	return arg_datum(TEXTOID, value ? CStringGetTextDatum(value) : (Datum) 0);
+}
+
+Arg
+arg_json(const text *value)
+{
+	return arg_datum(JSONOID, PointerGetDatum(value));
+}
+
+Arg
+arg_id(FlowId value)
+{
+	return arg_datum(MACADDR8OID, value ? flow_id_to_datum(value) : (Datum) 0);
+}
+
+Arg
+arg_bool(bool value)
+{
+	return (Arg){BoolGetDatum(value), BOOLOID, false};
+}
+
+Arg
+arg_time(TimestampTz value)
+{
+	return (Arg){Int64GetDatum(value), TIMESTAMPTZOID, value == 0};
+}
+
+Arg
+arg_texts(const List *values)
+{
+	return arg_datum(TEXTARRAYOID, texts_to_datum(values));
+}
+
+void
+add_row(List **columns, const char *const *values, int count)
+{
+	for (int i = 0; i < count; i++)
+		columns[i] = lappend(columns[i], (void *) values[i]);
+}
+
+const Arg *
+batch_args(const Arg *args, int nargs, List *const *columns, int count)
+{
+	Arg *all = palloc(sizeof(Arg) * (nargs + count));
+
+	for (int i = 0; i < nargs + count; i++)
+		all[i] = i < nargs ? args[i] : arg_texts(columns[i - nargs]);
+	return all;
+}
+
+/* Looked up each time, because an oid does not survive a restore, nor an owner ALTER TABLE. */
+static Oid
+table_owner(const char *schema, const char *table)
+{
+	HeapTuple tuple = SearchSysCache2(RELNAMENSP, CStringGetDatum(table),
+									  ObjectIdGetDatum(get_namespace_oid(schema, true)));
+	Oid owner;
+
+	if (!HeapTupleIsValid(tuple))
+		ereport(ERROR,
+				(errcode(ERRCODE_UNDEFINED_TABLE),
+				 errmsg("flowrules needs table %s.%s, which does not exist", schema, table)));
+	owner = ((Form_pg_class) GETSTRUCT(tuple))->relowner;
+	ReleaseSysCache(tuple);
+	return owner;
+}
+
+static void
+prepare(Statement *query, Oid *types, int nargs)
+{
+	/* A custom plan copies its arguments, so none is made for a statement that takes a spec. */
+	SPIPlanPtr plan = SPI_prepare_cursor(query->sql, nargs, types,
+										 query->flags & REPLANNED ? CURSOR_OPT_CUSTOM_PLAN
+																  : CURSOR_OPT_GENERIC_PLAN);
+
+	if (plan == NULL || SPI_keepplan(plan) != 0)
+		elog(ERROR, "could not prepare \"%s\": %s", query->sql,
+			 SPI_result_code_string(SPI_result));
+	query->plan = plan;
+}
+
+/* Copies the result out of SPI's memory.  Toasted values stay where they are. */
+static List *
+copy_rows(MemoryContext into)
+{
+	MemoryContext spi_context = MemoryContextSwitchTo(into);
+	TupleDesc desc = SPI_processed > 0 ? CreateTupleDescCopy(SPI_tuptable->tupdesc) : NULL;
+	List *rows = NIL;
+
+	for (uint64 i = 0; i < SPI_processed; i++)
+		rows = lappend(rows, palloc_copy(Row, heap_copytuple(SPI_tuptable->vals[i]), desc));
+	MemoryContextSwitchTo(spi_context);
+	return rows;
+}
+
+static uint64
+run(Statement *query, const Arg *args, int nargs, List **rows)
+{
+	bool runs_host_code = (query->flags & RUNS_HOST_CODE) == RUNS_HOST_CODE;
+	Oid owner = query->flags & ON_HOST ? table_owner("public", "live_specs")
+									   : table_owner("flowrules", "_holds");
+	MemoryContext caller_context = CurrentMemoryContext;
+	Oid caller;
+	int security;
+	int nest_level;
+	int result;
+	uint64 processed;
+	Oid types[MAX_ARGS];
+	Datum values[MAX_ARGS];
+	char nulls[MAX_ARGS];
+
+	Assert(nargs <= MAX_ARGS);
+	for (int i = 0; i < nargs; i++)
+	{
+		types[i] = args[i].type;
+		values[i] = args[i].value;
+		nulls[i] = args[i].isnull ? 'n' : ' ';
+	}
+
+	GetUserIdAndSecContext(&caller, &security);
+	SetUserIdAndSecContext(owner,
+						   security | SECURITY_LOCAL_USERID_CHANGE | SECURITY_NOFORCE_RLS);
+	nest_level = NewGUCNestLevel();
+	(void) set_config_option(
+		"search_path", runs_host_code ? "pg_catalog, public, pg_temp" : "pg_catalog, pg_temp",
+		PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+
+	if (SPI_connect() != SPI_OK_CONNECT)
+		elog(ERROR, "SPI_connect failed");
+	if (query->plan == NULL)
+		prepare(query, types, nargs);
+	result =
+		SPI_execute_snapshot(query->plan, values, nulls,
+							 query->flags & SEES_LATEST ? GetLatestSnapshot() : InvalidSnapshot,
+							 InvalidSnapshot, false, true, 0);
+	if (result < 0)
+		elog(ERROR, "could not run \"%s\": %s", query->sql, SPI_result_code_string(result));
+	processed = SPI_processed;
+	if (rows != NULL)
+		*rows = copy_rows(caller_context);
+	SPI_finish();
+
+	AtEOXact_GUC(true, nest_level);
+	SetUserIdAndSecContext(caller, security);
+	return processed;
+}
+
+List *
+query_rows(Statement *query, const Arg *args, int nargs)
+{
+	List *rows;
+
+	run(query, args, nargs, &rows);
+	return rows;
+}
+
+/* The first row, or NULL. */
+Row *
+query_row(Statement *query, const Arg *args, int nargs)
+{
+	return first_or_null(query_rows(query, args, nargs));
+}
+
+/* Returns how many rows the query found or changed. */
+uint64
+query_run(Statement *query, const Arg *args, int nargs)
+{
+	return run(query, args, nargs, NULL);
+}
+
+/*
+ * Runs a step in a subtransaction, and returns its error or NULL.  A step that fails or returns
+ * false is rolled back, which frees the rows that it locked.
+ */
+ErrorData *
+run_subxact(Subxact step, void *arg)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	ErrorData *volatile error = NULL;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		if (step(arg))
+			ReleaseCurrentSubTransaction();
+		else
+			RollbackAndReleaseCurrentSubTransaction();
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		RollbackAndReleaseCurrentSubTransaction();
+	}
+	PG_END_TRY();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+	return error;
+}
+
+/* The same, but a serialization failure and a cancel go on to the client. */
+ErrorData *
+try_subxact(Subxact step, void *arg)
+{
+	ErrorData *error = run_subxact(step, arg);
+
+	if (error != NULL && (error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE ||
+						  error->sqlerrcode == ERRCODE_QUERY_CANCELED))
+		ReThrowError(error);
+	return error;
+}
+
+/* An error as a sentence or two, for an event. */
+char *
+describe_error(const ErrorData *error)
+{
+	return psprintf("%s (SQLSTATE %s).%s%s", error->message,
+					unpack_sql_state(error->sqlerrcode), error->detail ? " " : "",
+					error->detail ? error->detail : "");
+}
+
+/*
+ * What a commit raises instead of waiting for another transaction.  The agent repeats one that
+ * fails in this way, but not one that is chosen to break a deadlock.
+ */
+void
+report_concurrent_change(const char *what)
+{
+	ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+					errmsg("could not serialize access due to a concurrent change"),
+					errdetail_log("Another transaction has changed, or is changing, %s.", what),
+					errhint("The transaction might succeed if retried.")));
+}
+
+/* The same anywhere else.  A sweep leaves that step for the next one. */
+void
+report_locked(const char *what)
+{
+	ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+					errmsg("%s is locked by another transaction", what)));
+}

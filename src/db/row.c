@@ -1,0 +1,206 @@
+/*
+ * row.c
+ *		Reading a row's columns by name, whether a query or a trigger gave it.
+ *
+ * Hosts differ in the order of their columns, and a migration may retype one, so a position is
+ * never used and a type never assumed.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "catalog/pg_type.h"
+#include "port/pg_bswap.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/inet.h"
+#include "utils/lsyscache.h"
+
+#include "db/db.h"
+
+/* Zero unless there is such a column, of this type or a domain over it.  ANYOID fits all. */
+static int
+find_column(const Row *row, const char *column, Oid type)
+{
+	for (int i = 0; i < row->desc->natts; i++)
+	{
+		const FormData_pg_attribute *attribute = TupleDescAttr(row->desc, i);
+		const char *name = NameStr(attribute->attname);
+
+		/* A commit asks dozens of times, and most names differ at once. */
+		if (*name != *column || strcmp(name, column) != 0)
+			continue;
+		if (type == ANYOID || type == attribute->atttypid ||
+			type == getBaseType(attribute->atttypid))
+			return i + 1;
+	}
+	return 0;
+}
+
+static int
+column_number(const Row *row, const char *column, Oid type)
+{
+	int number = find_column(row, column, type);
+
+	if (number == 0)
+		ereport(ERROR,
+				(errcode(ERRCODE_UNDEFINED_COLUMN),
+				 find_column(row, column, ANYOID) == 0
+					 ? errmsg("flowrules needs column \"%s\", which does not exist", column)
+					 : errmsg("flowrules needs column \"%s\" to be of type %s", column,
+							  format_type_be(type)),
+				 errhint("flowrules.status() lists what the host lacks.")));
+	return number;
+}
+
+/* Is there such a column, with a value other than NULL?  Never raises. */
+bool
+row_has_value(const Row *row, const char *column, Oid type)
+{
+	int number = find_column(row, column, type);
+
+	return number > 0 && !heap_attisnull(row->tuple, number, row->desc);
+}
+
+/* Zero if NULL. */
+Datum
+row_datum(const Row *row, const char *column, Oid type)
+{
+	bool isnull;
+	Datum datum =
+		heap_getattr(row->tuple, column_number(row, column, type), row->desc, &isnull);
+
+	return isnull ? (Datum) 0 : datum;
+}
+
+/* A column of any type in its text form, or NULL. */
+char *
+row_text(const Row *row, const char *column)
+{
+	return SPI_getvalue(row->tuple, row->desc, column_number(row, column, ANYOID));
+}
+
+bool
+row_bool(const Row *row, const char *column)
+{
+	return DatumGetBool(row_datum(row, column, BOOLOID));
+}
+
+/* This and the next two give zero for NULL. */
+int64
+row_int64(const Row *row, const char *column)
+{
+	Datum datum = row_datum(row, column, INT8OID);
+
+	return datum ? DatumGetInt64(datum) : 0;
+}
+
+TimestampTz
+row_time(const Row *row, const char *column)
+{
+	Datum datum = row_datum(row, column, TIMESTAMPTZOID);
+
+	return datum ? DatumGetInt64(datum) : 0;
+}
+
+FlowId
+row_id(const Row *row, const char *column)
+{
+	Datum datum = row_datum(row, column, MACADDR8OID);
+
+	return datum ? flow_id_from_datum(datum) : 0;
+}
+
+StoredJson
+row_json(const Row *row, const char *column)
+{
+	return (StoredJson){row_datum(row, column, JSONOID)};
+}
+
+/* One column of each row. */
+List *
+rows_texts(const List *rows, const char *column)
+{
+	List *texts = NIL;
+
+	foreach_in(const Row, row, rows)
+		texts = lappend(texts, row_text(row, column));
+	return texts;
+}
+
+/* The value, or NULL.  Each call fetches it again, into the current memory context. */
+const text *
+stored_json(const StoredJson *json)
+{
+	return json->datum ? DatumGetTextPP(json->datum) : NULL;
+}
+
+FlowId
+flow_id_from_datum(Datum datum)
+{
+	uint64 big_endian;
+
+	memcpy(&big_endian, DatumGetMacaddr8P(datum), sizeof(big_endian));
+	return pg_ntoh64(big_endian);
+}
+
+Datum
+flow_id_to_datum(FlowId id)
+{
+	macaddr8 *address = palloc(sizeof(macaddr8));
+	uint64 big_endian = pg_hton64(id);
+
+	memcpy(address, &big_endian, sizeof(big_endian));
+	return Macaddr8PGetDatum(address);
+}
+
+/* NULL for zero. */
+char *
+flow_id_to_text(FlowId id)
+{
+	return id ? DatumGetCString(DirectFunctionCall1(macaddr8_out, flow_id_to_datum(id))) : NULL;
+}
+
+/* The elements of a text[] as C strings, with NULL for a null one. */
+List *
+texts_from_datum(Datum array)
+{
+	List *texts = NIL;
+	Datum *elements;
+	bool *nulls;
+	int count;
+
+	deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &elements,
+					  &nulls, &count);
+	for (int i = 0; i < count; i++)
+		texts = lappend(texts, nulls[i] ? NULL : TextDatumGetCString(elements[i]));
+	return texts;
+}
+
+Datum
+texts_to_datum(const List *texts)
+{
+	int count = list_length(texts);
+	Datum *elements = palloc(sizeof(Datum) * count);
+	bool *nulls = palloc(sizeof(bool) * count);
+
+	for (int i = 0; i < count; i++)
+	{
+		nulls[i] = list_nth(texts, i) == NULL;
+		elements[i] = nulls[i] ? (Datum) 0 : CStringGetTextDatum(list_nth(texts, i));
+	}
+	return PointerGetDatum(construct_md_array(elements, nulls, 1, &count, &(int){1}, TEXTOID,
+											  -1, false, TYPALIGN_INT));
+}
+
+/* SHA-256, in hex. */
+char *
+digest_of(Span span)
+{
+	text *bytes =
+		cstring_to_text_with_len(span.start ? span.start : "", (int) span_length(span));
+	Datum hash = DirectFunctionCall1(sha256_bytea, PointerGetDatum(bytes));
+
+	pfree(bytes);
+	return TextDatumGetCString(
+		DirectFunctionCall2(binary_encode, hash, CStringGetTextDatum("hex")));
+}

@@ -1,0 +1,141 @@
+/*
+ * built.c
+ *		What the built specs of collections and materializations say.
+ *
+ * A built spec leaves out zero and empty values, and a materialization's can reach 100 MB.
+ */
+#include "postgres.h"
+
+#include "model/model.h"
+
+struct BuiltTask
+{
+	NameMap *by_path;
+	NameMap *by_resource;
+};
+
+static void
+read_inference(Projection *projection, Span inference)
+{
+	if (span_string_is(span_member(inference, "exists"), "CANNOT"))
+		return;
+
+	foreach_item(type, span_member(inference, "types"))
+	{
+		if (span_string_is(type.value, "null"))
+			continue;
+		projection->is_object =
+			projection->status != FIELD_USABLE && span_string_is(type.value, "object");
+		projection->status = FIELD_USABLE;
+	}
+}
+
+static void
+add_projection(NameMap *projections, Span node)
+{
+	Projection *projection = palloc_copy(Projection, .pointer = "", .status = FIELD_UNUSABLE);
+	const char *field = NULL;
+
+	foreach_item(member, node)
+	{
+		if (span_string_is(member.key, "field"))
+			field = span_string(member.value);
+		else if (span_string_is(member.key, "ptr") && span_kind(member.value) == SPAN_STRING)
+			projection->pointer = span_string(member.value);
+		else if (span_string_is(member.key, "inference"))
+			read_inference(projection, member.value);
+	}
+	name_map_put(projections, field ? field : "", projection);
+}
+
+/* The projections of a collection's built spec, by field.  Keeps no pointer into the spec. */
+NameMap *
+built_projections(const text *built_spec)
+{
+	NameMap *projections = name_map_create();
+
+	foreach_item(item, span_member(span_of_text(built_spec), "projections"))
+		add_projection(projections, item.value);
+	return projections;
+}
+
+static char *
+key_of(Span value)
+{
+	StringInfoData key;
+
+	initStringInfo(&key);
+	canonical_append(&key, value, "_meta");
+	return repalloc(key.data, key.len + 1);
+}
+
+static const char *
+journals_of(Span collection)
+{
+	return span_string(span_member(span_member(collection, "partitionTemplate"), "name"));
+}
+
+/* A binding has a copy of its collection or, on newer hosts, an index into a list of them. */
+static void
+add_bindings(BuiltTask *task, Span bindings, const List *linked)
+{
+	foreach_item(item, bindings)
+	{
+		BuiltBinding *binding = palloc0(sizeof(BuiltBinding));
+		uint32 link = 0;
+
+		foreach_item(member, item.value)
+		{
+			if (span_key_is(member.key, "resourcePath"))
+				name_map_put(task->by_path, key_of(binding->path = member.value), binding);
+			else if (span_key_is(member.key, "resourceConfig"))
+				name_map_put(task->by_resource, key_of(member.value), binding);
+			else if (span_key_is(member.key, "fieldSelection"))
+				binding->values = span_member(member.value, "values");
+			else if (span_key_is(member.key, "collection"))
+				binding->journals = journals_of(member.value);
+			else if (span_key_is(member.key, "collectionIndex"))
+				link = counter_of(member.value);
+			else if (span_key_is(member.key, "backfill"))
+				binding->backfill = counter_of(member.value);
+			else if (span_key_is(member.key, "deltaUpdates"))
+				binding->delta_updates = span_is_true(member.value);
+		}
+		if (binding->journals == NULL && link < (uint32) list_length(linked))
+			binding->journals = list_nth(linked, (int) link);
+	}
+}
+
+BuiltTask *
+built_task_read(const text *built_spec)
+{
+	BuiltTask *task = palloc_copy(BuiltTask, name_map_create(), name_map_create());
+	Span active = NO_SPAN;
+	Span inactive = NO_SPAN;
+	List *linked = NIL;
+
+	foreach_item(member, span_of_text(built_spec))
+	{
+		if (span_key_is(member.key, "bindings"))
+			active = member.value;
+		else if (span_key_is(member.key, "inactiveBindings"))
+			inactive = member.value;
+		else if (span_key_is(member.key, "linkedCollections"))
+		{
+			foreach_item(collection, member.value)
+				linked = lappend(linked, (void *) journals_of(collection.value));
+		}
+	}
+	add_bindings(task, inactive, linked);
+	add_bindings(task, active, linked);
+	return task;
+}
+
+/* How a binding of the live model was last built, or NULL. */
+const BuiltBinding *
+built_task_find(const BuiltTask *task, const Binding *binding)
+{
+	if (binding_has_path(binding))
+		return name_map_get(task->by_path, key_of(binding->path));
+	return name_map_get(task->by_resource, key_of(binding->resource));
+}

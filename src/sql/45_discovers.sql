@@ -1,0 +1,100 @@
+-- Gates, and keeping and recovering hand-written bindings.
+
+CREATE TABLE IF NOT EXISTS flowrules._gates (
+	catalog_name text PRIMARY KEY,
+	live_spec_id macaddr8 NOT NULL UNIQUE,
+	state text NOT NULL CHECK (state IN ('open', 'reopened', 'left_closed', 'up_to_date', 'closed')),
+	image_name text NOT NULL,
+	config text NOT NULL,
+	pub_id macaddr8,
+	roots text[] NOT NULL,
+	host_interval text,
+	changed_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+COMMENT ON TABLE flowrules._gates IS
+	'Internal: whether each capture of a listed image may auto-discover, and its discovered streams';
+SELECT pg_extension_config_dump('flowrules._gates', '');
+
+CREATE TABLE IF NOT EXISTS flowrules._discovers (
+	catalog_name text,
+	draft_id macaddr8, -- zero for an auto-discover
+	config text,
+	returned text[] NOT NULL,
+	roots text[] NOT NULL,
+	at timestamptz NOT NULL DEFAULT clock_timestamp(),
+	PRIMARY KEY (catalog_name, draft_id, config)
+);
+COMMENT ON TABLE flowrules._discovers IS
+	'Internal: what recent discovers of file sources returned, by the digest of their config';
+SELECT pg_extension_config_dump('flowrules._discovers', '');
+
+-- By then their drafts are gone, and a root that was published is in its capture's gate.
+CREATE OR REPLACE FUNCTION flowrules._forget_old_discovers()
+RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+	DELETE FROM flowrules._discovers WHERE (catalog_name, draft_id, config) IN (
+		SELECT catalog_name, draft_id, config FROM flowrules._discovers
+		WHERE at < now() - interval '30 days' FOR UPDATE SKIP LOCKED);
+END;
+COMMENT ON FUNCTION flowrules._forget_old_discovers IS 'Internal: prunes flowrules._discovers';
+
+CREATE TABLE IF NOT EXISTS flowrules._intended_removals (
+	catalog_name text,
+	pub_id macaddr8,
+	PRIMARY KEY (catalog_name, pub_id)
+);
+COMMENT ON TABLE flowrules._intended_removals IS
+	'Internal: history rows that look like an auto-discover''s, but lost nothing hand-written';
+SELECT pg_extension_config_dump('flowrules._intended_removals', '');
+
+CREATE OR REPLACE FUNCTION flowrules._hold_gate() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_hold_gate_0_2';
+COMMENT ON FUNCTION flowrules._hold_gate IS 'Internal: holds a controller''s status to its gate';
+
+CREATE OR REPLACE FUNCTION flowrules._gate() RETURNS trigger
+LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+COMMENT ON FUNCTION flowrules._gate IS
+	'Internal: does nothing; a dump of release 0.1.0 has a trigger that calls it';
+
+CREATE OR REPLACE FUNCTION flowrules._release_gate(capture text)
+RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_gate_0_2';
+COMMENT ON FUNCTION flowrules._release_gate IS
+	'Internal: opens a gate, or leaves it closed if the capture has hand-written bindings';
+
+CREATE OR REPLACE FUNCTION flowrules._release_gates(image text DEFAULT NULL,
+													unless_enforced boolean DEFAULT false)
+RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	PERFORM flowrules._release_gate(catalog_name) FROM flowrules._gates
+	WHERE state <> 'open' AND image_name = coalesce(image, image_name)
+	  AND (NOT unless_enforced OR state IN ('closed', 'up_to_date') AND
+		   (SELECT mode <> 'enforce' FROM flowrules._settings
+			WHERE rule = 'file_sources' AND mode IS NOT NULL AND starts_with(catalog_name, prefix)
+			ORDER BY length(prefix) DESC LIMIT 1))
+	ORDER BY catalog_name;
+END
+$$;
+COMMENT ON FUNCTION flowrules._release_gates IS
+	'Internal: releases the gates of all captures, or of one image''s';
+
+CREATE OR REPLACE FUNCTION flowrules.keep_bindings(before json, after json)
+RETURNS json
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'flowrules_keep_bindings_0_2';
+COMMENT ON FUNCTION flowrules.keep_bindings IS
+	'Rewrites the result of a discover merge so that it keeps the bindings from before';
+
+CREATE OR REPLACE FUNCTION flowrules.lost_bindings(prefix text DEFAULT '')
+RETURNS TABLE (capture text, binding json, lost_at timestamptz, pub_id macaddr8,
+			   resource_path text[], target text)
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_lost_bindings_0_2';
+COMMENT ON FUNCTION flowrules.lost_bindings IS
+	'Lists the hand-written bindings that an auto-discover removed and nobody put back';
+
+CREATE OR REPLACE FUNCTION flowrules.draft_recovery(capture text, user_id uuid)
+RETURNS macaddr8
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_draft_recovery_0_2';
+COMMENT ON FUNCTION flowrules.draft_recovery IS
+	'Puts the lost bindings of a capture in a draft of this user; publishes nothing';

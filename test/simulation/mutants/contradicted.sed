@@ -1,0 +1,2 @@
+# The opposite entry does not end a hold.
+/^act(/,/^{/s/^{/{ if (rule == RULE_CONTRADICTED) return;/

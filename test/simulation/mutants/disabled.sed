@@ -1,0 +1,2 @@
+# A hold stays open after its policy is built.
+/^act(/,/^{/s/^{/{ if (rule == RULE_DISABLED) return;/

@@ -1,0 +1,2 @@
+# Rows may be left without a required column.
+/^collection_admitted_before(/,/^{/s/^{/{ return false;/

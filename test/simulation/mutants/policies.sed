@@ -1,0 +1,2 @@
+# No policy is applied.
+/^apply_policy(/,/^{/s/^{/{ return;/

@@ -1,0 +1,2 @@
+# An excluded field may come back inside a parent that is selected.
+/^is_inside_parent(/,/^{/s/^{/{ return false;/

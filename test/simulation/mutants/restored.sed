@@ -1,0 +1,2 @@
+# No hold is closed as restored.
+/^act(/,/^{/s/^{/{ if (rule == RULE_RESTORED) return;/

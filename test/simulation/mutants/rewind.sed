@@ -1,0 +1,2 @@
+# A build that saw the field without its entry is not rewound.
+/^act(/,/^{/s/^{/{ if (rule == RULE_REWIND) return;/

@@ -1,2 +1,0 @@
-# No policy is applied.
-/^due_holdings(/,/^{/s/^{/{ return NIL;/
