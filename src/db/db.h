@@ -252,6 +252,8 @@ extern void log_events(const Cause *cause, const List *events);
 extern void log_event(const Cause *cause, Event event);
 extern void log_failure(const char *rule, const ErrorData *error, const char *name,
 						const Cause *cause);
+extern bool try_step(const char *rule, Subxact step, void *arg, const char *name,
+					 const Cause *cause);
 extern char *state_actor(void);
 extern char *state_api_command(const char *function, const char *task, const char *field);
 extern bool state_is_paused(void);

@@ -94,6 +94,17 @@ log_failure(const char *rule, const ErrorData *error, const char *name, const Ca
 	(void) try_subxact(write_failure, &failure);
 }
 
+/* Runs such a step, and logs its error if it has one.  The step may fill in the cause. */
+bool
+try_step(const char *rule, Subxact step, void *arg, const char *name, const Cause *cause)
+{
+	const ErrorData *error = try_subxact(step, arg);
+
+	if (error != NULL)
+		log_failure(rule, error, name, cause);
+	return error == NULL;
+}
+
 /* Who is calling, in words. */
 char *
 state_actor(void)

@@ -251,15 +251,13 @@ move_config_update(void *arg)
 void
 host_carry_config_update(const Write *write)
 {
-	const ErrorData *error;
-
 	if (write->before == NULL || !write->before->awaits_rebuild || !write->after->spec.datum ||
 		!span_same_bytes(
 			span_member(span_of_text(stored_json(&write->before->spec)), "endpoint"),
 			span_member(span_of_text(stored_json(&write->after->spec)), "endpoint")))
 		return;
-	if ((error = try_subxact(move_config_update, write->before)) != NULL)
-		log_failure("Carrying over a config update", error, write->after->name, NULL);
+	(void) try_step("Carrying over a config update", move_config_update, write->before,
+					write->after->name, NULL);
 }
 
 bool

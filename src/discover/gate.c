@@ -287,21 +287,14 @@ status_of(const Row *job)
 			   : NULL;
 }
 
-static const text *
-read_status(Statement *query, const LiveSpec *live)
-{
-	Row *row = query_row(query, ARGS(arg_id(live->id)));
-
-	return row ? status_of(row) : NULL;
-}
-
 /* NULL if there is no such row. */
 static const text *
 current_status(const LiveSpec *live)
 {
 	STATEMENT(query, ON_HOST, SELECT_STATUS);
+	Row *row = query_row(&query, ARGS(arg_id(live->id)));
 
-	return read_status(&query, live);
+	return row ? status_of(row) : NULL;
 }
 
 /* False if someone else has the row. */
@@ -311,7 +304,7 @@ lock_status(const LiveSpec *live, LockWait wait)
 	STATEMENT(waiting, ON_HOST, SELECT_STATUS " FOR NO KEY UPDATE");
 	STATEMENT(skipping, ON_HOST, SELECT_STATUS " FOR NO KEY UPDATE SKIP LOCKED");
 
-	return read_status(wait == WAIT ? &waiting : &skipping, live) != NULL ||
+	return query_run(wait == WAIT ? &waiting : &skipping, ARGS(arg_id(live->id))) > 0 ||
 		   current_status(live) == NULL;
 }
 
@@ -422,11 +415,9 @@ gate_write(void *arg)
 void
 gate_commit(const Write *write, Connector connector, const Cause *cause, bool is_auto_discover)
 {
-	const ErrorData *error =
-		try_subxact(gate_write, &(GatedCommit){write, connector, cause, is_auto_discover});
+	GatedCommit commit = {write, connector, cause, is_auto_discover};
 
-	if (error != NULL)
-		log_failure("Gate", error, write->after->name, cause);
+	(void) try_step("Gate", gate_write, &commit, write->after->name, cause);
 }
 
 /* Those that may need a gate, and those that have one. */
@@ -552,7 +543,6 @@ const text *
 gate_status(const Row *old_job, const Row *new_job)
 {
 	ControllerRun run = {.job = new_job, .status = status_of(new_job)};
-	const ErrorData *error;
 
 	if (!span_string_is(span_member(span_of_text(run.status), "type"), "Capture"))
 		return NULL;
@@ -560,9 +550,5 @@ gate_status(const Row *old_job, const Row *new_job)
 	run.old_schedule = span_member(span_of_text(status_of(old_job)), "auto_discover");
 	if (span_same_bytes(run.schedule, run.old_schedule))
 		return NULL;
-
-	if ((error = try_subxact(hold_status, &run)) == NULL)
-		return run.wanted;
-	log_failure("Gate", error, NULL, NULL);
-	return NULL;
+	return try_step("Gate", hold_status, &run, NULL, NULL) ? run.wanted : NULL;
 }

@@ -174,8 +174,6 @@ review_discover(const Row *discover)
 	Review review = {.name = row_text(discover, "capture_name"),
 					 .cause = {.draft_id = row_id(discover, "draft_id")},
 					 .mode = MODE_ENFORCE};
-	const ErrorData *error = try_subxact(review_step, &review);
 
-	if (error != NULL)
-		log_failure("Review", error, review.name, &review.cause);
+	(void) try_step("Review", review_step, &review, review.name, &review.cause);
 }

@@ -25,9 +25,8 @@ typedef struct Projection
 {
 	const char *pointer;
 	FieldStatus status;
-	bool is_object; /* it can be nothing else, but perhaps null */
-	bool
-		is_location; /* predicted: the schema has a location of this name, wherever it points */
+	bool is_object;	  /* it can be nothing else, but perhaps null */
+	bool is_location; /* predicted: the schema has a location of this name */
 } Projection;
 
 /* What stands in for flow://inferred-schema. */
@@ -40,10 +39,9 @@ typedef enum Inference
 
 typedef struct Prediction
 {
-	List *names;	 /* of the fields, in byte order */
-	NameMap *fields; /* a Projection for each */
-	NameMap
-		*admitted; /* those of the caller's pointers that can have a value other than null */
+	List *names;	   /* of the fields, in byte order */
+	NameMap *fields;   /* a Projection for each */
+	NameMap *admitted; /* the caller's pointers that can have a value other than null */
 } Prediction;
 
 /*

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
 #include "model/model.h"
@@ -324,7 +325,7 @@ binding_label(const Binding *binding)
 {
 	Span stream = span_member(binding->resource, "stream");
 	StringInfoData label;
-	int length = MAX_LABEL_BYTES;
+	int length;
 	char *clipped;
 
 	/* Without a path, the resource's own strings are the nearest thing to one. */
@@ -337,9 +338,7 @@ binding_label(const Binding *binding)
 			append_part(&label, part.value);
 	}
 
-	/* Cut between characters, not inside one. */
-	while (length > 0 && length < label.len && (label.data[length] & 0xC0) == 0x80)
-		length--;
+	length = pg_mbcliplen(label.data, label.len, MAX_LABEL_BYTES);
 	clipped = psprintf("%.*s%s", length, label.data, length < label.len ? "..." : "");
 	pfree(label.data);
 	return clipped;

@@ -19,6 +19,10 @@
 #define READER_WEIGHT (64 * 1024) /* beside the bytes of its model */
 #define HOLD_WEIGHT 512
 
+#define MSG_POSTPONED \
+	"A collection that the task reads has changed. The task's next build or the next sweep " \
+	"catches up with that."
+
 /* A materialization that the commit may concern. */
 typedef struct CommitTask
 {
@@ -253,12 +257,8 @@ settle_tasks(Commit *commit)
 			continue;
 
 		postponed = lappend(postponed, (void *) task->name);
-		events = lappend(
-			events,
-			palloc_copy(
-				Event, .name = task->name, .action = "postponed",
-				.detail =
-					"A collection that the task reads has changed. The task's next build or the next sweep catches up with that."));
+		events = lappend(events, palloc_copy(Event, .name = task->name, .action = "postponed",
+											 .detail = MSG_POSTPONED));
 	}
 	if (postponed != NIL)
 		state_mark_behind(postponed);

@@ -119,11 +119,9 @@ void
 prepare_publication(const Row *row)
 {
 	Preparation preparation = {.row = row, .context = CurrentMemoryContext};
-	const ErrorData *error = try_subxact(prepare_step, &preparation);
 
-	if (error != NULL)
-		log_failure("Prepare", error, NULL, &preparation.cause);
-	else if (preparation.refusal != NULL)
+	if (try_step("Prepare", prepare_step, &preparation, NULL, &preparation.cause) &&
+		preparation.refusal != NULL)
 		ThrowErrorData(preparation.refusal);
 }
 

@@ -85,10 +85,9 @@ typedef struct StepContext
 typedef struct TaskInput
 {
 	const char *name;
-	LiveSpec *live;		/* locked, unless the step only looks; NULL if there is none */
-	const Write *write; /* if the agent wrote it in this transaction */
-	const DraftSpec
-		*drafted; /* in a draft: its row and its model, if the user has put it there */
+	LiveSpec *live;			  /* locked, unless the step only looks; NULL if there is none */
+	const Write *write;		  /* if the agent wrote it in this transaction */
+	const DraftSpec *drafted; /* its row and its model, if the user has drafted it */
 	TaskModel *drafted_model;
 	const List *collections;  /* NIL, or else only the holds on these are in question */
 	TimestampTz missed_since; /* a commit after this may have gone unseen */

@@ -292,8 +292,6 @@ void
 undo_publication(const Row *row)
 {
 	Ending ending = {row, {0}};
-	const ErrorData *error = try_subxact(undo_step, &ending);
 
-	if (error != NULL)
-		log_failure("Undo", error, NULL, &ending.cause);
+	(void) try_step("Undo", undo_step, &ending, NULL, &ending.cause);
 }

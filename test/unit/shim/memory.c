@@ -6,6 +6,7 @@
 #include "postgres.h"
 
 #include "lib/ilist.h"
+#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
 #include "utils/memutils.h"
@@ -154,4 +155,13 @@ escape_json(StringInfo buf, const char *str)
 			appendStringInfoChar(buf, *str);
 	}
 	appendStringInfoChar(buf, '"');
+}
+
+/* For UTF-8, the only encoding that flowrules runs under. */
+int
+pg_mbcliplen(const char *mbstr, int len, int limit)
+{
+	while (limit > 0 && limit < len && (mbstr[limit] & 0xC0) == 0x80)
+		limit--;
+	return Min(len, limit);
 }
