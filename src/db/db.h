@@ -40,13 +40,19 @@ extern FlowId row_id(const Row *row, const char *column);
 extern StoredJson row_json(const Row *row, const char *column);
 extern List *rows_texts(const List *rows, const char *column);
 
-extern const text *stored_json(const StoredJson *json);
+extern const text *stored_json(StoredJson json);
 extern FlowId flow_id_from_datum(Datum datum);
 extern Datum flow_id_to_datum(FlowId id);
 extern char *flow_id_to_text(FlowId id);
 extern List *texts_from_datum(Datum array);
 extern Datum texts_to_datum(const List *texts);
 extern char *digest_of(Span span);
+
+static inline TaskModel *
+stored_materialization(StoredJson spec)
+{
+	return task_read(TASK_MATERIALIZATION, stored_json(spec));
+}
 
 /*
  * query.c: running a statement as the right role, and recovering from its failure.

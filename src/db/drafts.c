@@ -39,7 +39,7 @@ host_read_draft_spec(const Row *row)
 const text *
 draft_spec_model(const DraftSpec *drafted)
 {
-	const text *spec = drafted ? stored_json(&drafted->spec) : NULL;
+	const text *spec = drafted ? stored_json(drafted->spec) : NULL;
 
 	return span_is_set(span_of_text(spec)) ? spec : NULL;
 }

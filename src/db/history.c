@@ -178,7 +178,7 @@ store_model(const Amendment *amendment)
 	{
 		if (last_is_new && pub_id != earlier)
 			host_delete_history(live);
-		host_set_model(live, stored_json(&amendment->before->spec), earlier);
+		host_set_model(live, stored_json(amendment->before->spec), earlier);
 		return 0;
 	}
 
@@ -229,7 +229,7 @@ amend_if_overtaken(const Write *write, const Cause *cause)
 
 	(void) amend(&(Amendment){.live = live,
 							  .before = write->before,
-							  .spec = stored_json(&live->spec),
+							  .spec = stored_json(live->spec),
 							  .reason = MSG_OVERTAKEN});
 	log_event(cause,
 			  (Event){.name = live->name, .action = "overtaken", .detail = MSG_OVERTAKEN});

@@ -178,9 +178,8 @@ host_inferred_schema(const char *collection)
 	STATEMENT(query, ON_HOST,
 			  "SELECT schema FROM public.inferred_schemas WHERE collection_name = $1");
 	Row *row = query_row(&query, ARGS(arg_text(collection)));
-	StoredJson schema = row ? row_json(row, "schema") : (StoredJson){0};
 
-	return stored_json(&schema);
+	return row ? stored_json(row_json(row, "schema")) : NULL;
 }
 
 void
@@ -253,8 +252,8 @@ host_carry_config_update(const Write *write)
 {
 	if (write->before == NULL || !write->before->awaits_rebuild || !write->after->spec.datum ||
 		!span_same_bytes(
-			span_member(span_of_text(stored_json(&write->before->spec)), "endpoint"),
-			span_member(span_of_text(stored_json(&write->after->spec)), "endpoint")))
+			span_member(span_of_text(stored_json(write->before->spec)), "endpoint"),
+			span_member(span_of_text(stored_json(write->after->spec)), "endpoint")))
 		return;
 	(void) try_step("Carrying over a config update", move_config_update, write->before,
 					write->after->name, NULL);

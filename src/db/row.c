@@ -129,9 +129,9 @@ rows_texts(const List *rows, const char *column)
 
 /* The value, or NULL.  Each call fetches it again, into the current memory context. */
 const text *
-stored_json(const StoredJson *json)
+stored_json(StoredJson json)
 {
-	return json->datum ? DatumGetTextPP(json->datum) : NULL;
+	return json.datum ? DatumGetTextPP(json.datum) : NULL;
 }
 
 FlowId

@@ -138,7 +138,7 @@ gather(LiveSpec *live, Capture capture)
 static GateFacts
 gather_stored(LiveSpec *live)
 {
-	const text *spec = stored_json(&live->spec);
+	const text *spec = stored_json(live->spec);
 	Capture capture = read_capture(live->name, find_connector(spec), spec);
 
 	find_live_roots(&capture, live);
@@ -282,9 +282,7 @@ observe(const GateFacts *facts, const Cause *cause)
 static const text *
 status_of(const Row *job)
 {
-	return row_has_value(job, "status", JSONOID)
-			   ? DatumGetTextPP(row_datum(job, "status", JSONOID))
-			   : NULL;
+	return row_has_value(job, "status", JSONOID) ? stored_json(row_json(job, "status")) : NULL;
 }
 
 /* NULL if there is no such row. */
@@ -382,7 +380,7 @@ gate_write(void *arg)
 	LiveSpec *earlier = commit->write->before;
 	LiveSpec *live = host_live_spec(name, SPEC_CAPTURE); /* as Keep has left it */
 	Capture before =
-		read_capture(name, commit->connector, earlier ? stored_json(&earlier->spec) : NULL);
+		read_capture(name, commit->connector, earlier ? stored_json(earlier->spec) : NULL);
 	Capture capture;
 	GateFacts facts;
 
@@ -394,7 +392,7 @@ gate_write(void *arg)
 
 	if (earlier != NULL)
 		find_live_roots(&before, earlier);
-	capture = read_capture(name, commit->connector, stored_json(&live->spec));
+	capture = read_capture(name, commit->connector, stored_json(live->spec));
 	find_roots(&capture, commit->cause->draft_id, before.roots);
 	facts = gather(live, capture);
 	facts.discovered = commit->is_auto_discover;

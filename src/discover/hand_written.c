@@ -117,12 +117,9 @@ hand_written_bindings(const Capture *capture)
 char *
 config_digest(const Capture *capture)
 {
-	StringInfoData canonical;
+	const char *config = canonical_text(task_config(capture->model), NULL);
 
-	initStringInfo(&canonical);
-	appendStringInfoString(&canonical, capture->connector.image);
-	canonical_append(&canonical, task_config(capture->model), NULL);
-	return digest_of(span_of_cstring(canonical.data));
+	return digest_of(span_of_cstring(psprintf("%s%s", capture->connector.image, config)));
 }
 
 static List *
@@ -168,7 +165,7 @@ has_had_stream(const LiveSpec *live, const char *stream, TimestampTz moment, boo
 		bool is_earlier = row != NULL && row->published_at < moment;
 		bool has_it =
 			row != NULL &&
-			has_text(streams_of(capture_read_past(stored_json(&row->spec)), binding_stream),
+			has_text(streams_of(capture_read_past(stored_json(row->spec)), binding_stream),
 					 stream);
 		bool is_over = row == NULL || is_earlier;
 

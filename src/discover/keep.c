@@ -73,7 +73,7 @@ static void
 restore_collection(Write *write)
 {
 	host_delete_history(write->after);
-	host_set_model(write->after, stored_json(&write->before->spec), write->before->last_pub_id);
+	host_set_model(write->after, stored_json(write->before->spec), write->before->last_pub_id);
 	host_rewind(write->before);
 	write->undone = true;
 }
@@ -105,7 +105,7 @@ find_overwritten(Rescue *rescue, const List *writes)
 static Capture
 read_stored(const LiveSpec *live, Connector connector)
 {
-	Capture capture = read_capture(live->name, connector, stored_json(&live->spec));
+	Capture capture = read_capture(live->name, connector, stored_json(live->spec));
 
 	task_check(capture.model, psprintf("the stored spec of %s", live->name));
 	return capture;
@@ -160,8 +160,8 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 static bool
 keeps_image(const Write *write)
 {
-	const char *image = capture_image(stored_json(&write->after->spec));
-	const char *earlier = capture_image(stored_json(&write->before->spec));
+	const char *image = capture_image(stored_json(write->after->spec));
+	const char *earlier = capture_image(stored_json(write->before->spec));
 
 	return image != NULL && earlier != NULL && strcmp(image, earlier) == 0;
 }
@@ -170,7 +170,7 @@ keeps_image(const Write *write)
 static void
 keep_capture(const Write *write, const List *writes, const FlowPublication *publication)
 {
-	Connector connector = find_connector(stored_json(&write->after->spec));
+	Connector connector = find_connector(stored_json(write->after->spec));
 	Cause cause = publication_cause(publication);
 	bool is_auto_discover = connector.is_listed && looks_like_auto_discover(write);
 	RuleMode mode =

@@ -36,10 +36,11 @@ typedef struct Replay
 	Datum previous; /* the model before the row at hand, as it is stored */
 } Replay;
 
+/* The row may be NULL. */
 static TaskModel *
-read_model(Datum stored)
+read_model(const HistoryRow *row)
 {
-	return capture_read_past(stored_json(&(StoredJson){stored}));
+	return capture_read_past(row ? stored_json(row->spec) : NULL);
 }
 
 /* Forgets the bindings that a model has, or all of them if the capture was deleted. */
@@ -67,7 +68,7 @@ add_dropped(Replay *replay, const HistoryRow *row, const TaskModel *model)
 	STATEMENT(
 		intended, ON_STATE,
 		"SELECT FROM flowrules._intended_removals WHERE catalog_name = $1 AND pub_id = $2");
-	const TaskModel *before = read_model(replay->previous);
+	const TaskModel *before = capture_read_past(stored_json((StoredJson){replay->previous}));
 	List *dropped = model->problem ? NIL : capture_dropped_bindings(before, model);
 	Connector connector;
 	MemoryContext caller;
@@ -97,7 +98,7 @@ replay_row(Replay *replay, const HistoryRow *row)
 
 	if (replay->lost != NIL || is_auto_discover)
 	{
-		TaskModel *model = read_model(row->spec.datum);
+		TaskModel *model = read_model(row);
 
 		forget_returned(replay, model);
 		if (is_auto_discover)
@@ -112,15 +113,6 @@ replay_row(Replay *replay, const HistoryRow *row)
 	MemoryContextSwitchTo(outer);
 }
 
-/* The model that the auto-discover left, which has only what it found. */
-static TaskModel *
-read_result(const LiveSpec *live, const LostBinding *lost)
-{
-	const HistoryRow *row = host_history_at(live, lost->pub_id);
-
-	return read_model(row ? row->spec.datum : (Datum) 0);
-}
-
 /*
  * Was a lone binding a root that moved?  It was if, while the capture had it, an auto-discover
  * returned it, or a config spelled it that has since been edited to spell the new root.
@@ -128,7 +120,7 @@ read_result(const LiveSpec *live, const LostBinding *lost)
 static bool
 was_moved_root(const LiveSpec *live, const LostBinding *lost)
 {
-	const TaskModel *result = read_result(live, lost);
+	const TaskModel *result = read_model(host_history_at(live, lost->pub_id));
 	const char *root = binding_stream(lost->binding);
 	const char *new_root = result->bindings ? binding_stream(linitial(result->bindings)) : "";
 	bool moved = false;
@@ -137,7 +129,7 @@ was_moved_root(const LiveSpec *live, const LostBinding *lost)
 	{
 		MemoryContext outer = scratch_begin();
 		const HistoryRow *row = host_history_before(live, reached);
-		TaskModel *model = read_model(row ? row->spec.datum : (Datum) 0);
+		TaskModel *model = read_model(row);
 		const Binding *same = task_find_binding(model, lost->binding);
 
 		reached = row && same && strcmp(binding_stream(same), root) == 0 ? row->pub_id : 0;
@@ -172,7 +164,7 @@ find_lost(LiveSpec *live)
 		scratch_end(outer);
 	}
 
-	forget_returned(&replay, task_read(TASK_CAPTURE, stored_json(&live->spec)));
+	forget_returned(&replay, task_read(TASK_CAPTURE, stored_json(live->spec)));
 	foreach_in(LostBinding, each, replay.lost)
 	{
 		if (!each->was_alone || !was_moved_root(live, each))
@@ -209,7 +201,7 @@ ENTRY_POINT(lost_bindings)
 		MemoryContext outer = scratch_begin();
 		LiveSpec *live = host_live_spec(name, SPEC_CAPTURE);
 
-		if (live != NULL && find_connector(stored_json(&live->spec)).is_listed)
+		if (live != NULL && find_connector(stored_json(live->spec)).is_listed)
 		{
 			foreach_in(const LostBinding, lost, find_lost(live))
 				put_lost_row((ReturnSetInfo *) fcinfo->resultinfo, name, lost);
@@ -278,7 +270,7 @@ choose_restorable(const char *name, const List *lost)
 static void
 warn_of_running_root(const LiveSpec *live, TaskModel *model, const LostBinding *lost)
 {
-	foreach_in(Binding, found, read_result(live, lost)->bindings)
+	foreach_in(Binding, found, read_model(host_history_at(live, lost->pub_id))->bindings)
 	{
 		const Binding *root = task_find_binding(model, found);
 
@@ -343,7 +335,7 @@ ENTRY_POINT(draft_recovery)
 	const char *user_id =
 		DatumGetCString(DirectFunctionCall1(uuid_out, required_argument(fcinfo, 1, "user_id")));
 	LiveSpec *live = lock_recoverable(name, user_id);
-	TaskModel *model = task_read(TASK_CAPTURE, stored_json(&live->spec));
+	TaskModel *model = task_read(TASK_CAPTURE, stored_json(live->spec));
 	Connector connector = find_connector(model->spec);
 	List *lost;
 	List *restorable;

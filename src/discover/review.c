@@ -62,7 +62,7 @@ restore_collection(const Review *review, const char *name)
 	DraftSpec *drafted = name_map_get(review->drafted, name);
 
 	if (drafted != NULL)
-		host_set_draft_spec(review->cause.draft_id, name, stored_json(&drafted->spec), 0);
+		host_set_draft_spec(review->cause.draft_id, name, stored_json(drafted->spec), 0);
 	else
 		query_run(&remove_copy, ARGS(arg_id(review->cause.draft_id), arg_text(name)));
 }
@@ -74,7 +74,7 @@ read_before(const Review *review, Connector connector)
 	LiveSpec *live = host_live_spec(review->name, SPEC_CAPTURE);
 	const text *drafted = draft_spec_model(name_map_get(review->drafted, review->name));
 	Capture capture = read_capture(review->name, connector,
-								   live ? stored_json(&live->spec) : task_of_bindings(NIL));
+								   live ? stored_json(live->spec) : task_of_bindings(NIL));
 
 	if (live != NULL)
 		find_live_roots(&capture, live);

@@ -110,22 +110,23 @@ canonical_append(StringInfo out, Span value, const char *ignored_key)
 	append_value(out, value, ignored_key, 0);
 }
 
+/* The same as a string of its own, without the spare room of a buffer. */
+char *
+canonical_text(Span value, const char *ignored_key)
+{
+	StringInfoData out;
+	char *text;
+
+	initStringInfo(&out);
+	append_value(&out, value, ignored_key, 0);
+	text = pstrdup(out.data);
+	pfree(out.data);
+	return text;
+}
+
 bool
 canonical_equal(Span a, Span b)
 {
-	StringInfoData left;
-	StringInfoData right;
-	bool equal;
-
-	if (span_same_bytes(a, b))
-		return true;
-
-	initStringInfo(&left);
-	initStringInfo(&right);
-	canonical_append(&left, a, NULL);
-	canonical_append(&right, b, NULL);
-	equal = strcmp(left.data, right.data) == 0;
-	pfree(left.data);
-	pfree(right.data);
-	return equal;
+	return span_same_bytes(a, b) ||
+		   strcmp(canonical_text(a, NULL), canonical_text(b, NULL)) == 0;
 }

@@ -124,6 +124,7 @@ extern text *splicer_finish(Splicer *splicer);
  */
 
 extern void canonical_append(StringInfo out, Span value, const char *ignored_key);
+extern char *canonical_text(Span value, const char *ignored_key);
 extern bool canonical_equal(Span a, Span b);
 
 /*

@@ -59,16 +59,6 @@ built_projections(const text *built_spec)
 	return projections;
 }
 
-static char *
-key_of(Span value)
-{
-	StringInfoData key;
-
-	initStringInfo(&key);
-	canonical_append(&key, value, "_meta");
-	return repalloc(key.data, key.len + 1);
-}
-
 static const char *
 journals_of(Span collection)
 {
@@ -87,9 +77,10 @@ add_bindings(BuiltTask *task, Span bindings, const List *linked)
 		foreach_item(member, item.value)
 		{
 			if (span_key_is(member.key, "resourcePath"))
-				name_map_put(task->by_path, key_of(binding->path = member.value), binding);
+				name_map_put(task->by_path,
+							 canonical_text(binding->path = member.value, "_meta"), binding);
 			else if (span_key_is(member.key, "resourceConfig"))
-				name_map_put(task->by_resource, key_of(member.value), binding);
+				name_map_put(task->by_resource, canonical_text(member.value, "_meta"), binding);
 			else if (span_key_is(member.key, "fieldSelection"))
 				binding->values = span_member(member.value, "values");
 			else if (span_key_is(member.key, "collection"))
@@ -136,6 +127,6 @@ const BuiltBinding *
 built_task_find(const BuiltTask *task, const Binding *binding)
 {
 	if (binding_has_path(binding))
-		return name_map_get(task->by_path, key_of(binding->path));
-	return name_map_get(task->by_resource, key_of(binding->resource));
+		return name_map_get(task->by_path, canonical_text(binding->path, "_meta"));
+	return name_map_get(task->by_resource, canonical_text(binding->resource, "_meta"));
 }

@@ -68,7 +68,7 @@ is_round_trip(const TaskFacts *task, const text *spec)
 	if (task->before == NULL || task->submitted)
 		return false;
 	if (task->collection != NULL)
-		return span_same_bytes(span_of_text(stored_json(&task->before->spec)),
+		return span_same_bytes(span_of_text(stored_json(task->before->spec)),
 							   span_of_text(spec));
 	return materializations_agree(task->model_before, task_read(TASK_MATERIALIZATION, spec),
 								  true);

@@ -42,7 +42,7 @@ submission_read(const StepContext *context, const TaskInput *input)
 		palloc_copy(Submission, .model = task_read(TASK_MATERIALIZATION, spec),
 					.is_checked = drafted->is_checked, .expect_pub_id = drafted->expect_pub_id);
 	if (is_unchanged)
-		submission->written = task_read(TASK_MATERIALIZATION, stored_json(&edit->written));
+		submission->written = stored_materialization(edit->written);
 	if (edit != NULL && edit->advanced != 0 && edit->advanced == drafted->expect_pub_id)
 		submission->expect_pub_id = edit->expected;
 	return submission;

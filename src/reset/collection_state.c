@@ -140,7 +140,7 @@ collection_live(CollectionState *collection)
 static CollectionModel *
 read_model(StoredJson spec)
 {
-	return collection_read(stored_json(&spec));
+	return collection_read(stored_json(spec));
 }
 
 static CollectionModel *
@@ -313,7 +313,7 @@ collection_check_writers(CollectionState *collection)
 	Reset reset = *known;
 
 	foreach_in(LiveSpec, capture, captures)
-		any_runs = any_runs || !task_read(TASK_CAPTURE, stored_json(&capture->spec))->disabled;
+		any_runs = any_runs || !task_read(TASK_CAPTURE, stored_json(capture->spec))->disabled;
 
 	reset.had_writers |= span_is_set(derive) || captures != NIL;
 	reset.is_idle = reset.had_writers && !any_runs;
@@ -372,7 +372,7 @@ projections_of(CollectionState *collection)
 	if (cache->projections == NULL)
 	{
 		MemoryContext outer = scratch_begin();
-		const text *spec = stored_json(&collection_live(collection)->built_spec);
+		const text *spec = stored_json(collection_live(collection)->built_spec);
 		MemoryContext scratch = MemoryContextSwitchTo(room_for_answer(cache->owner));
 
 		cache->projections = built_projections(spec);

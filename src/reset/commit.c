@@ -128,10 +128,9 @@ add_collections(Commit *commit, const List *writes)
 static bool
 changes_entries(const Write *write)
 {
-	const TaskModel *after = task_read(TASK_MATERIALIZATION, stored_json(&write->after->spec));
+	const TaskModel *after = stored_materialization(write->after->spec);
 	const TaskModel *before =
-		write->before ? task_read(TASK_MATERIALIZATION, stored_json(&write->before->spec))
-					  : NULL;
+		write->before ? stored_materialization(write->before->spec) : NULL;
 	Binding **matches = task_match_bindings(after, before);
 
 	foreach_in(const Binding, binding, after->bindings)

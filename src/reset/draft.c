@@ -265,7 +265,7 @@ preview_shuffle_keys(const Preview *preview, CollectionState *collection)
 	{
 		LiveSpec *derivation = host_live_spec(name, SPEC_COLLECTION);
 		const CollectionModel *model =
-			collection_read(derivation ? stored_json(&derivation->spec) : NULL);
+			collection_read(derivation ? stored_json(derivation->spec) : NULL);
 
 		foreach_in(const char, pointer, collection_shuffle_keys(model, collection->name))
 		{

@@ -79,7 +79,7 @@ running_build(Gathering *g, const BindingFacts *b)
 	if (b->before == NULL)
 		return NULL;
 	if (g->running == NULL)
-		g->running = built_task_read(stored_json(&task->built_spec));
+		g->running = built_task_read(stored_json(task->built_spec));
 	return built_task_find(g->running, b->before);
 }
 
@@ -531,7 +531,7 @@ has_missed_backfill(Gathering *g, const BindingFacts *b, const Reset *reset)
 		HistoryRow *row = host_history_before(g->task->live, reset->pub_id);
 
 		g->earlier_pub_id = reset->pub_id;
-		g->earlier = row ? task_read(TASK_MATERIALIZATION, stored_json(&row->spec)) : NULL;
+		g->earlier = row ? stored_materialization(row->spec) : NULL;
 	}
 	then = task_find_binding(g->earlier, b->binding);
 	return then != NULL && then->backfill == b->backfill && build_since_reset(g, b) != NULL;
@@ -663,7 +663,7 @@ fetch_raised_counters(Gathering *g)
 static TaskModel *
 model_of(LiveSpec *live)
 {
-	return live ? task_read(TASK_MATERIALIZATION, stored_json(&live->spec))
+	return live ? stored_materialization(live->spec)
 				: palloc_copy(TaskModel, .kind = TASK_MATERIALIZATION);
 }
 

@@ -12,7 +12,7 @@
 static CollectionModel *
 model_of(const LiveSpec *live)
 {
-	return collection_read(live ? stored_json(&live->spec) : NULL);
+	return collection_read(live ? stored_json(live->spec) : NULL);
 }
 
 static NameMap *

@@ -171,8 +171,8 @@ match_renamed(const TaskModel *before, const TaskModel *after, Binding **matches
 static void
 replay_row(Replay *replay, const HistoryRow *row, StoredJson previous)
 {
-	TaskModel *before = task_read(TASK_MATERIALIZATION, stored_json(&previous));
-	TaskModel *after = task_read(TASK_MATERIALIZATION, stored_json(&row->spec));
+	TaskModel *before = stored_materialization(previous);
+	TaskModel *after = stored_materialization(row->spec);
 	Binding **matches;
 
 	foreach_in(MissedEntry, missed, replay->entries)

@@ -14,10 +14,8 @@
 static const text *
 undo_exactly(DraftEdit *edit, const TaskModel *model)
 {
-	const List *written =
-		task_read(TASK_MATERIALIZATION, stored_json(&edit->written))->bindings;
-	const List *prepared =
-		task_read(TASK_MATERIALIZATION, stored_json(&edit->prepared))->bindings;
+	const List *written = stored_materialization(edit->written)->bindings;
+	const List *prepared = stored_materialization(edit->prepared)->bindings;
 	Splicer *splicer = splicer_begin(model->spec);
 	int next = 0;
 
@@ -36,8 +34,8 @@ undo_exactly(DraftEdit *edit, const TaskModel *model)
 static void
 undo_additions(Revision *revision, DraftEdit *edit, TaskModel *model)
 {
-	const TaskModel *written = task_read(TASK_MATERIALIZATION, stored_json(&edit->written));
-	const TaskModel *prepared = task_read(TASK_MATERIALIZATION, stored_json(&edit->prepared));
+	const TaskModel *written = stored_materialization(edit->written);
+	const TaskModel *prepared = stored_materialization(edit->prepared);
 
 	foreach_in(Binding, ours, prepared->bindings)
 	{
@@ -69,8 +67,7 @@ undo_lifts(Revision *revision, FlowId draft_id, const DraftEdit *edit, TaskModel
 {
 	LiveSpec *live =
 		edit->added ? host_live_spec(edit->materialization, SPEC_MATERIALIZATION) : NULL;
-	TaskModel *live_model =
-		live ? task_read(TASK_MATERIALIZATION, stored_json(&live->spec)) : NULL;
+	TaskModel *live_model = live ? stored_materialization(live->spec) : NULL;
 	NameMap *held = name_map_create();
 	NameMap *restored = name_map_create();
 
