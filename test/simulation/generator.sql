@@ -348,6 +348,10 @@ BEGIN
 END
 $$;
 
+-- A schema comes that lacks the waiting fields, and its reader is built with it.
+CREATE FUNCTION simulation.schema_without(reader text, fields text) RETURNS text[] LANGUAGE sql IMMUTABLE
+RETURN ARRAY['infer orders' || fields, 'commit orders', 'commit ' || simulation.short_name(reader)];
+
 -- The next few steps. The weights favour what could matter in the present state.
 CREATE FUNCTION simulation.choose() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -377,6 +381,8 @@ BEGIN
         CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away AND task = 'acme/warehouse')
              THEN '4 rebinding' END,
         CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away) THEN '9 stale edit' END,
+        CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away) THEN '9 deadline' END,
+        CASE WHEN lacks AND EXISTS (SELECT FROM simulation.wishes WHERE field = 'n/x') THEN '30 parent' END,
         CASE WHEN EXISTS (SELECT FROM simulation.bindings b WHERE b.task LIKE 'acme/%')
              THEN CASE WHEN lacks THEN '6 cloning' ELSE '1 cloning' END END,
         CASE WHEN simulation.extension_is('paused') THEN '18 resume' WHEN lacks THEN '7 pause' ELSE '3 pause' END,
@@ -388,6 +394,10 @@ BEGIN
     WHEN 'declaration' THEN RETURN simulation.choose_declaration();
     WHEN 'return' THEN RETURN simulation.choose_return();
     WHEN 'stale edit' THEN RETURN simulation.choose_stale_edit();
+    WHEN 'deadline' THEN
+        RETURN simulation.schema_without(reader, '') || ARRAY[format('grace %s 0', tenant.tenant), 'sweep'];
+    WHEN 'parent' THEN
+        RETURN simulation.schema_without(reader, ' n') || '{infer orders n/x, validate orders}'::text[];
     WHEN 'cloning' THEN RETURN simulation.choose_cloning();
     WHEN 'pause' THEN RETURN '{pause}';
     WHEN 'resume' THEN RETURN '{resume}';

@@ -5,7 +5,13 @@
 CREATE FUNCTION simulation.forget_wish(w simulation.wishes) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM simulation.wishes WHERE (task, resource, field) = (w.task, w.resource, w.field);
-    IF w.was_held AND NOT w.doubtful AND simulation.extension_is('watching')
+    IF w.was_held AND simulation.extension_is('paused') THEN
+        -- Its hold is open until the sweep, and a task that takes this one's place may get it.
+        w.task := 'heir of ' || w.task;
+        w.doubtful := true;
+        w.away := true;
+        INSERT INTO simulation.wishes SELECT (w).* ON CONFLICT DO NOTHING;
+    ELSIF w.was_held AND NOT w.doubtful AND simulation.extension_is('watching')
        AND NOT simulation.history_quotes(w) THEN
         PERFORM simulation.fail('P10', 'an entry went, and the history does not quote it', w);
     END IF;
@@ -212,8 +218,9 @@ BEGIN
                      array_agg(DISTINCT config) FILTER (WHERE kind = 'require') AS configs,
                      bool_or(kind = 'exclude') IS TRUE AS excludes, bool_or(kind IS NULL) AS removes
               FROM simulation.readings(of_task, j) GROUP BY 1, 2) readings
-        JOIN (SELECT resource, collection, disabled, task_disabled FROM simulation.bindings
-              WHERE task = of_task) b USING (resource)
+        JOIN (SELECT resource, collection FROM simulation.bindings WHERE task = of_task) b USING (resource)
+        LEFT JOIN (SELECT resource, disabled, task_disabled FROM simulation.bindings_of(stored)) m
+            USING (resource)
         LEFT JOIN simulation.collections k ON k.name = collection
         LEFT JOIN simulation.entries_of(stored) s USING (resource, field)
         LEFT JOIN (SELECT resource, field, x AS was FROM simulation.wishes x
@@ -244,8 +251,10 @@ BEGIN
         END IF;
         CONTINUE WHEN r.kind IS NULL;
 
-        -- A user's own config takes the place of the one that was held.
-        IF r.is_stored AND r.configs[1] <> ALL (w.config || w.rivals) OR w.doubtful THEN
+        -- A user's own config takes the place of the one that was held. That ends the hold only if
+        -- the field is there.
+        IF r.is_stored AND r.configs[1] <> ALL (w.config || w.rivals) AND (r.is_projected OR NOT w.sheltered)
+           OR w.doubtful THEN
             w.was_held := false;
             w.in_doubt := nullif(w.in_doubt OR w.away, true);
         END IF;
@@ -271,7 +280,9 @@ BEGIN
     WHERE gone.sent IS NULL AND heir.spec_type = 'materialization' AND cardinality(j.submitted) > 1
       AND NOT EXISTS (SELECT FROM simulation.seen WHERE name = heir.name AND model IS NOT NULL)
       AND (b.task, b.resource, b.collection) = (gone.name, m.resource, m.collection)
-      AND (w.task, w.resource) = (b.task, b.resource) AND (w.was_held OR w.away);
+      AND w.resource = b.resource AND (w.was_held OR w.away)
+      AND w.task = (SELECT min(task) FROM simulation.wishes
+                    WHERE task IN (b.task, 'heir of ' || b.task) AND (resource, field) = (w.resource, w.field));
 
     FOREACH c IN ARRAY coalesce(j.submitted, '{}') LOOP
         IF c.spec_type = 'materialization' THEN

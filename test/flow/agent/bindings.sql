@@ -15,7 +15,8 @@ END
 $$;
 
 -- By resource path, what a later build needs of each binding that a task has ever run. A built
--- spec keeps those that are disabled or removed in "inactiveBindings".
+-- spec keeps those that are disabled or removed in "inactiveBindings". A resource may hold what
+-- jsonb cannot, so it is given as a string.
 CREATE FUNCTION agent.last_built(built json) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
@@ -25,12 +26,12 @@ BEGIN
                 'name', collection -> 'name', 'partitionTemplate', collection -> 'partitionTemplate'),
             'fieldSelection', jsonb_build_object('keys', b."fieldSelection" -> 'keys',
                                                  'values', b."fieldSelection" -> 'values'),
-            'backfill', b.backfill)) || jsonb_build_object('resourceConfig', b."resourceConfig")), '{}')
+            'backfill', b.backfill, 'resourceConfig', b."resourceConfig"::text))), '{}')
         FROM (SELECT * FROM agent.built_bindings(built)
               UNION ALL
               SELECT value, value -> 'collection'
               FROM json_array_elements(built -> 'inactiveBindings')) known,
-             json_to_record(binding) b ("resourcePath" jsonb, "resourceConfig" jsonb,
+             json_to_record(binding) b ("resourcePath" jsonb, "resourceConfig" json,
                                         "fieldSelection" json, backfill integer));
 END
 $$;
@@ -224,7 +225,9 @@ BEGIN
     END IF;
     last_built := last_built - active_paths;
     IF last_built <> '{}' THEN
-        inactive := (SELECT jsonb_agg(value) FROM jsonb_each(last_built));
+        inactive := (SELECT json_agg(agent.put(value::json, '{resourceConfig}',
+                                               (value ->> 'resourceConfig')::json))
+                     FROM jsonb_each(last_built));
     END IF;
 
     names := nullif(ARRAY(SELECT DISTINCT unnest(names) ORDER BY 1), '{}');
