@@ -9,13 +9,16 @@ from rig.errors import Failure
 from scenes.orders import (
     ENTRIES,
     EXCLUDE,
+    IN_A_HOLD,
     ORDER,
     ORDERS,
     RUNNING_CONFIG,
+    SOURCE,
     WAREHOUSE,
     data,
     debugging,
     fields,
+    history_names,
     in_a_hold,
     pipeline,
     reset,
@@ -126,6 +129,8 @@ def a_released_entry_stays_out(world):
 def observe_mode_is_stock(world):
     world.operate("select flowrules.set_mode('', 'observe')")
     user = pipeline(world)
+    preview = world.operate("select field, outcome from flowrules.preview_reset(array[%s])", SOURCE)
+    equal(dict(preview), {} if world.stock else IN_A_HOLD, "what enforcing would do")
     draft = reset_draft(user)
     texts = draft.texts()
     check(not draft.publish().ok, "the reset published")
@@ -135,3 +140,32 @@ def observe_mode_is_stock(world):
     world.operate("select flowrules.set_mode('acme/', 'off')")
     data(world)
     whole_again(world, user)
+
+
+@case
+def a_clean_removal_finishes_and_breaks_no_task(world):
+    user = in_a_hold(world)
+    data(world, {"id": 1})
+    world.operate("select flowrules.set_mode('', 'off'), flowrules.set_grace('', '0')")
+    world.sweep()
+    waiting = world.sql("select value from flowrules.status() where item = 'waiting_holds'")
+    equal(waiting, [(0,)], "the holds that wait")
+    world.sql("select flowrules.detach()")
+    world.sql("drop extension flowrules")
+    history_names(user, "castToString")
+    succeeds(debugging(user).publish(), "an edit afterwards")
+    quiet(world)
+
+
+@case
+def status_tells_of_a_task_that_an_aborted_hold_fails(world):
+    user = pipeline(world, onIncompatibleSchemaChange="abort")
+    world.operate("select flowrules.accept_reset(%s)", WAREHOUSE)
+    reset(world, user)
+    data(world, {"id": 1})
+    not_ok = "select item from flowrules.status() where not ok"
+    equal(world.sql(not_ok), [], "what needs a person in the hold")
+    world.operate("select flowrules.set_grace('', '0')")
+    world.sweep()
+    check(WAREHOUSE in world.errors(), "the task builds")
+    equal(world.sql(not_ok), [("aborted_holds",)], "what needs a person once it is due")
