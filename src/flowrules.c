@@ -77,7 +77,7 @@ _PG_init(void)
 							   check_duration, NULL, NULL);
 	DefineCustomStringVariable(
 		"flowrules.stuck_after",
-		"Sets how long an entry may be on its way back before status() reports it.", NULL,
+		"Sets how long status() waits for a sweep, or for an entry that is returning.", NULL,
 		&stuck_after, "1 hour", PGC_SUSET, 0, check_duration, NULL, NULL);
 	MarkGUCPrefixReserved("flowrules");
 }

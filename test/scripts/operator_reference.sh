@@ -30,11 +30,13 @@ assert_named 'status items' "$(sql 'SELECT item FROM flowrules.status()')"
 c_source=$(find src -name '*.c' -exec cat {} + | tr -s '\n\t' '  ')
 sql_source=$(cat src/sql/*.sql src/sql/install/*.sql | tr -s '\n\t' '  ')
 
-# An action is written in an Event, is passed to a function that takes one, or is a hold's state.
+# An action is written in an Event or in a rule's message, is passed to a function that takes one,
+# or is a hold's state.
 actions() {
 	local takers
 	takers=$(grep -oP '\w+(?=\([^()]*const char \*action\b)' <<<"$c_source" | paste -sd'|')
 	{
+		grep -oP '\[RULE_\w+\] = \{\K"\w+"' <<<"$c_source"
 		grep -oP '\.action = \K[^,}]*' <<<"$c_source"
 		grep -oP "\b($takers)\([^\";{]*\K\"\w+\"" <<<"$c_source"
 		grep -oP 'PERFORM flowrules\._log\w*\( ?\w+, \K[^,]*' <<<"$sql_source"

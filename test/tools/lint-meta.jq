@@ -8,6 +8,6 @@ must(."meta-spec".version == "1.0.0"; "meta-spec is not version 1.0.0"),
 must(.name == "flowrules"; "name is not flowrules"),
 must($version | test("^[0-9]+\\.[0-9]+\\.[0-9]+$"); "\($version) is not a semantic version"),
 must(.version == $version; "version is not the control file's \($version)"),
-must(.provides.flowrules.version == $version; "the provided version is not \($version)"),
+must(all(.provides[]; .version == $version); "a provided version is not \($version)"),
 must((.abstract // "" | ascii_downcase) == ($abstract | ascii_downcase);
 	"abstract is not the control file's comment")
