@@ -181,3 +181,14 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
     copy second warehouse flowctl; save second; save second; validate second; validate second;
     commit second; commit second; validate second; infer orders a; commit orders; commit warehouse; rest');
+
+-- An accepted reset uses its consent up, although another binding's policy disables the task.
+CALL replay('create orders; create users; bind first warehouse t1 orders; policy first warehouse t1 abort;
+    bind first warehouse t2 users; policy first warehouse t2 disableTask; save first; finish;
+    reset second orders; reset second users; accept warehouse; save second; rest');
+
+-- A sweep gives a collection its renamed column back. The requirement returns with that build.
+CALL replay('create orders; infer orders a b c; create database; alias first orders;
+    bind first warehouse t1 orders; require first warehouse t1 r v0; save first; finish; change-key;
+    auto-discover database; commit database; pause; change-key; auto-discover database;
+    commit database; infer orders c; commit orders; rest');

@@ -295,7 +295,10 @@ settle_commit(const List *writes, const FlowPublication *publication)
 
 		if (!write_is_touch(write))
 			context->cause.pub_id = after->last_pub_id;
-		if (after->type == SPEC_COLLECTION && !write_is_touch(write) && !write->undone)
+
+		/* A touch changes a collection's fields only if a sweep has given it a projection back. */
+		if (after->type == SPEC_COLLECTION && !write->undone &&
+			(!write_is_touch(write) || write->before->awaits_rebuild))
 			collection_names = lappend(collection_names, (void *) after->name);
 		if (after->type != SPEC_MATERIALIZATION)
 			continue;

@@ -522,7 +522,9 @@ decide_binding(Decision *d, BindingFacts *b)
 		d->counter = b->built_backfill;
 		act(d, RULE_GIVE_COUNTER, DO_SET_COUNTER, HOLD_NONE);
 	}
-	if (b->is_reset && b->runs)
+
+	/* The build that uses a consent may also disable the task, for another binding's policy. */
+	if (b->is_reset && (b->runs || d->task->built))
 		decide_reset(d);
 }
 

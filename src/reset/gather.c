@@ -338,11 +338,11 @@ add_entries_in_reset(Gathering *g)
 		CollectionState *collection =
 			collection_if_known(g->context->collections, binding_collection(binding));
 
-		if (collection == NULL || !binding_runs(g->task->model, binding))
+		if (collection == NULL)
 			continue;
 		if (collection->is_reset)
 			(void) facts_of(g, binding);
-		if (!is_in_reset(g, binding, collection))
+		if (!binding_runs(g->task->model, binding) || !is_in_reset(g, binding, collection))
 			continue;
 
 		in_reset = lappend(in_reset, binding);

@@ -174,7 +174,7 @@ BEGIN
             w.rivals := '{}';
         END IF;
 
-        w.liftable := w.liftable OR r.awaits_schema OR (r.binding).collection = ANY (step.relaxed);
+        w.liftable := w.liftable OR (r.awaits_schema OR (r.binding).collection = ANY (step.relaxed)) IS TRUE;
         s := (w, r.binding, r.kind IS NOT NULL, r.present IS TRUE,
               of_task || ' ' || r.resource = ANY (step.due),
               tenant.resets = 'enforce');
@@ -198,7 +198,9 @@ BEGIN
             PERFORM simulation.fail('P2', 'an exclusion is lost', w);
         END IF;
 
-        moved := moved OR step.watched AND w.away <> (s.wish).away AND (w.away OR of_task <> ALL (step.submitted));
+        -- The history has said that a disabled binding's entry is saved, and a touch may drop it.
+        moved := moved OR step.watched AND w.away <> (s.wish).away AND (w.away OR of_task <> ALL (step.submitted))
+                          AND NOT (w.away AND (s.wish).was_held AND NOT runs AND step.built ? of_task IS TRUE);
 
         -- From now on, such a model lacks the entry only if its user wants that.
         IF s.here AND w.in_doubt IS NOT FALSE AND EXISTS (

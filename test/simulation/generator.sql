@@ -90,12 +90,14 @@ BEGIN
         steps := steps || format('bind %s %s', place,
                                  CASE WHEN place LIKE '%t2' AND simulation.chance(75)
                                       THEN 'users' ELSE 'orders' END)
-                       || format('policy %s %s', place, simulation.any_policy());
+                       || format('policy %s %s', place, CASE WHEN shape = 'nested' AND simulation.chance(60)
+                                                        THEN 'backfill' ELSE simulation.any_policy() END);
         FOREACH field IN ARRAY '{a,b,c}'::text[] || CASE WHEN place LIKE '%t1' THEN
             CASE shape WHEN 'nested' THEN '{n/x}' WHEN 'renamed' THEN '{r}' END::text[] END
         LOOP
             steps := steps || nullif(format(simulation.weigh(
-                '5 require %s %s v0', '3 exclude %s %s', '2 '), place, field), '');
+                '5 require %s %s v0', '3 exclude %s %s',
+                CASE field WHEN 'n/x' THEN '3 exclude %s %s' ELSE '2 ' END), place, field), '');
         END LOOP;
     END LOOP;
     RETURN array_remove(steps || ARRAY[

@@ -53,7 +53,9 @@ def a_hold_outlasts_a_disabled_task(world):
 def a_hold_outlasts_a_binding_that_a_source_capture_adds(world):
     user = in_a_hold(world, sourceCapture=SOURCE)
     world.plane.tables["refunds"] = Table()
-    world.elapse(hours=3)
+    with world.parked(WAREHOUSE):  # on any host, its commit can deadlock with the capture's
+        world.elapse(hours=3)
+        world.settle()
     quiet(world)
     equal(
         [b.collection for b in world.plane.running(WAREHOUSE)],
