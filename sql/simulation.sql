@@ -9,7 +9,7 @@
 -- Ten histories from each of thirty openings.
 DO $$
 BEGIN
-    FOR opening IN 0 .. 29 LOOP
+    FOR opening IN 30 .. 59 LOOP
         CALL simulation.run(opening * 20, 10);
     END LOOP;
 END
