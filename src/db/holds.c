@@ -204,7 +204,8 @@ state_save_holds(const List *holds, FlowId pub_id)
 		"    coalesce(h.closed_at, g.closed_at), "
 		"    CASE WHEN (h.state, h.build_id) IS DISTINCT FROM (g.state, g.build_id) "
 		"      THEN clock_timestamp() ELSE changed_at END) "
-		"  FROM given g WHERE h.id = g.id AND h.id = ANY ($2::bigint[]) RETURNING 1) "
+		"  FROM given g WHERE h.id = g.id AND h.id = ANY (ARRAY(SELECT id FROM given)) "
+		"  RETURNING 1) "
 		"SELECT new_id, (SELECT count(*) FROM updated) AS updated FROM given");
 	NameMap *claimed = name_map_create();
 	List *columns[18] = {NIL};
@@ -293,9 +294,9 @@ state_mark_behind(const List *names)
 void
 state_catch_up(const char *name, const TaskState *state)
 {
-	STATEMENT(
-		query, SEES_LATEST,
-		"DELETE FROM flowrules._behind WHERE materialization = $1 AND id = ANY ($2::uuid[])");
+	STATEMENT(query, SEES_LATEST,
+			  "DELETE FROM flowrules._behind "
+			  "WHERE materialization = $1 AND id = ANY (ARRAY(SELECT unnest($2::uuid[])))");
 
 	if (state->behind_ids != NULL)
 		query_run(&query, ARGS(arg_text(name), arg_text(state->behind_ids)));

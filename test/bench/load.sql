@@ -6,7 +6,7 @@
 \ir ../flow/scenes/bulk.sql
 \connect postgres
 SELECT run('subject', 'CREATE EXTENSION flowrules');
-SELECT run_in_both($$SELECT story.tenant('acme'), story.tenant('other')$$);
+SELECT run_in_both($$SELECT story.tenant(unnest('{acme, other}'::text[]))$$);
 
 CREATE PROCEDURE pg_temp.scene(VARIADIC statements text[]) LANGUAGE sql AS $$
 	SELECT run_in_both(statement)
