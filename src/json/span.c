@@ -277,7 +277,7 @@ span_string(Span string)
 			p += decode_unicode_escape(p, end, &out);
 		else
 		{
-			const char *control = memchr(letters, p[1], strlen(letters));
+			const char *control = p[1] ? strchr(letters, p[1]) : NULL;
 
 			*out++ = (char) (control ? "\b\f\n\r\t"[control - letters] : p[1]);
 			p += 2;

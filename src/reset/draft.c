@@ -261,6 +261,9 @@ preview_actions(const TaskInput *input, const TaskFacts *task, const List *actio
 static void
 preview_shuffle_keys(const Preview *preview, CollectionState *collection)
 {
+	const char *detail = "The derivation shuffles by a location that the reset removes. "
+						 "Declare it in the collection's schema.";
+
 	foreach_in(const char, name, host_readers(collection_live(collection), SPEC_COLLECTION))
 	{
 		LiveSpec *derivation = host_live_spec(name, SPEC_COLLECTION);
@@ -273,10 +276,9 @@ preview_shuffle_keys(const Preview *preview, CollectionState *collection)
 			const char *doubt;
 
 			if (collection_presence(collection, &key, &doubt) == FIELD_MISSING)
-				put_row(preview, name, NULL,
-						(const char *[]){collection->name, "shuffle", key.field, "blocks",
-										 "The derivation shuffles by a location that the reset "
-										 "removes. Declare it in the collection's schema."});
+				put_row(
+					preview, name, NULL,
+					(const char *[]){collection->name, "shuffle", key.field, "blocks", detail});
 		}
 	}
 }

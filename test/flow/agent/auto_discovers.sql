@@ -83,9 +83,9 @@ BEGIN
             RETURN;
         ELSIF m.spec_type = 'capture' THEN
             started := agent.start_controller_build(live, run_status, format(
-                'auto-discover changes (%s added, %s modified, %s removed)', VARIADIC ARRAY(
-                    SELECT coalesce(jsonb_array_length(m.changes -> change), 0)
-                    FROM unnest('{added,modified,removed}'::text[]) change)), m.model);
+                'auto-discover changes (%s)', array_to_string(ARRAY(
+                    SELECT coalesce(jsonb_array_length(m.changes -> change), 0) || ' ' || change
+                    FROM unnest('{added,modified,removed}'::text[]) change), ', ')), m.model);
             UPDATE agent.builds SET discovery = outcome || m.changes WHERE build = started;
         ELSIF m.changed THEN
             INSERT INTO agent.specs (build, name, spec_type, drafted, expect_pub_id)

@@ -99,6 +99,7 @@ check_admitted(const text *input, const Json *model, const Prediction *predictio
 	{
 		const char *name = projection->key->string;
 		const char *pointer = projection->string;
+		Projection predicted = projection_named(prediction->fields, name);
 
 		if (json_get(json_get(model, "projections"), name) != projection || pointer == NULL ||
 			pointer[0] == '\0' || strncmp(pointer, "/_meta/", strlen("/_meta/")) == 0)
@@ -109,9 +110,9 @@ check_admitted(const text *input, const Json *model, const Prediction *predictio
 		subject_attempt(ask, &question);
 		if (question.answer != NULL)
 			EXPECT("a projection keeps its pointer, and is usable if that admits a value",
-				   strcmp(projection_named(prediction->fields, name).pointer, pointer) == 0 &&
+				   predicted.pointer != NULL && strcmp(predicted.pointer, pointer) == 0 &&
 					   (name_map_get(question.answer->admitted, pointer) != NULL) ==
-						   (projection_named(prediction->fields, name).status == FIELD_USABLE));
+						   (predicted.status == FIELD_USABLE));
 	}
 }
 
