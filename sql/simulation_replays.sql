@@ -192,3 +192,27 @@ CALL replay('create orders; infer orders a b c; create database; alias first ord
     bind first warehouse t1 orders; require first warehouse t1 r v0; save first; finish; change-key;
     auto-discover database; commit database; pause; change-key; auto-discover database;
     commit database; infer orders c; commit orders; rest');
+
+-- A touch that was under way overwrites a return whose hold has closed. The entry comes back again.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 disableBinding; require first warehouse t1 a v0; save first; finish;
+    reset first orders; save first; commit first; touch warehouse; validate warehouse; infer orders a;
+    commit orders; reset second orders; save second; commit second; infer orders a b c; rest');
+
+-- A binding moves to another collection, and its spec leaves the draft. Its exclusion stays.
+CALL replay('create orders; create users; infer orders n/x; bind first warehouse t1 orders;
+    exclude first warehouse t1 n/x; finish; reset first orders; save first; commit first;
+    repoint first warehouse t1 users; save first; validate first; infer orders; commit orders;
+    commit warehouse; commit first; delete first warehouse; save first; commit first');
+
+-- A disabled binding is copied after a reset. Enabling the copy relaxes nothing.
+CALL replay('create orders; bind first warehouse t1 orders; require first warehouse t1 a v0;
+    reset first orders; disable first warehouse t1; save first; commit first; infer orders b;
+    commit orders; clone second warehouse git; save second; commit second; enable second annex t1;
+    save second; commit second');
+
+-- A renamed column is already missing at a reset. That does not count as removed by the draft.
+CALL replay('create orders; infer orders a b c; alias first orders; bind theirs mirror t1 orders;
+    require theirs mirror t1 r v0; save first; save theirs; finish; copy first orders git;
+    reset first orders; save first; reset second orders; copy third orders git; reset third orders;
+    save third; declare second orders c; save second; commit second; rest');

@@ -418,10 +418,10 @@ make_prediction(void *arg)
 		foreach_in(const Projection, projection, name_map_values(projections_of(collection)))
 			pointers = lappend(pointers, pstrdup(projection->pointer));
 	}
-	else if (request->version != AS_BEFORE && model->uses_inference)
+	if (model->uses_inference)
 	{
 		schema =
-			request->version == WITHOUT_RESET
+			request->version == AS_BEFORE || request->version == WITHOUT_RESET
 				? model_before(collection)->inferred
 				: schema_to_inline(collection, cache->drafted.datum && collection->is_reset);
 		inference = schema.start ? INFERENCE_GIVEN : INFERENCE_PLACEHOLDER;

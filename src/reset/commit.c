@@ -150,8 +150,11 @@ is_concerned(const Commit *commit, const CommitTask *task)
 	if (task->is_reader || concerns & (CONCERN_OPEN_HOLDS | CONCERN_BEHIND) ||
 		name_map_get(commit->context->edited, task->name) != NULL)
 		return true;
-	return !write_is_touch(task->write) &&
-		   (concerns & CONCERN_FOLLOWED_HOLDS || changes_entries(task->write));
+
+	/* A touch that was under way can undo the amendment of a hold that has closed since. */
+	if (concerns & CONCERN_FOLLOWED_HOLDS)
+		return !write_is_touch(task->write) || changes_entries(task->write);
+	return !write_is_touch(task->write) && changes_entries(task->write);
 }
 
 static void

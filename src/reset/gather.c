@@ -29,7 +29,8 @@ typedef struct Gathering
 	Binding **written; /* as its user did */
 	BindingFacts **facts;
 
-	Binding **after; /* for each binding of the model before, what it has become */
+	Binding **after;	/* for each binding of the model before, what it has become */
+	NameMap *unmatched; /* the others of those, by path */
 	NameMap *entries;
 
 	/* Read on first use. */
@@ -94,6 +95,22 @@ build_since_reset(Gathering *g, const BindingFacts *b)
 		generations_differ(built->journals, collection_live(collection)->journals))
 		return NULL;
 	return built;
+}
+
+/* NULL also if flowrules did not see the reset.  A task's bindings mostly share theirs. */
+static const Binding *
+binding_before_reset(Gathering *g, Binding *binding, const Reset *reset)
+{
+	FlowId pub_id = reset ? reset->pub_id : 0;
+
+	if (g->earlier_pub_id != pub_id)
+	{
+		HistoryRow *row = host_history_before(g->task->live, pub_id);
+
+		g->earlier_pub_id = pub_id;
+		g->earlier = row ? stored_materialization(row->spec) : NULL;
+	}
+	return task_find_binding(g->earlier, binding);
 }
 
 /*
@@ -162,6 +179,11 @@ match_bindings(Gathering *g, const List *holds)
 	{
 		if (g->before[binding->index] != NULL)
 			g->after[g->before[binding->index]->index] = binding;
+	}
+	foreach_in(Binding, binding, before->bindings)
+	{
+		if (g->after[binding->index] == NULL && binding_has_path(binding))
+			name_map_put(g->unmatched, canonical_text(binding->path, NULL), binding);
 	}
 }
 
@@ -299,7 +321,7 @@ add_missed_entries(Gathering *g, const List *missed_entries)
 static bool
 is_in_reset(Gathering *g, Binding *binding, CollectionState *collection)
 {
-	const Binding *before = g->before[binding->index];
+	Binding *before = g->before[binding->index];
 	const Reset *reset;
 
 	if (collection_is_relaxed(collection))
@@ -314,9 +336,10 @@ is_in_reset(Gathering *g, Binding *binding, CollectionState *collection)
 		(g->task->state.behind_since != 0 && reset->schema_at >= g->task->state.behind_since))
 		return true;
 
-	/* For a binding that was disabled all along, it lasts until that is enabled. */
+	/* For a binding that has been disabled ever since, it lasts until that is enabled. */
 	return g->task->step == STEP_DRAFT && before != NULL &&
 		   !binding_runs(g->task->model_before, before) &&
+		   (reset->pub_id == 0 || binding_before_reset(g, before, reset) != NULL) &&
 		   build_since_reset(g, facts_of(g, binding)) == NULL;
 }
 
@@ -448,12 +471,14 @@ static void
 add_committed_entries(Gathering *g, Binding *binding)
 {
 	Binding *before = g->before[binding->index];
-
-	/* The agent also tolerates the exclusions of a binding that has moved to another collection. */
 	Binding *intended = before ? before : g->written[binding->index];
 
 	if (before != NULL && span_same_bytes(before->fields, binding->fields))
 		return;
+
+	/* The agent also tolerates the exclusions of a binding that has moved to another collection. */
+	if (intended == NULL)
+		intended = name_map_get(g->unmatched, canonical_text(binding->path, NULL));
 	foreach_in(const Entry, entry, binding_entries(binding))
 	{
 		if (entry->kind == ENTRY_REQUIRE && binding_runs(g->task->model, binding) &&
@@ -514,27 +539,6 @@ is_inside_parent(Gathering *g, BindingFacts *b, const Entry *entry)
 		}
 	}
 	return false;
-}
-
-/* The agent backfills for a reset at the task's next build, but only if it finds the binding. */
-static bool
-has_missed_backfill(Gathering *g, const BindingFacts *b, const Reset *reset)
-{
-	const Binding *then;
-
-	if (reset == NULL || reset->pub_id == 0)
-		return false;
-
-	/* Holds that fall due together mostly share their reset. */
-	if (g->earlier_pub_id != reset->pub_id)
-	{
-		HistoryRow *row = host_history_before(g->task->live, reset->pub_id);
-
-		g->earlier_pub_id = reset->pub_id;
-		g->earlier = row ? stored_materialization(row->spec) : NULL;
-	}
-	then = task_find_binding(g->earlier, b->binding);
-	return then != NULL && then->backfill == b->backfill && build_since_reset(g, b) != NULL;
 }
 
 /* The facts of an entry whose field is back. */
@@ -599,7 +603,12 @@ fetch_entry(Gathering *g, BindingFacts *b, EntryFacts *e, CollectionState *colle
 							  collection_loses_by_edit(collection, e->entry.field);
 	}
 	else if (hold != NULL && hold->is_due && b->policy == POLICY_BACKFILL)
-		b->missed_backfill = has_missed_backfill(g, b, collection_reset(collection));
+	{
+		/* The agent backfills for a reset at the next build, but only if it finds the binding. */
+		const Binding *then = binding_before_reset(g, b->binding, collection_reset(collection));
+
+		b->missed_backfill = then && then->backfill == b->backfill && build_since_reset(g, b);
+	}
 }
 
 static void
@@ -691,7 +700,8 @@ gather_task(StepContext *context, const TaskInput *input)
 								  .state = state_of_task(input->name), .live = input->live,
 								  .built = input->write != NULL,
 								  .before = input->write ? input->write->before : NULL);
-	Gathering g = {context, input, task, .entries = name_map_create()};
+	Gathering g = {context, input, task, .unmatched = name_map_create(),
+				   .entries = name_map_create()};
 	bool has_lifts = name_map_get(context->edited, input->name) != NULL;
 	List *missed = NIL;
 	List *holds;

@@ -330,7 +330,8 @@ BEGIN
     IF rebuilt THEN
         PERFORM simulation.check_build(live.name, live.built_spec) WHERE NOT simulation.extension_is('paused');
         UPDATE simulation.bindings b
-        SET raised_unbuilt = false, selected = coalesce(
+        SET raised_unbuilt = backfill > (simulation.counters_of(live.built_spec) ->> resource)::integer IS TRUE,
+            selected = coalesce(
             (SELECT s.selected FROM simulation.selections_of(live.built_spec) s
              WHERE s.resource = b.resource), selected)
         WHERE task = live.name;

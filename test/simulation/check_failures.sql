@@ -61,7 +61,7 @@ BEGIN
                     WHERE (collection, x.field, x.kind) = (source, of_field, of_kind)
                       AND CASE of_kind WHEN 'require' THEN away ELSE sheltered END AND NOT doubtful
                       AND story.owner_of(task) = story.owner_of(of_task)))
-            WHEN of_kind = 'exclude' THEN NOT (enforced OR w.sheltered)
+            WHEN of_kind = 'exclude' THEN NOT (enforced AND NOT k.unseen OR w.sheltered)
             WHEN w.away THEN false
             WHEN of_field = 'r' AND simulation.alias_in(collection_model) IS NULL THEN true
             ELSE NOT (is_reset AND enforced) OR of_field = ANY (k.declared)

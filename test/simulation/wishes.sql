@@ -23,7 +23,19 @@ LANGUAGE plpgsql AS $$
 DECLARE
     built jsonb := (SELECT counters FROM simulation.seen WHERE name = c.name);
     helps boolean := (simulation.tenant_of(c.name)).resets = 'enforce' AND NOT j.raced;
+    moved simulation.wishes[];
 BEGIN
+    -- A collection's only table may be taken for the only one that it had before.
+    WITH tables AS (
+        SELECT min(b.resource) AS was, min(m.resource) AS becomes
+        FROM simulation.bindings b JOIN simulation.bindings_of(c.sent) m USING (collection)
+        WHERE task = c.name GROUP BY collection HAVING count(*) = 1
+    ), doubted AS (
+        UPDATE simulation.wishes w SET doubtful = true FROM tables
+        WHERE (task, resource) = (c.name, was) AND was <> becomes AND (away OR sheltered)
+        RETURNING jsonb_populate_record(w, jsonb_build_object('resource', becomes, 'away', true)) AS wish)
+    SELECT array_agg(wish) INTO moved FROM doubted;
+
     -- If a task is deleted and made again during one pause, nothing shows that it is another.
     IF c.sent IS NULL AND simulation.extension_is('paused') THEN
         UPDATE simulation.wishes SET doubtful = true, away = true WHERE task = c.name AND was_held;
@@ -38,6 +50,7 @@ BEGIN
     DELETE FROM simulation.bindings
     WHERE task = c.name AND (resource, collection) NOT IN (
         SELECT resource, collection FROM simulation.bindings_of(c.sent));
+    INSERT INTO simulation.wishes SELECT * FROM unnest(moved) ON CONFLICT DO NOTHING;
 
     -- Undo takes back a counter that was only written back.
     PERFORM simulation.fail('P7', 'a backfill counter is below the one that was published',
@@ -183,21 +196,19 @@ BEGIN
 END
 $$;
 
--- Does a task of this tenant have an open hold of this entry?
-CREATE FUNCTION simulation.is_vouched_for(of_task text, source text, of_field text, of_kind text)
-RETURNS boolean LANGUAGE plpgsql AS $$
+-- Each entry that has an open hold, as its owner, collection, field and kind.
+CREATE FUNCTION simulation.vouchers() RETURNS text[] LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN EXISTS (
-        SELECT FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
-        WHERE (collection, field, kind) = (source, of_field, of_kind) AND (away OR sheltered)
-          AND story.owner_of(task) = story.owner_of(of_task));
+    RETURN ARRAY(SELECT concat_ws(' ', story.owner_of(task), collection, field, kind)
+                 FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
+                 WHERE away OR sheltered);
 END
 $$;
 
 -- Of several readings, the one that the stored model shows counts. If it shows none, the entry
 -- may be held in any of its forms, until its field returns.
-CREATE FUNCTION simulation.accept_entries(of_task text, j simulation.jobs) RETURNS void
-LANGUAGE plpgsql AS $$
+CREATE FUNCTION simulation.accept_entries(of_task text, j simulation.jobs, vouchers text[])
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     stored json := story.live(of_task);
     enforced boolean := (simulation.tenant_of(of_task)).resets = 'enforce';
@@ -232,7 +243,7 @@ BEGIN
         IF r.kind IS DISTINCT FROM w.kind THEN
             is_held := w.away IS TRUE OR w.sheltered IS TRUE
                        OR w.kind IS NOT DISTINCT FROM 'exclude' AND NOT r.is_projected
-                       OR simulation.is_vouched_for(of_task, r.collection, r.field, r.kind)
+                       OR concat_ws(' ', story.owner_of(of_task), r.collection, r.field, r.kind) = ANY (vouchers)
                        OR (of_task, r.resource, r.field) IN (
                            SELECT task, resource, field FROM unnest(j.submitted) c, unnest(c.hidden));
 
@@ -270,6 +281,7 @@ $$;
 CREATE FUNCTION simulation.accept(j simulation.jobs) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     c simulation.copies;
+    vouchers text[] := simulation.vouchers();
 BEGIN
     -- A task that is deleted hands its holds to one that is created with the same binding.
     -- During a pause it does not.
@@ -292,7 +304,7 @@ BEGIN
             ON CONFLICT (name) DO UPDATE SET streams = excluded.streams;
         END IF;
     END LOOP;
-    PERFORM simulation.accept_entries(name, j)
+    PERFORM simulation.accept_entries(name, j, vouchers)
     FROM (SELECT DISTINCT name FROM unnest(j.submitted || j.rewrites)
           WHERE spec_type = 'materialization' ORDER BY 1) tasks;
 END
