@@ -12,7 +12,7 @@
 
 /* The model that a user has put in the draft that is prepared or committed, or NULL. */
 Submission *
-submission_read(const StepContext *context, const TaskInput *input)
+submission_read(const StepContext *context, const TaskInput *input, TaskModel *model)
 {
 	DraftEdit *edit = NULL;
 	Submission *submission;
@@ -21,8 +21,7 @@ submission_read(const StepContext *context, const TaskInput *input)
 	bool is_unchanged;
 
 	if (input->drafted != NULL)
-		return palloc_copy(Submission, .model = input->drafted_model,
-						   .is_checked = input->drafted->is_checked,
+		return palloc_copy(Submission, .model = model, .is_checked = input->drafted->is_checked,
 						   .expect_pub_id = input->drafted->expect_pub_id);
 	if (context->publication == NULL || input->write == NULL)
 		return NULL;

@@ -155,8 +155,6 @@ visit_task(DraftAnalysis *analysis, TaskInput input, DecisionVisitor visit, void
 	TaskFacts *task;
 
 	input.live = host_live_spec(input.name, SPEC_MATERIALIZATION);
-	input.drafted_model =
-		input.drafted ? read_drafted_task(draft_spec_model(input.drafted)) : NULL;
 	task = gather_task(analysis->context, &input);
 	if (task->model->problem == NULL)
 		visit(&input, task, decide_task(task), arg);

@@ -118,30 +118,22 @@ binding_before_reset(Gathering *g, Binding *binding, const Reset *reset)
  */
 
 static BindingFacts *
-add_binding(TaskFacts *task, BindingFacts facts)
-{
-	task->bindings =
-		lappend(task->bindings, memcpy(palloc(sizeof(facts)), &facts, sizeof(facts)));
-	return llast(task->bindings);
-}
-
-static BindingFacts *
 facts_of(Gathering *g, Binding *binding)
 {
+	TaskFacts *task = g->task;
 	Binding *before = g->before[binding->index];
 	const Binding *written = g->written[binding->index];
 
-	if (g->facts[binding->index] == NULL)
-		g->facts[binding->index] = add_binding(
-			g->task,
-			(BindingFacts){.binding = binding,
-						   .before = before,
-						   .policy = binding_policy(g->task->model, binding),
-						   .runs = binding_runs(g->task->model, binding),
-						   .from_file =
-							   written && g->task->unchecked && !binding_has_path(written),
-						   .backfill = binding->backfill,
-						   .built_backfill = before ? before->backfill : binding->backfill});
+	if (g->facts[binding->index] != NULL)
+		return g->facts[binding->index];
+
+	g->facts[binding->index] = palloc_copy(
+		BindingFacts, .binding = binding, .before = before,
+		.policy = binding_policy(task->model, binding),
+		.runs = binding_runs(task->model, binding),
+		.from_file = written && task->unchecked && !binding_has_path(written),
+		.backfill = binding->backfill, .built_backfill = (before ? before : binding)->backfill);
+	task->bindings = lappend(task->bindings, g->facts[binding->index]);
 	return g->facts[binding->index];
 }
 
@@ -240,8 +232,9 @@ add_orphan(TaskFacts *task, Hold *hold)
 {
 	EntryFacts *e = palloc_copy(EntryFacts, .entry = hold->entry, .hold = hold);
 
-	add_binding(task, (BindingFacts){
-						  .binding = hold->binding, .entries = list_make1(e), .is_gone = true});
+	task->bindings =
+		lappend(task->bindings, palloc_copy(BindingFacts, .binding = hold->binding,
+											.entries = list_make1(e), .is_gone = true));
 	return e;
 }
 
@@ -439,18 +432,13 @@ vouch_for(Gathering *g, Binding *binding, const Entry *entry)
 	return name_map_get(g->vouchers, voucher_key(collection->name, entry)) != NULL;
 }
 
-static bool
-has_live_path(const Binding *binding, const Binding *before)
-{
-	return binding_has_path(binding) && canonical_equal(binding->path, before->path);
-}
-
 /* The entries of a drafted binding that the agent would refuse if their field were missing. */
 static void
 add_drafted_entries(Gathering *g, Binding *binding)
 {
 	Binding *before = g->before[binding->index];
-	bool agent_finds_it = before != NULL && has_live_path(binding, before);
+	bool agent_finds_it = before != NULL && binding_has_path(binding) &&
+						  canonical_equal(binding->path, before->path);
 
 	if (agent_finds_it && span_same_bytes(before->fields, binding->fields))
 		return;
@@ -712,7 +700,8 @@ gather_task(StepContext *context, const TaskInput *input)
 		(task->state.behind_since == 0 || input->missed_since < task->state.behind_since))
 		task->state.behind_since = input->missed_since;
 
-	task->model = input->drafted ? input->drafted_model : model_of(input->live);
+	task->model =
+		input->drafted ? stored_materialization(input->drafted->spec) : model_of(input->live);
 	task->model_before = input->drafted ? model_of(input->live)
 						 : task->built	? model_of(task->before)
 										: task->model;
@@ -727,7 +716,7 @@ gather_task(StepContext *context, const TaskInput *input)
 	if (task->model->problem != NULL)
 		return task;
 
-	if ((g.submission = submission_read(context, input)) != NULL)
+	if ((g.submission = submission_read(context, input, task->model)) != NULL)
 	{
 		task->submitted = true;
 		task->unchecked = !g.submission->is_checked;

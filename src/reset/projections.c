@@ -73,12 +73,11 @@ gather_projections(StepContext *context, CollectionState *collection, const Writ
 	}
 	foreach_in(const Entry, entry, b->in_reset ? collection_projections(before) : NIL)
 	{
-		if (name_map_get(was_there, entry->field) == NULL)
-			continue;
-		b->entries = lappend(
-			b->entries,
-			palloc_copy(EntryFacts, .entry = *(Entry *) name_map_get(was_there, entry->field),
-						.was_there = true));
+		const Entry *latest = name_map_get(was_there, entry->field);
+
+		if (latest != NULL)
+			b->entries = lappend(b->entries,
+								 palloc_copy(EntryFacts, .entry = *latest, .was_there = true));
 		name_map_put(was_there, entry->field, NULL);
 	}
 

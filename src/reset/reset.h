@@ -87,8 +87,7 @@ typedef struct TaskInput
 	const char *name;
 	LiveSpec *live;			  /* locked, unless the step only looks; NULL if there is none */
 	const Write *write;		  /* if the agent wrote it in this transaction */
-	const DraftSpec *drafted; /* its row and its model, if the user has drafted it */
-	TaskModel *drafted_model;
+	const DraftSpec *drafted; /* if the user has drafted it */
 	const List *collections;  /* NIL, or else only the holds on these are in question */
 	TimestampTz missed_since; /* a commit after this may have gone unseen */
 } TaskInput;
@@ -112,7 +111,8 @@ typedef struct Submission
 	FlowId expect_pub_id; /* the user's own */
 } Submission;
 
-extern Submission *submission_read(const StepContext *context, const TaskInput *input);
+extern Submission *submission_read(const StepContext *context, const TaskInput *input,
+								   TaskModel *model);
 extern Binding *submission_as_written(const Submission *submission, Binding *drafted);
 extern Author author_of(const Submission *submission, Binding *written,
 						const EntryFacts *entry);
