@@ -216,3 +216,15 @@ CALL replay('create orders; infer orders a b c; alias first orders; bind theirs 
     require theirs mirror t1 r v0; save first; save theirs; finish; copy first orders git;
     reset first orders; save first; reset second orders; copy third orders git; reset third orders;
     save third; declare second orders c; save second; commit second; rest');
+
+-- A disabled binding gets a requirement after a reset. Enabling it relaxes nothing.
+CALL replay('create orders; bind first warehouse t1 orders; policy first warehouse t1 disableBinding;
+    save first; finish; reset first orders; save first; commit first; infer orders; commit orders;
+    require second warehouse t1 b v97; save second; commit second; enable third warehouse t1;
+    save third; commit third');
+
+-- A user drops an exclusion while a return raises its binding's counter. Their removal stands.
+CALL replay('create orders; infer orders n/x; finish; declare first orders n;
+    bind first warehouse t1 orders; exclude first warehouse t1 n/x; reset first orders; save first;
+    commit first; drop first warehouse t1 n/x; infer orders n/x; declare second orders b; save second;
+    commit second; save first; rest');

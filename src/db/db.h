@@ -392,11 +392,11 @@ typedef struct Hold
 	HoldState state;
 	TimestampTz changed_at;
 	FlowId build_id;		/* the task's last build when the state was set */
-	FlowId returned_pub_id; /* a copy from before this publication lacks the entry */
+	FlowId returned_pub_id; /* a copy from before this lacks the entry, or its counter */
 	uint32 backfill;		/* the counter that flowrules set for it, if any */
 	int rebuilds;			/* how often a sweep has asked for its build again */
 	bool followed;			/* it is closed, and its entry is still in the model */
-	bool in_doubt;			/* files without expect_pub_id may lack the entry by accident */
+	bool in_doubt;			/* a copy may lack the entry by accident */
 	bool is_dormant;		/* its binding or task is disabled, so it cannot fall due */
 	bool is_due;
 	bool changed; /* since it was read */

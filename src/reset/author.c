@@ -72,12 +72,12 @@ author_of(const Submission *submission, Binding *written, const EntryFacts *entr
 		return AUTHOR_REMOVED_IT;
 	if (!entry->was_there)
 		return AUTHOR_COULD_NOT_SEE;
-	if (hold == NULL)
+	if (hold == NULL || !hold->in_doubt)
 		return AUTHOR_REMOVED_IT;
-	if (submission->is_checked)
-		return submission->expect_pub_id < hold->returned_pub_id ? AUTHOR_COULD_NOT_SEE
-																 : AUTHOR_REMOVED_IT;
-	return hold->in_doubt ? AUTHOR_IN_DOUBT : AUTHOR_REMOVED_IT;
+	if (!submission->is_checked)
+		return AUTHOR_IN_DOUBT;
+	return submission->expect_pub_id < hold->returned_pub_id ? AUTHOR_COULD_NOT_SEE
+															 : AUTHOR_REMOVED_IT;
 }
 
 /*

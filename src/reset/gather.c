@@ -98,7 +98,7 @@ build_since_reset(Gathering *g, const BindingFacts *b)
 }
 
 /* NULL also if flowrules did not see the reset.  A task's bindings mostly share theirs. */
-static const Binding *
+static Binding *
 binding_before_reset(Gathering *g, Binding *binding, const Reset *reset)
 {
 	FlowId pub_id = reset ? reset->pub_id : 0;
@@ -310,30 +310,30 @@ add_missed_entries(Gathering *g, const List *missed_entries)
 	}
 }
 
-/* May a requirement of this binding be lifted now, although it has no hold? */
-static bool
-is_in_reset(Gathering *g, Binding *binding, CollectionState *collection)
+/* The form of a binding whose requirements may be lifted now although they have no hold, or NULL. */
+static Binding *
+binding_in_reset(Gathering *g, Binding *binding, CollectionState *collection)
 {
 	Binding *before = g->before[binding->index];
 	const Reset *reset;
 
 	if (collection_is_relaxed(collection))
-		return collection->involves_inference;
-	if (g->task->step != STEP_DRAFT && g->task->state.behind_since == 0)
-		return false;
-	if ((reset = collection_reset(collection)) == NULL || collection_live(collection) == NULL)
-		return false;
+		return collection->involves_inference ? binding : NULL;
+	if ((g->task->step != STEP_DRAFT && g->task->state.behind_since == 0) ||
+		(reset = collection_reset(collection)) == NULL || collection_live(collection) == NULL)
+		return NULL;
 
 	/* A reset lasts until its first real schema, or until the task has caught up with that. */
 	if (!reset->has_schema ||
 		(g->task->state.behind_since != 0 && reset->schema_at >= g->task->state.behind_since))
-		return true;
+		return binding;
 
-	/* For a binding that has been disabled ever since, it lasts until that is enabled. */
-	return g->task->step == STEP_DRAFT && before != NULL &&
-		   !binding_runs(g->task->model_before, before) &&
-		   (reset->pub_id == 0 || binding_before_reset(g, before, reset) != NULL) &&
-		   build_since_reset(g, facts_of(g, binding)) == NULL;
+	/* For what a binding had then, it lasts until that is enabled. */
+	if (g->task->step != STEP_DRAFT || before == NULL ||
+		binding_runs(g->task->model_before, before) ||
+		build_since_reset(g, facts_of(g, binding)) != NULL)
+		return NULL;
+	return reset->pub_id == 0 ? binding : binding_before_reset(g, before, reset);
 }
 
 /* All the entries of the bindings that a reset concerns, unless they would take too much room. */
@@ -358,7 +358,7 @@ add_entries_in_reset(Gathering *g)
 			continue;
 		if (collection->is_reset)
 			(void) facts_of(g, binding);
-		if (!binding_runs(g->task->model, binding) || !is_in_reset(g, binding, collection))
+		if (!binding_runs(g->task->model, binding) || !binding_in_reset(g, binding, collection))
 			continue;
 
 		in_reset = lappend(in_reset, binding);
@@ -375,9 +375,14 @@ add_entries_in_reset(Gathering *g)
 
 	foreach_in(Binding, binding, in_reset)
 	{
+		Binding *then = binding_in_reset(g, binding, collection_read_by(g, binding));
+
 		facts_of(g, binding)->in_reset = true;
 		foreach_in(const Entry, entry, binding_entries(binding))
-			(void) add_entry(g, facts_of(g, binding), entry);
+		{
+			if (binding_entry(then, entry->kind, entry->field) != NULL)
+				(void) add_entry(g, facts_of(g, binding), entry);
+		}
 	}
 }
 

@@ -61,7 +61,7 @@ BEGIN
                     WHERE (collection, x.field, x.kind) = (source, of_field, of_kind)
                       AND CASE of_kind WHEN 'require' THEN away ELSE sheltered END AND NOT doubtful
                       AND story.owner_of(task) = story.owner_of(of_task)))
-            WHEN of_kind = 'exclude' THEN NOT (enforced AND NOT k.unseen OR w.sheltered)
+            WHEN of_kind = 'exclude' THEN NOT (w.sheltered OR enforced AND (is_reset OR w.liftable AND NOT k.unseen))
             WHEN w.away THEN false
             WHEN of_field = 'r' AND simulation.alias_in(collection_model) IS NULL THEN true
             ELSE NOT (is_reset AND enforced) OR of_field = ANY (k.declared)
