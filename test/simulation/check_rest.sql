@@ -24,6 +24,10 @@ DECLARE
     r record;
 BEGIN
     PERFORM simulation.check_build(of_task, built);
+    PERFORM simulation.fail('P9', 'a return has been built, and no event says so', of_task, field)
+    FROM (SELECT DISTINCT ON (hold_id) catalog_name, action, field FROM flowrules.events
+          WHERE hold_id IS NOT NULL ORDER BY hold_id, id DESC) latest
+    WHERE (catalog_name, action) = (of_task, 'returning');
     FOR r IN
         SELECT resource, must_backfill, s.backfill IS DISTINCT FROM b.backfill
                OR strpos(built::text, generation) = 0
