@@ -75,6 +75,10 @@ class World:
     def restart_agent(self, **options: int) -> None:
         """Kills the agent, and starts another that takes over its tasks at once."""
         self.agent.stop()
+        self.sql(  # a backend that waits for a lock has yet to notice
+            """select pg_terminate_backend(pid, 10000) from pg_stat_activity
+               where datname = current_database() and application_name = 'agent'"""
+        )
         self.sql(f"update internal.tasks set heartbeat = now() - interval '1 hour' where {RUNNING}")
         self.agent.start(**options)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rig import specs
 from rig.plane.messages import Binding
 from scenes import selections
-from scenes.chaos.history import AUTHORS, FIELDS, STANDING, TASKS, Entries, History, entries_of
+from scenes.chaos.history import AUTHORS, FIELDS, GIT, STANDING, TASKS, Entries, History, entries_of
 from scenes.lake import LAKE, STREAMS, enabled_streams, streams
 from scenes.selections import Selection
 
@@ -42,6 +42,8 @@ def _of_builds(history: History, task: str) -> Iterator[str]:
 
 
 def _of_backfills(history: History, task: str) -> Iterator[str]:
+    # As on a stock host, a file with no entry at stake enables a binding without a backfill.
+    may_skip = task == GIT and history.policy == "disableBinding"
     last: dict[str, Binding] = {}
     for activation in history.world.plane.ran(task):
         build = f"activated build {activation.build} of {task}"
@@ -49,7 +51,7 @@ def _of_backfills(history: History, task: str) -> Iterator[str]:
             was = last.get(now.collection, now)
             last[now.collection] = now
             if now.generation != was.generation:
-                if now.backfill <= was.backfill:
+                if now.backfill <= was.backfill and not may_skip:
                     yield f"{build} has a new generation of {now.collection}, and no backfill"
             elif now.backfill != was.backfill and history.grace != "0":
                 yield f"{build} backfills {now.collection} without a reset"
