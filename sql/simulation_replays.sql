@@ -228,3 +228,35 @@ CALL replay('create orders; infer orders n/x; finish; declare first orders n;
     bind first warehouse t1 orders; exclude first warehouse t1 n/x; reset first orders; save first;
     commit first; drop first warehouse t1 n/x; infer orders n/x; declare second orders b; save second;
     commit second; save first; rest');
+
+-- A file stops its task at a reset, with an old counter. Starting it again backfills.
+CALL replay('create orders; infer orders n/x; finish; bind first warehouse t1 orders;
+    require first warehouse t1 n/x v0; save first; finish; copy first orders git; reset first orders;
+    copy first warehouse git; reset second orders; save second; commit second; stop first warehouse;
+    save first; commit first; start first warehouse; save first; rest');
+
+-- A file has its path but an old counter, and only an exclusion. Its reset backfills.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    exclude first warehouse t1 c; save first; finish; copy first orders git; reset first orders;
+    copy first warehouse git; test first; read first; commit first; write-back first;
+    reset third orders; save third; commit third; save first; rest');
+
+-- An exclusion that was lifted only from its own draft puts no copy in doubt.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; save first; finish; reset second orders; save second;
+    commit second; copy third warehouse flowctl; save third; exclude first warehouse t1 b; save first;
+    rest');
+
+-- A rewind does not take back a counter that the agent only restored.
+CALL replay('create orders; infer orders a b c; create database; finish;
+    bind first warehouse t1 orders; require first warehouse t1 c v0; save first; finish;
+    copy first warehouse git; drop first warehouse t1 c; save first; validate first; change-key;
+    auto-discover database; commit database; disable first warehouse t1; commit warehouse;
+    confirm first warehouse; save first; validate first; change-key; auto-discover database;
+    commit database; touch warehouse; infer orders a b c; rest');
+
+-- An exclusion ends a held requirement. The history quotes its latest config.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 c v0; save first; finish; copy first orders git; reset first orders;
+    save first; reset second orders; require second warehouse t1 c v15; save second; commit second;
+    exclude first warehouse t1 c; test first; commit first');

@@ -225,10 +225,12 @@ check_entry_list(TaskModel *task, const Binding *binding, const char *name, Span
 	}
 }
 
-/* Notes a problem with any binding's "fields".  Only a draft can have one. */
-void
-materialization_check_entries(TaskModel *task)
+/* Like task_read(), but also notes a problem with "fields", which only a draft can have. */
+TaskModel *
+materialization_read_drafted(const text *spec)
 {
+	TaskModel *task = task_read(TASK_MATERIALIZATION, spec);
+
 	foreach_in(const Binding, binding, task->bindings)
 	{
 		if (binding->fields.start != NULL && span_kind(binding->fields) != SPAN_OBJECT)
@@ -244,6 +246,7 @@ materialization_check_entries(TaskModel *task)
 			task->problem = psprintf(
 				"/bindings/%d/fields has both \"require\" and \"include\".", binding->index);
 		if (task->problem != NULL)
-			return;
+			break;
 	}
+	return task;
 }

@@ -119,7 +119,7 @@ typedef enum Policy
 	POLICIES
 } Policy;
 
-extern void materialization_check_entries(TaskModel *task);
+extern TaskModel *materialization_read_drafted(const text *spec);
 extern Span binding_entry_list(const Binding *binding, EntryKind kind);
 extern List *binding_entries(Binding *binding);
 extern Entry *binding_entry(Binding *binding, EntryKind kind, const char *field);

@@ -254,7 +254,8 @@ change_holds(StepContext *context, const TaskFacts *task, const List *actions, F
 							 (action->effects & DO_RESTORE || action->rule == RULE_RESTORED))))
 		{
 			e->hold->returned_pub_id = pub_id;
-			e->hold->in_doubt |= !e->was_there;
+			e->hold->in_doubt |=
+				!e->was_there && !(e->lifted && e->entry.kind == ENTRY_EXCLUDE);
 			e->hold->changed = true;
 		}
 		e->hold->changed |= action->effects & DO_FORGET;

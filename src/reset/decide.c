@@ -418,7 +418,7 @@ decide_missing(Decision *d)
 	else if (in_draft && is_exclusion && e->was_there && binding_has_path(b->before))
 	{
 		act(d, RULE_WILL_KEEP, 0, HOLD_NONE);
-		d->edited |= d->enforced && !b->agent_finds_it;
+		d->edited |= d->enforced;
 	}
 	else if (in_draft)
 		act(d, RULE_LIFT_FROM_DRAFT, DO_LIFT, HOLD_NONE);

@@ -29,15 +29,6 @@ add_collection(DraftAnalysis *analysis, CollectionState *collection, StoredJson 
 		analysis->collections = lappend(analysis->collections, collection);
 }
 
-static TaskModel *
-read_drafted_task(const text *spec)
-{
-	TaskModel *model = task_read(TASK_MATERIALIZATION, spec);
-
-	materialization_check_entries(model);
-	return model;
-}
-
 /* What is wrong with a drafted spec, or NULL.  The agent will refuse the whole draft for it. */
 static const char *
 check_spec(const StepContext *context, const DraftSpec *drafted, const text *spec)
@@ -50,7 +41,7 @@ check_spec(const StepContext *context, const DraftSpec *drafted, const text *spe
 	if (spec == NULL)
 		return NULL;
 	if (drafted->type == SPEC_MATERIALIZATION)
-		return read_drafted_task(spec)->problem;
+		return materialization_read_drafted(spec)->problem;
 	if (kind != SPAN_OBJECT)
 		return psprintf("The model must be an object, but it is %s.", span_kind_name(kind));
 	return NULL;
@@ -72,7 +63,7 @@ draft_stands_out(FlowId draft_id, List **names)
 
 		if (spec != NULL && drafted->type == SPEC_MATERIALIZATION)
 		{
-			const TaskModel *model = read_drafted_task(spec);
+			const TaskModel *model = materialization_read_drafted(spec);
 
 			stands_out = model->problem != NULL;
 			foreach_in(Binding, binding, stands_out ? NIL : model->bindings)

@@ -582,6 +582,11 @@ fetch_entry(Gathering *g, BindingFacts *b, EntryFacts *e, CollectionState *colle
 						  (opposite != NULL && opposite->lifted &&
 						   !(e->left_in_build && e->author == AUTHOR_HAS_IT));
 
+	/* What ends is the entry that was published, and not one from a lift that was overruled. */
+	if (e->contradicted && hold != NULL)
+		e->entry = e->was_there ? *binding_entry(b->before, e->entry.kind, e->entry.field)
+								: hold->entry;
+
 	if (has_open_hold(e) || (hold != NULL && g->task->only_returns_since &&
 							 g->submission->expect_pub_id < hold->returned_pub_id))
 		b->least_backfill = Max(b->least_backfill, hold->backfill);
@@ -619,12 +624,14 @@ fetch_binding(Gathering *g, BindingFacts *b)
 				 span_kind(binding_entry_list(b->binding, ENTRY_GROUP_BY)) != SPAN_ARRAY &&
 				 (built = running_build(g, b)) != NULL && !built->delta_updates;
 
-	/* A file that disabled the binding has left the live one without a path. */
+	/* A file that disabled the binding may have left the live one without its path or counter. */
 	if (g->task->step == STEP_DRAFT && b->before != NULL)
 	{
-		b->live_path = b->before->path;
-		if (b->live_path.start == NULL && b->runs && (built = running_build(g, b)) != NULL)
-			b->live_path = built->path;
+		bool is_enabled_now = b->runs && !binding_runs(g->task->model_before, b->before);
+
+		built = is_enabled_now ? running_build(g, b) : NULL;
+		b->live_path = built && !binding_has_path(b->before) ? built->path : b->before->path;
+		b->built_backfill = Max(b->built_backfill, built ? built->backfill : 0);
 		b->agent_finds_it =
 			binding_has_path(b->binding) && canonical_equal(b->binding->path, b->live_path);
 	}
@@ -654,11 +661,15 @@ fetch_raised_counters(Gathering *g)
 	foreach_in(Binding, binding, g->task->model->bindings)
 	{
 		const Binding *before = g->before[binding->index];
+		BindingFacts *b;
 
-		if (before != NULL && binding->backfill == (uint64) before->backfill + 1 &&
-			binding_runs(g->task->model, binding))
-			facts_of(g, binding)->raised_for_reset =
-				build_since_reset(g, facts_of(g, binding)) == NULL;
+		if (before == NULL || binding->backfill != (uint64) before->backfill + 1 ||
+			!binding_runs(g->task->model, binding))
+			continue;
+		b = facts_of(g, binding);
+		b->raised_for_reset =
+			build_since_reset(g, b) == NULL &&
+			(running_build(g, b) == NULL || running_build(g, b)->backfill < b->backfill);
 	}
 }
 

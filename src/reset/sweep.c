@@ -16,20 +16,14 @@
 #include "discover/discover.h"
 #include "reset/reset.h"
 
-/* The facts of a stored materialization.  "wait" is NULL to only look. */
+/* A model that cannot be read must not be taken for the end of its holds. */
 static TaskFacts *
-gather_stored(StepContext *context, TaskInput input, const LockWait *wait)
+gather_stored(StepContext *context, const TaskInput *input)
 {
-	TaskFacts *task;
+	TaskFacts *task = gather_task(context, input);
 
-	if (wait == NULL)
-		input.live = host_live_spec(input.name, SPEC_MATERIALIZATION);
-	else if (!host_lock_live_spec(input.name, SPEC_MATERIALIZATION, *wait, &input.live))
-		report_locked(input.name);
-
-	task = gather_task(context, &input);
 	if (task->has_holds)
-		task_check(task->model, psprintf("the stored spec of %s", input.name));
+		task_check(task->model, psprintf("the stored spec of %s", input->name));
 	return task;
 }
 
@@ -38,8 +32,11 @@ settle_stored(Step step, TaskInput input, LockWait wait)
 {
 	MemoryContext outer = scratch_begin();
 	StepContext *context = step_begin(step);
-	TaskFacts *task = gather_stored(context, input, &wait);
+	TaskFacts *task;
 
+	if (!host_lock_live_spec(input.name, SPEC_MATERIALIZATION, wait, &input.live))
+		report_locked(input.name);
+	task = gather_stored(context, &input);
 	apply_to_live(context, task, decide_task(task));
 	collections_save_resets(context->collections);
 	scratch_end(outer);
@@ -48,12 +45,12 @@ settle_stored(Step step, TaskInput input, LockWait wait)
 static bool
 sweep_task(void *name)
 {
-	const TaskFacts *task =
-		gather_stored(step_begin(STEP_SWEEP), (TaskInput){.name = name}, NULL);
+	TaskInput input = {.name = name, .live = host_live_spec(name, SPEC_MATERIALIZATION)};
+	const TaskFacts *task = gather_stored(step_begin(STEP_SWEEP), &input);
 
 	if (task->state.behind_since == 0 && decide_task(task) == NIL)
 		return false;
-	settle_stored(STEP_SWEEP, (TaskInput){.name = name}, SKIP_IF_LOCKED);
+	settle_stored(STEP_SWEEP, input, SKIP_IF_LOCKED);
 	return true;
 }
 

@@ -114,14 +114,13 @@ undo_drafted_spec(const Cause *cause, DraftEdit *edit, const DraftSpec *drafted,
 		return "The copy that was added to the draft is gone from it again.";
 	}
 
-	model = task_read(TASK_MATERIALIZATION, spec);
+	model = materialization_read_drafted(spec);
 	if (is_unchanged && edit->written.datum)
 	{
 		host_set_draft_spec(cause->draft_id, name, undo_exactly(edit, model), expected);
 		return "The draft is again as its user wrote it.";
 	}
 
-	materialization_check_entries(model);
 	if (model->problem != NULL)
 	{
 		log_event(cause, (Event){.name = name,

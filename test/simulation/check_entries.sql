@@ -107,7 +107,7 @@ BEGIN
     END IF;
     w.away := false;
     w.doubtful := false;
-    w.lapsed := false;
+    w.lapsed := CASE WHEN s.present OR NOT w.lapsed THEN false END;
     RETURN w;
 END
 $$;
@@ -298,7 +298,7 @@ BEGIN
     WHERE NOT doubtful AND CASE
         WHEN field = ANY (s.selected)
         THEN kind = 'exclude' OR (configs -> field)::text IS DISTINCT FROM w.config
-        ELSE field = 'n/x' AND guards_parent AND field = ANY (usable) AND 'n' = ANY (s.selected) END;
+        ELSE field = 'n/x' AND guards_parent AND NOT unseen AND field = ANY (usable) AND 'n' = ANY (s.selected) END;
 END
 $$;
 

@@ -61,7 +61,7 @@ DECLARE
                              FROM unnest((step.job).submitted || (step.job).rewrites)
                              WHERE name = live.name);
 BEGIN
-    IF versions = '{}' OR (step.job).orphaned THEN
+    IF versions = '{}' OR (step.job).orphaned OR c.alias_kept AND simulation.extension_is('behind') THEN
         versions := versions || c.alias;
     END IF;
 
@@ -99,13 +99,14 @@ DECLARE
 BEGIN
     UPDATE simulation.bindings b
     SET may_refill = true,
-        must_refill = kind = 'require' AND step.watched AND NOT (disabled OR task_disabled
-            OR doubtful OR may_backfill OR raised_unbuilt OR task = ANY (step.submitted))
-    FROM (SELECT task AS of_task, resource, kind, away, doubtful FROM simulation.wishes
+        must_refill = kind = 'require' AND step.watched AND away AND NOT (disabled OR task_disabled
+            OR doubtful OR may_backfill OR raised_unbuilt
+            OR task IN (SELECT name FROM unnest((step.job).submitted)))
+    FROM (SELECT task AS of_task, resource, kind, away, sheltered, doubtful FROM simulation.wishes
           WHERE field = 'n/x') w
     WHERE (task, b.resource, collection) = (of_task, w.resource, was.name)
       AND CASE kind WHEN 'exclude' THEN 'n' = ANY (selected)
-                    ELSE away AND admitted AND policy = 'backfill' END;
+                    ELSE (away OR sheltered) AND admitted AND policy = 'backfill' END;
 END
 $$;
 

@@ -181,6 +181,13 @@ BEGIN
             JOIN unnest(given) g USING (resource, field) WHERE e.kind <> g.kind);
     END IF;
 
+    -- A held entry that was put into the draft stays there, whatever happens to its hold meanwhile.
+    -- And a spec that was written back may have gone with the copy that it was read from.
+    others := others || ARRAY(SELECT simulation.forms_of(w) FROM simulation.wishes w
+                              WHERE task = of_task AND (j.rewritten OR j.raced AND was_held
+                                  AND (resource, field) NOT IN (
+                                      SELECT e.resource, e.field FROM simulation.entries_of(c.sent) e)));
+
     -- A model that lacks what was once lifted from its draft may have been read from there.
     others := others || ARRAY(
         SELECT l FROM unnest(j.lifted) l
@@ -284,9 +291,9 @@ DECLARE
     vouchers text[] := simulation.vouchers();
 BEGIN
     -- A task that is deleted hands its holds to one that is created with the same binding.
-    -- During a pause it does not.
+    -- Until a sweep has caught up with a pause, it may not.
     UPDATE simulation.wishes w
-    SET task = heir.name, doubtful = doubtful OR simulation.extension_is('paused')
+    SET task = heir.name, doubtful = doubtful OR NOT simulation.extension_is('watching')
     FROM unnest(j.submitted) gone, unnest(j.submitted) heir, simulation.bindings_of(heir.sent) m,
          simulation.bindings b
     WHERE gone.sent IS NULL AND heir.spec_type = 'materialization' AND cardinality(j.submitted) > 1

@@ -25,10 +25,7 @@ typedef struct Lift
 static Model
 read_model(const text *spec, Json *root)
 {
-	Model model = {spec, task_read(TASK_MATERIALIZATION, spec), root};
-
-	materialization_check_entries(model.task);
-	return model;
+	return (Model){spec, materialization_read_drafted(spec), root};
 }
 
 static Model
