@@ -114,6 +114,21 @@ SELECT rows_read('SELECT flowrules.sweep()', 'flowrules._holds') / 200 <= 10 AS 
 COMMIT;
 TABLE states;
 
+-- Nor does a reset or a sweep read every edge for each table, when all edges lead to one task.
+CALL bulk.empty();
+CALL bulk.collections('acme', 1000, 2);
+ANALYZE;
+CALL bulk.readers('acme/m', 1, 'acme', 1000, 1);
+CALL bulk.draft('acme', 1000);
+CALL bulk.submit();
+ANALYZE;
+SELECT rows_read('CALL bulk.commit_reset()', 'live_spec_flows') / 1000 <= 10 AS reset_reads_few;
+SELECT flowrules.pause();
+CALL bulk.infer_each('acme', 1000, 2);
+SELECT flowrules.resume();
+SELECT rows_read('SELECT flowrules.sweep()', 'live_spec_flows') / 1000 <= 10 AS sweep_reads_few;
+TABLE states;
+
 -- A sweep with nothing to do for a hundred holders locks none of them.
 CALL bulk.empty();
 CALL bulk.collections('acme', 1, 3);

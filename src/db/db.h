@@ -5,8 +5,11 @@
 #ifndef FLOWRULES_DB_H
 #define FLOWRULES_DB_H
 
+#include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
 #include "datatype/timestamp.h"
 #include "executor/spi.h"
+#include "utils/builtins.h"
 
 #include "flowrules.h"
 #include "model/model.h"
@@ -38,7 +41,6 @@ extern int64 row_int64(const Row *row, const char *column);
 extern TimestampTz row_time(const Row *row, const char *column);
 extern FlowId row_id(const Row *row, const char *column);
 extern StoredJson row_json(const Row *row, const char *column);
-extern List *rows_texts(const List *rows, const char *column);
 
 extern const text *stored_json(StoredJson json);
 extern FlowId flow_id_from_datum(Datum datum);
@@ -78,7 +80,8 @@ typedef enum StatementFlags
 
 	/*
 	 * Is planned for each call.  Our tables are nearly empty until one commit fills them, so a
-	 * plan that was kept would scan them whole for each task.
+	 * plan that was kept would scan them whole for each task.  So it would the host's edges, if
+	 * most of them lead to one task.
 	 */
 	REPLANNED = 1 << 3
 } StatementFlags;
@@ -113,8 +116,10 @@ extern Arg arg_texts(const List *values);
 #define ARGS(...) ((const Arg[]){__VA_ARGS__}), lengthof(((const Arg[]){__VA_ARGS__}))
 #define NO_ARGS NULL, 0
 
+extern FormData_pg_class find_table(const char *schema, const char *table);
 extern List *query_rows(Statement *query, const Arg *args, int nargs);
 extern Row *query_row(Statement *query, const Arg *args, int nargs);
+extern List *query_texts(Statement *query, const Arg *args, int nargs);
 extern uint64 query_run(Statement *query, const Arg *args, int nargs);
 
 /* Adds a row of texts to a list for each column.  A statement takes them apart with unnest(). */
@@ -137,6 +142,27 @@ extern ErrorData *try_subxact(Subxact step, void *arg);
 extern char *describe_error(const ErrorData *error);
 extern void report_concurrent_change(const char *what);
 extern void report_locked(const char *what);
+
+/*
+ * probe.c: whether flowrules has any record of a name or a draft.
+ */
+
+typedef enum RecordKind
+{
+	OF_PAUSE,
+	OF_TASK_HOLDS, /* open or followed; without the index, any */
+	OF_TASK_OPEN_HOLDS,
+	OF_TASK_BEHIND,
+	OF_COLLECTION_OPEN_HOLDS,
+	OF_COLLECTION_RESET,
+	OF_COLLECTION_AWAITING_SCHEMA,
+	OF_DRAFT_LIFTS,
+	OF_DRAFT_EDITS,
+	OF_IMAGE_SHIPPED,
+	OF_IMAGE_CHANGED
+} RecordKind;
+
+extern bool state_has_record(RecordKind kind, Arg value);
 
 /*
  * pending.c: rows that one trigger saw, kept for a later one in the same transaction.
@@ -210,7 +236,7 @@ extern bool host_lock_live_spec(const char *name, SpecType type, LockWait wait,
 								LiveSpec **live);
 extern List *host_readers(const LiveSpec *collection, SpecType type);
 extern List *host_writers(const LiveSpec *collection);
-extern List *host_captured(const List *collections);
+extern List *host_captured(const List *ids);
 extern const text *host_inferred_schema(const char *collection);
 extern void host_set_model(const LiveSpec *live, const text *spec, FlowId last_pub_id);
 extern void host_spoil_hash(const LiveSpec *live);
@@ -428,15 +454,6 @@ typedef struct Reset
 	bool changed;		   /* since it was read */
 } Reset;
 
-/* Why a commit has to look at a spec.  state_concerns() has these values in its queries. */
-typedef enum Concern
-{
-	CONCERN_OPEN_HOLDS = 1 << 0,
-	CONCERN_FOLLOWED_HOLDS = 1 << 1,
-	CONCERN_BEHIND = 1 << 2,
-	CONCERN_AWAITS_SCHEMA = 1 << 3
-} Concern;
-
 static inline bool
 hold_state_is_open(HoldState state)
 {
@@ -444,8 +461,6 @@ hold_state_is_open(HoldState state)
 }
 
 extern const char *hold_state_name(HoldState state);
-extern NameMap *state_concerns(const List *tasks, const List *collections);
-extern bool state_knows_any(FlowId draft_id, const List *names);
 extern List *state_holds(const char *owner, const List *collections);
 extern List *state_holders(const List *collections);
 extern List *state_holds_for_sweep(const char *owner);

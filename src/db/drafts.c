@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "utils/jsonb.h"
 
 #include "db/db.h"
@@ -47,9 +46,7 @@ draft_spec_model(const DraftSpec *drafted)
 static const char *
 find_owner(Statement *query, FlowId draft_id)
 {
-	Row *row = query_row(query, ARGS(arg_id(draft_id)));
-
-	return row ? row_text(row, "user_id") : NULL;
+	return first_or_null(query_texts(query, ARGS(arg_id(draft_id))));
 }
 
 /* NULL if there is no such draft. */
@@ -88,8 +85,7 @@ lock_all_or_none(void *arg)
 
 	if (attempt->busy != NULL)
 		query_run(&wait, ARGS(arg_id(attempt->draft_id), arg_text(attempt->busy)));
-	attempt->busy = first_or_null(
-		rows_texts(query_rows(&lock, ARGS(arg_id(attempt->draft_id))), "catalog_name"));
+	attempt->busy = first_or_null(query_texts(&lock, ARGS(arg_id(attempt->draft_id))));
 	return attempt->busy == NULL;
 }
 
@@ -222,7 +218,7 @@ host_editable_prefixes(const char *user_id)
 		"UNION SELECT object_role::text FROM public.role_grants g, admin "
 		"  WHERE starts_with(subject_role::text, role_prefix) AND " HAS_EDITING_BUNDLE);
 
-	return rows_texts(query_rows(&query, ARGS(arg_text(user_id))), "role_prefix");
+	return query_texts(&query, ARGS(arg_text(user_id)));
 }
 
 /* Most users are admins of the tenant, or of a role that is, and a few probes show that. */

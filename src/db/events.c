@@ -122,17 +122,14 @@ state_api_command(const char *function, const char *task, const char *field)
 
 	if (!OidIsValid(get_extension_oid("flowrules_api", true)))
 		return NULL;
-	return row_text(
-		query_row(&query, ARGS(arg_text(function), arg_text(task), arg_text(field))),
-		"command");
+	return linitial(
+		query_texts(&query, ARGS(arg_text(function), arg_text(task), arg_text(field))));
 }
 
 bool
 state_is_paused(void)
 {
-	STATEMENT(query, SEES_LATEST, "SELECT FROM flowrules._pause");
-
-	return query_run(&query, NO_ARGS) > 0;
+	return state_has_record(OF_PAUSE, arg_bool(true));
 }
 
 /* Attached, and not paused? */
@@ -152,10 +149,9 @@ state_mode(const char *rule, const char *task)
 			  "SELECT mode FROM flowrules._settings "
 			  "WHERE rule = $1 AND mode IS NOT NULL AND starts_with($2, prefix) "
 			  "ORDER BY length(prefix) DESC LIMIT 1");
-	Row *row = query_row(&query, ARGS(arg_text(rule), arg_text(task)));
-	const char *mode = row ? row_text(row, "mode") : "enforce";
+	const char *mode = first_or_null(query_texts(&query, ARGS(arg_text(rule), arg_text(task))));
 
-	if (strcmp(mode, "enforce") == 0)
+	if (mode == NULL || strcmp(mode, "enforce") == 0)
 		return MODE_ENFORCE;
 	return strcmp(mode, "observe") == 0 ? MODE_OBSERVE : MODE_OFF;
 }

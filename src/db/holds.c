@@ -27,60 +27,6 @@ hold_state_name(HoldState state)
 	return names[state];
 }
 
-/*
- * Which of a commit's specs flowrules has anything on, as a map to the sum of their Concerns.
- * Every commit of the host asks, and nearly always the answer is none.
- */
-NameMap *
-state_concerns(const List *tasks, const List *collections)
-{
-	STATEMENT(of_tasks, SEES_LATEST,
-			  "SELECT materialization AS name, "
-			  "  CASE WHEN closed_at IS NULL THEN 1 ELSE 2 END::bigint AS concern "
-			  "FROM flowrules._holds "
-			  "WHERE materialization = ANY ($1) AND in_use "
-			  "UNION ALL SELECT materialization, 4 FROM flowrules._behind "
-			  "WHERE materialization = ANY ($1)");
-	STATEMENT(of_collections, SEES_LATEST,
-			  "SELECT collection AS name, 1::bigint AS concern FROM flowrules._holds "
-			  "WHERE collection = ANY ($1) AND closed_at IS NULL "
-			  "UNION ALL SELECT collection, 8 FROM flowrules._resets "
-			  "WHERE collection = ANY ($1) AND schema_at IS NULL");
-	NameMap *concerns = name_map_create();
-
-	foreach_in(const Row, row,
-			   list_concat(tasks ? query_rows(&of_tasks, ARGS(arg_texts(tasks))) : NIL,
-						   collections
-							   ? query_rows(&of_collections, ARGS(arg_texts(collections)))
-							   : NIL))
-	{
-		const char *name = row_text(row, "name");
-		int *flags = name_map_get(concerns, name);
-
-		if (flags == NULL)
-			name_map_put(concerns, name, flags = palloc0(sizeof(int)));
-		*flags |= (int) row_int64(row, "concern");
-	}
-	return concerns;
-}
-
-/* Is there any record of this draft, or of these tasks and collections?  Every submission asks. */
-bool
-state_knows_any(FlowId draft_id, const List *names)
-{
-	STATEMENT(query, SEES_LATEST,
-			  "SELECT FROM flowrules._lifts WHERE draft_id = $1 "
-			  "UNION ALL SELECT FROM flowrules._draft_edits WHERE draft_id = $1 "
-			  "UNION ALL SELECT FROM flowrules._resets WHERE collection = ANY ($2) "
-			  "UNION ALL SELECT FROM flowrules._behind WHERE materialization = ANY ($2) "
-			  "UNION ALL SELECT FROM flowrules._holds "
-			  "  WHERE materialization = ANY ($2) AND in_use "
-			  "UNION ALL SELECT FROM flowrules._holds "
-			  "  WHERE collection = ANY ($2) AND closed_at IS NULL LIMIT 1");
-
-	return query_run(&query, ARGS(arg_id(draft_id), arg_texts(names))) > 0;
-}
-
 static List *
 read_holds(const List *rows)
 {
@@ -149,7 +95,7 @@ state_holders(const List *collections)
 			  "SELECT DISTINCT materialization FROM flowrules._holds "
 			  "WHERE collection = ANY ($1) AND closed_at IS NULL ORDER BY 1");
 
-	return rows_texts(query_rows(&query, ARGS(arg_texts(collections))), "materialization");
+	return query_texts(&query, ARGS(arg_texts(collections)));
 }
 
 /*
@@ -375,7 +321,7 @@ state_to_sweep(const char *kind)
 	STATEMENT(query, SEES_LATEST | REPLANNED,
 			  "SELECT DISTINCT name FROM flowrules._to_sweep WHERE kind = $1 ORDER BY 1");
 
-	return rows_texts(query_rows(&query, ARGS(arg_text(kind))), "name");
+	return query_texts(&query, ARGS(arg_text(kind)));
 }
 
 /* Prunes a batch of events.  Returns true, and records the sweep, if that was the last. */

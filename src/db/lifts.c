@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-
 #include "db/db.h"
 
 /* Remembers an edit.  A lift that is made again takes the place of its earlier record. */
@@ -116,7 +114,10 @@ state_edited_tasks(FlowId draft_id)
 			  "SELECT materialization FROM flowrules._lifts WHERE draft_id = $1 UNION ALL "
 			  "SELECT materialization FROM flowrules._draft_edits WHERE draft_id = $1");
 
-	return rows_texts(query_rows(&query, ARGS(arg_id(draft_id))), "materialization");
+	if (!state_has_record(OF_DRAFT_LIFTS, arg_id(draft_id)) &&
+		!state_has_record(OF_DRAFT_EDITS, arg_id(draft_id)))
+		return NIL;
+	return query_texts(&query, ARGS(arg_id(draft_id)));
 }
 
 /* Those whose commit flowrules has not seen, each once. */
@@ -127,7 +128,7 @@ state_unsettled_tasks(FlowId draft_id)
 			  "SELECT DISTINCT materialization FROM flowrules._lifts "
 			  "WHERE draft_id = $1 AND NOT settled ORDER BY 1");
 
-	return rows_texts(query_rows(&query, ARGS(arg_id(draft_id))), "materialization");
+	return query_texts(&query, ARGS(arg_id(draft_id)));
 }
 
 /* Forgets an edit that Undo has taken back, but not its lifts: a client may have read it. */

@@ -6,8 +6,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-
 #include "db/db.h"
 
 #define SELECT_LIVE_SPECS \
@@ -139,16 +137,14 @@ host_readers(const LiveSpec *collection, SpecType type)
 			  "FROM public.live_spec_flows "
 			  "WHERE source_id = $1 AND flow_type::text = $2 ORDER BY 1");
 
-	return rows_texts(
-		query_rows(&query, ARGS(arg_id(collection->id), arg_text(spec_type_names[type]))),
-		"catalog_name");
+	return query_texts(&query, ARGS(arg_id(collection->id), arg_text(spec_type_names[type])));
 }
 
 /* The live captures with an enabled binding of a collection. */
 List *
 host_writers(const LiveSpec *collection)
 {
-	STATEMENT(query, ON_HOST,
+	STATEMENT(query, ON_HOST | REPLANNED,
 			  SELECT_LIVE_SPECS "WHERE spec IS NOT NULL AND id = ANY (ARRAY(SELECT source_id "
 								"FROM public.live_spec_flows "
 								"WHERE target_id = $1 AND flow_type = 'capture'))");
@@ -159,16 +155,16 @@ host_writers(const LiveSpec *collection)
 	return captures;
 }
 
-/* Those of these collections that have such a writer. */
+/* The names of those collections that have such a writer.  Their ids are given as text. */
 List *
-host_captured(const List *collections)
+host_captured(const List *ids)
 {
-	STATEMENT(query, ON_HOST,
-			  "SELECT catalog_name FROM public.live_specs l WHERE catalog_name = ANY ($1) AND "
-			  "(SELECT true FROM public.live_spec_flows "
-			  " WHERE target_id = l.id AND flow_type = 'capture' LIMIT 1)");
+	STATEMENT(query, ON_HOST | REPLANNED,
+			  "SELECT (SELECT catalog_name FROM public.live_specs WHERE id = target_id) "
+			  "FROM public.live_spec_flows "
+			  "WHERE target_id = ANY ($1::macaddr8[]) AND flow_type = 'capture'");
 
-	return rows_texts(query_rows(&query, ARGS(arg_texts(collections))), "catalog_name");
+	return query_texts(&query, ARGS(arg_texts(ids)));
 }
 
 /* NULL if inference has seen nothing of the collection. */

@@ -11,10 +11,7 @@
 #include "access/htup_details.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
-#include "catalog/pg_class.h"
-#include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/resowner.h"
 #include "utils/snapmgr.h"
@@ -84,20 +81,20 @@ batch_args(const Arg *args, int nargs, List *const *columns, int count)
 }
 
 /* Looked up each time, because an oid does not survive a restore, nor an owner ALTER TABLE. */
-static Oid
-table_owner(const char *schema, const char *table)
+FormData_pg_class
+find_table(const char *schema, const char *table)
 {
 	HeapTuple tuple = SearchSysCache2(RELNAMENSP, CStringGetDatum(table),
 									  ObjectIdGetDatum(get_namespace_oid(schema, true)));
-	Oid owner;
+	FormData_pg_class found;
 
 	if (!HeapTupleIsValid(tuple))
 		ereport(ERROR,
 				(errcode(ERRCODE_UNDEFINED_TABLE),
 				 errmsg("flowrules needs table %s.%s, which does not exist", schema, table)));
-	owner = ((Form_pg_class) GETSTRUCT(tuple))->relowner;
+	found = *(Form_pg_class) GETSTRUCT(tuple);
 	ReleaseSysCache(tuple);
-	return owner;
+	return found;
 }
 
 static void
@@ -132,8 +129,8 @@ static uint64
 run(Statement *query, const Arg *args, int nargs, List **rows)
 {
 	bool runs_host_code = (query->flags & RUNS_HOST_CODE) == RUNS_HOST_CODE;
-	Oid owner = query->flags & ON_HOST ? table_owner("public", "live_specs")
-									   : table_owner("flowrules", "_holds");
+	Oid owner = query->flags & ON_HOST ? find_table("public", "live_specs").relowner
+									   : find_table("flowrules", "_holds").relowner;
 	MemoryContext caller_context = CurrentMemoryContext;
 	Oid caller;
 	int security;
@@ -160,8 +157,7 @@ run(Statement *query, const Arg *args, int nargs, List **rows)
 		"search_path", runs_host_code ? "pg_catalog, public, pg_temp" : "pg_catalog, pg_temp",
 		PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 
-	if (SPI_connect() != SPI_OK_CONNECT)
-		elog(ERROR, "SPI_connect failed");
+	SPI_connect();
 	if (query->plan == NULL)
 		prepare(query, types, nargs);
 	result =
@@ -194,6 +190,17 @@ Row *
 query_row(Statement *query, const Arg *args, int nargs)
 {
 	return first_or_null(query_rows(query, args, nargs));
+}
+
+/* The first column of each row, in its text form. */
+List *
+query_texts(Statement *query, const Arg *args, int nargs)
+{
+	List *texts = NIL;
+
+	foreach_in(const Row, row, query_rows(query, args, nargs))
+		texts = lappend(texts, SPI_getvalue(row->tuple, row->desc, 1));
+	return texts;
 }
 
 /* Returns how many rows the query found or changed. */

@@ -8,10 +8,8 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "catalog/pg_type.h"
 #include "port/pg_bswap.h"
 #include "utils/array.h"
-#include "utils/builtins.h"
 #include "utils/inet.h"
 #include "utils/lsyscache.h"
 
@@ -114,17 +112,6 @@ StoredJson
 row_json(const Row *row, const char *column)
 {
 	return (StoredJson){row_datum(row, column, JSONOID)};
-}
-
-/* One column of each row. */
-List *
-rows_texts(const List *rows, const char *column)
-{
-	List *texts = NIL;
-
-	foreach_in(const Row, row, rows)
-		texts = lappend(texts, row_text(row, column));
-	return texts;
 }
 
 /* The value, or NULL.  Each call fetches it again, into the current memory context. */

@@ -28,7 +28,7 @@ extern List *captures_to_sweep(void);
 /* What the operator's lists say of an image. */
 typedef struct Connector
 {
-	const char *image; /* without its tag and digest, if it is listed */
+	const char *image; /* without its tag and digest */
 	bool is_listed;
 	bool is_file_source;
 	const char *filter; /* the jsonpath of hand-written resources, if it has one */

@@ -20,9 +20,7 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "utils/builtins.h"
 
 #include "discover/discover.h"
 
@@ -162,8 +160,7 @@ decide_state(const GateFacts *facts, const char *config)
 
 	/* What is hand-written can no longer be told of an image that was taken off its list. */
 	if (!connector->is_listed && gate->state == GATE_LEFT_CLOSED &&
-		has_prefix(connector->image, gate->image) &&
-		strchr(":@", connector->image[strlen(gate->image)]) != NULL)
+		strcmp(connector->image, gate->image) == 0)
 		return GATE_LEFT_CLOSED;
 
 	if (connector->is_file_source && facts->mode == MODE_ENFORCE &&
@@ -426,7 +423,7 @@ captures_to_sweep(void)
 			  "SELECT catalog_name COLLATE \"C\" FROM flowrules._gates "
 			  "UNION SELECT unnest($1) ORDER BY 1");
 
-	return rows_texts(query_rows(&query, ARGS(arg_texts(listed_captures("")))), "catalog_name");
+	return query_texts(&query, ARGS(arg_texts(listed_captures(""))));
 }
 
 /* Catches up with a model that Gate did not see come, or with a change of the lists or the mode. */
@@ -533,6 +530,17 @@ hold_status(void *arg)
 	return true;
 }
 
+/* A status from its schedule to its end, found without parsing it; or NO_SPAN. */
+static Span
+from_schedule_on(const text *status)
+{
+	static const char key[] = "\"auto_discover\"";
+	Span span = span_of_text(status);
+
+	span.start = status ? memmem(span.start, span_length(span), key, strlen(key)) : NULL;
+	return span.start ? span : NO_SPAN;
+}
+
 /*
  * For every run of every controller.  Returns the status to store instead, or NULL.  The stored
  * one is right, so nothing is looked up unless this run has changed the schedule.
@@ -541,11 +549,13 @@ const text *
 gate_status(const Row *old_job, const Row *new_job)
 {
 	ControllerRun run = {.job = new_job, .status = status_of(new_job)};
+	const text *old_status = status_of(old_job);
 
-	if (!span_string_is(span_member(span_of_text(run.status), "type"), "Capture"))
+	if (span_same_bytes(from_schedule_on(run.status), from_schedule_on(old_status)) ||
+		!span_string_is(span_member(span_of_text(run.status), "type"), "Capture"))
 		return NULL;
 	run.schedule = span_member(span_of_text(run.status), "auto_discover");
-	run.old_schedule = span_member(span_of_text(status_of(old_job)), "auto_discover");
+	run.old_schedule = span_member(span_of_text(old_status), "auto_discover");
 	if (span_same_bytes(run.schedule, run.old_schedule))
 		return NULL;
 	return try_step("Gate", hold_status, &run, NULL, NULL) ? run.wanted : NULL;

@@ -13,8 +13,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-#include "utils/builtins.h"
 #include "utils/timestamp.h"
 
 #include "discover/discover.h"
@@ -29,18 +27,18 @@
 Connector
 find_connector(const text *spec)
 {
-	STATEMENT(
-		query, SEES_LATEST,
-		"SELECT * FROM flowrules._images WHERE image_name = (SELECT flowrules._image_name($1))");
+	STATEMENT(query, SEES_LATEST, "SELECT * FROM flowrules._images WHERE image_name = $1");
 	const char *image = capture_image(spec);
-	Row *row = query_row(&query, ARGS(arg_text(image)));
+	Arg name = arg_text(image);
+	Row *row =
+		state_has_record(OF_IMAGE_SHIPPED, name) || state_has_record(OF_IMAGE_CHANGED, name)
+			? query_row(&query, ARGS(name))
+			: NULL;
 
-	if (row == NULL)
-		return (Connector){.image = image ? image : ""};
-	return (Connector){.image = row_text(row, "image_name"),
-					   .is_listed = true,
-					   .is_file_source = row_bool(row, "is_filesource"),
-					   .filter = row_text(row, "resource_filter")};
+	return (Connector){.image = image,
+					   .is_listed = row != NULL,
+					   .is_file_source = row != NULL && row_bool(row, "is_filesource"),
+					   .filter = row ? row_text(row, "resource_filter") : NULL};
 }
 
 /* The live captures under a prefix whose image may be listed, without reading their models. */
@@ -55,10 +53,9 @@ listed_captures(const char *prefix)
 		"WHERE spec_type = 'capture' AND spec IS NOT NULL AND starts_with(catalog_name, $1) "
 		"AND (split_part(connector_image_name, ':', 1) = ANY ($2)) IS NOT FALSE "
 		"ORDER BY catalog_name COLLATE \"C\"");
-	List *heads = rows_texts(query_rows(&images, NO_ARGS), "head");
+	List *heads = query_texts(&images, NO_ARGS);
 
-	return rows_texts(query_rows(&captures, ARGS(arg_text(prefix), arg_texts(heads))),
-					  "catalog_name");
+	return query_texts(&captures, ARGS(arg_text(prefix), arg_texts(heads)));
 }
 
 /* It has no roots until they are looked for. */
@@ -147,11 +144,10 @@ find_roots(Capture *capture, FlowId draft_id, const List *inherited)
 			  "INTERSECT SELECT unnest($5) ORDER BY 1");
 
 	if (capture->connector.is_file_source)
-		capture->roots = rows_texts(
-			query_rows(&query, ARGS(arg_text(capture->name), arg_text(config_digest(capture)),
-									arg_id(draft_id), arg_texts(inherited),
-									arg_texts(streams_of(capture->model, binding_stream)))),
-			"root");
+		capture->roots =
+			query_texts(&query, ARGS(arg_text(capture->name), arg_text(config_digest(capture)),
+									 arg_id(draft_id), arg_texts(inherited),
+									 arg_texts(streams_of(capture->model, binding_stream))));
 }
 
 /* Does every history row after this moment have the stream, and if need be the one before? */

@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-
 #include "discover/discover.h"
 
 #define SELECT_TARGETS "SELECT FROM public.live_specs WHERE catalog_name = ANY ($1)"
@@ -157,15 +155,6 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 	restore_targets(write->before);
 }
 
-static bool
-keeps_image(const Write *write)
-{
-	const char *image = capture_image(stored_json(write->after->spec));
-	const char *earlier = capture_image(stored_json(write->before->spec));
-
-	return image != NULL && earlier != NULL && strcmp(image, earlier) == 0;
-}
-
 /* Auto-discover has no publications row, so not even the system user can pass a draft off as one. */
 static void
 keep_capture(const Write *write, const List *writes, const FlowPublication *publication)
@@ -183,7 +172,9 @@ keep_capture(const Write *write, const List *writes, const FlowPublication *publ
 
 	/* A capture that is deleted, or changes its connector, may leave a gate behind. */
 	if (connector.is_listed ||
-		(write->before != NULL && !write_is_touch(write) && !keeps_image(write)))
+		(write->before != NULL && !write_is_touch(write) &&
+		 (*connector.image == '\0' ||
+		  strcmp(connector.image, capture_image(stored_json(write->before->spec))) != 0)))
 		gate_commit(write, connector, &cause, is_auto_discover && publication == NULL);
 }
 

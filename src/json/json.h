@@ -160,7 +160,7 @@ extern void *tree_annotation(Tree *tree);
  * name_map.c: a hash table from C strings to pointers.
  */
 
-typedef struct NameMap NameMap;
+typedef struct slots_hash NameMap;
 
 extern NameMap *name_map_create(void);
 extern void *name_map_get(const NameMap *map, const char *name);

@@ -30,23 +30,18 @@ typedef struct Slot
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-struct NameMap
-{
-	slots_hash *slots;
-};
-
 /* The table lives in the memory context that is current here. */
 NameMap *
 name_map_create(void)
 {
-	return palloc_copy(NameMap, slots_create(CurrentMemoryContext, 4, NULL));
+	return slots_create(CurrentMemoryContext, 2, NULL);
 }
 
 /* NULL if the name is not there, or there is no map. */
 void *
 name_map_get(const NameMap *map, const char *name)
 {
-	const Slot *slot = map ? slots_lookup(map->slots, name) : NULL;
+	const Slot *slot = map ? slots_lookup((NameMap *) map, name) : NULL;
 
 	return slot ? slot->value : NULL;
 }
@@ -57,7 +52,7 @@ name_map_put(NameMap *map, const char *name, void *value)
 {
 	bool found;
 
-	slots_insert(map->slots, name, &found)->value = value;
+	slots_insert(map, name, &found)->value = value;
 }
 
 /* In no particular order. */
@@ -67,8 +62,8 @@ name_map_values(const NameMap *map)
 	List *values = NIL;
 	slots_iterator iterator;
 
-	slots_start_iterate(map->slots, &iterator);
-	for (const Slot *slot; (slot = slots_iterate(map->slots, &iterator)) != NULL;)
+	slots_start_iterate((NameMap *) map, &iterator);
+	for (const Slot *slot; (slot = slots_iterate((NameMap *) map, &iterator)) != NULL;)
 		values = lappend(values, slot->value);
 	return values;
 }

@@ -44,6 +44,7 @@ typedef struct BindingIndex
 	const TaskModel *task;
 	NameMap *twins[KEY_KINDS]; /* each built on first use */
 	bool *taken;			   /* by the binding's index: it has been matched */
+	bool has_keys[KEY_KINDS];
 	StringInfoData key;
 } BindingIndex;
 
@@ -84,12 +85,14 @@ group_twins(BindingIndex *index, KeyKind kind)
 
 	foreach_in(Binding, binding, index->task->bindings)
 	{
-		const char *key = make_key(index, binding, kind);
+		const char *key;
 		Twins *twins;
 
 		CHECK_FOR_INTERRUPTS();
-		if (key == NULL || (kind == BY_RESOURCE_IF_PATHLESS && binding_has_path(binding)))
+		if ((kind == BY_RESOURCE_IF_PATHLESS && binding_has_path(binding)) ||
+			(key = make_key(index, binding, kind)) == NULL)
 			continue;
+		index->has_keys[kind] = true;
 		if ((twins = name_map_get(by_key, key)) == NULL)
 			name_map_put(by_key, pstrdup(key), twins = palloc0(sizeof(Twins)));
 		twins->bindings[binding->disabled] =
@@ -106,7 +109,7 @@ find_twins(BindingIndex *index, Binding *like, KeyKind kind)
 
 	if (index->twins[among] == NULL)
 		index->twins[among] = group_twins(index, among);
-	key = make_key(index, like, kind);
+	key = index->has_keys[among] ? make_key(index, like, kind) : NULL;
 	return key ? name_map_get(index->twins[among], key) : NULL;
 }
 

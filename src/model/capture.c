@@ -12,13 +12,20 @@
 
 static const char *const binding_order[] = {"resource", "disable", "target", "backfill", NULL};
 
-/* The connector's image, or NULL if the model names none. */
-char *
+/* The connector's image without its tag and digest, as _image_name() has it.  Empty if none. */
+const char *
 capture_image(const text *spec)
 {
 	Span endpoint = span_member(span_of_text(spec), "endpoint");
+	char *image = span_string(span_member(span_member(endpoint, "connector"), "image"));
+	char *last_part;
 
-	return span_string(span_member(span_member(endpoint, "connector"), "image"));
+	if (image == NULL)
+		return "";
+	image[strcspn(image, "@")] = '\0';
+	last_part = strrchr(image, '/') ? strrchr(image, '/') : image;
+	last_part[strcspn(last_part, ":")] = '\0';
+	return image;
 }
 
 bool
@@ -105,19 +112,28 @@ static Rescue
 merge(const TaskModel *before, const TaskModel *after, const List *kept,
 	  const NameMap *reserved, bool disable_found)
 {
-	Binding **origins = task_match_bindings(after, before);
-	bool *missing = palloc0(sizeof(bool) * list_length(before->bindings));
+	Binding **matches = task_match_bindings(before, after);
+	bool *is_known = palloc0(sizeof(bool) * list_length(after->bindings));
 	Splicer *splicer = splicer_begin(after->spec);
 	NameMap *listed = name_map_create();
 	Rescue rescue = {0};
 
 	insert_first(splicer, after, kept);
-	foreach_in(const Binding, binding, kept)
-		missing[binding->index] = true;
+	foreach_in(Binding, binding, kept)
+	{
+		if (matches[binding->index] == NULL)
+			rescue.dropped = lappend(rescue.dropped, binding);
+		else
+			splice_remove(splicer, after->binding_array, matches[binding->index]->node);
+	}
+	foreach_in(const Binding, binding, before->bindings)
+	{
+		if (matches[binding->index] != NULL)
+			is_known[matches[binding->index]->index] = true;
+	}
 
 	foreach_in(Binding, binding, after->bindings)
 	{
-		const Binding *origin = origins[binding->index];
 		char *shared = name_map_get(reserved, binding_collection(binding));
 
 		if (shared != NULL && name_map_get(listed, shared) == NULL)
@@ -126,24 +142,15 @@ merge(const TaskModel *before, const TaskModel *after, const List *kept,
 			rescue.collections = lappend(rescue.collections, shared);
 		}
 
-		if (origin != NULL && missing[origin->index])
-		{
-			missing[origin->index] = false;
-			splice_remove(splicer, after->binding_array, binding->node);
-		}
-		else if (origin == NULL && shared != NULL)
+		if (is_known[binding->index])
+			continue;
+		if (shared != NULL)
 		{
 			rescue.withheld = lappend(rescue.withheld, binding);
 			splice_remove(splicer, after->binding_array, binding->node);
 		}
-		else if (origin == NULL && disable_found && !binding->disabled)
+		else if (disable_found && !binding->disabled)
 			set_member_in_order(splicer, binding->node, "disable", "true", binding_order);
-	}
-
-	foreach_in(Binding, binding, kept)
-	{
-		if (missing[binding->index])
-			rescue.dropped = lappend(rescue.dropped, binding);
 	}
 	rescue.spec = splicer_finish(splicer);
 	return rescue;

@@ -235,7 +235,7 @@ typedef struct Rescue
 /* Flow's override of the time between auto-discovers, as Gate sets it and Flow writes it back. */
 #define CLOSED_INTERVAL "10years"
 
-extern char *capture_image(const text *spec);
+extern const char *capture_image(const text *spec);
 extern bool capture_has_auto_discover(const TaskModel *capture);
 extern TaskModel *capture_read_past(const text *spec);
 extern char *binding_stream(const Binding *binding);

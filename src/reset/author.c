@@ -47,15 +47,6 @@ submission_read(const StepContext *context, const TaskInput *input, TaskModel *m
 	return submission;
 }
 
-/* A binding of the drafted model, without what Prepare did to it. */
-Binding *
-submission_as_written(const Submission *submission, Binding *drafted)
-{
-	Binding *written = task_find_binding(submission->written, drafted);
-
-	return written ? written : drafted;
-}
-
 /* "written" is the entry's binding as the user wrote it, or NULL if nobody did. */
 Author
 author_of(const Submission *submission, Binding *written, const EntryFacts *entry)

@@ -332,14 +332,15 @@ collections_have_changed(const CollectionStates *states)
 void
 collections_save_resets(CollectionStates *states)
 {
-	List *names = NIL;
+	List *ids = NIL;
 
 	if (states->unsaved == NIL)
 		return;
 
 	foreach_in(const Reset, reset, states->unsaved)
-		names = lappend(names, (void *) reset->collection);
-	foreach_in(const char, name, host_captured(names))
+		ids = lappend(
+			ids, flow_id_to_text(collection_of(states, reset->collection)->cache->live->id));
+	foreach_in(const char, name, host_captured(ids))
 		collection_of(states, name)->cache->reset->had_writers = true;
 
 	state_save_resets(states->unsaved);

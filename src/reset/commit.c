@@ -34,7 +34,6 @@ typedef struct CommitTask
 typedef struct Commit
 {
 	StepContext *context;
-	NameMap *concerns;
 	NameMap *by_name;
 	List *tasks;
 	List *collections; /* the names of those that flowrules has an interest in */
@@ -42,14 +41,6 @@ typedef struct Commit
 	const CommitTask *reader; /* whose turn it is */
 	int64 readers_weight;
 } Commit;
-
-static int
-concerns_of(const Commit *commit, const char *name)
-{
-	const int *concerns = name_map_get(commit->concerns, name);
-
-	return concerns ? *concerns : 0;
-}
 
 static CommitTask *
 task_of(Commit *commit, const char *name)
@@ -145,16 +136,33 @@ changes_entries(const Write *write)
 static bool
 is_concerned(const Commit *commit, const CommitTask *task)
 {
-	int concerns = concerns_of(commit, task->name);
+	Arg name = arg_text(task->name);
+	bool has_holds = state_has_record(OF_TASK_HOLDS, name);
 
-	if (task->is_reader || concerns & (CONCERN_OPEN_HOLDS | CONCERN_BEHIND) ||
-		name_map_get(commit->context->edited, task->name) != NULL)
+	if (task->is_reader || name_map_get(commit->context->edited, task->name) != NULL ||
+		(has_holds && state_has_record(OF_TASK_OPEN_HOLDS, name)) ||
+		state_has_record(OF_TASK_BEHIND, name))
 		return true;
 
 	/* A touch that was under way can undo the amendment of a hold that has closed since. */
-	if (concerns & CONCERN_FOLLOWED_HOLDS)
+	if (has_holds)
 		return !write_is_touch(task->write) || changes_entries(task->write);
 	return !write_is_touch(task->write) && changes_entries(task->write);
+}
+
+static bool
+is_of_interest(const Write *collection)
+{
+	const LiveSpec *before = collection->before;
+	Arg name = arg_text(collection->after->name);
+
+	if (before != NULL && generations_differ(before->journals, collection->after->journals))
+		return true;
+
+	/* A touch changes a collection's fields only if a sweep has given it a projection back. */
+	return (!write_is_touch(collection) || before->awaits_rebuild) &&
+		   (state_has_record(OF_COLLECTION_OPEN_HOLDS, name) ||
+			state_has_record(OF_COLLECTION_AWAITING_SCHEMA, name));
 }
 
 static void
@@ -285,8 +293,6 @@ settle_commit(const List *writes, const FlowPublication *publication)
 {
 	StepContext *context = step_begin(STEP_COMMIT);
 	Commit commit = {.context = context, .by_name = name_map_create()};
-	List *task_names = NIL;
-	List *collection_names = NIL;
 	List *collections = NIL;
 	bool has_edits;
 
@@ -298,34 +304,19 @@ settle_commit(const List *writes, const FlowPublication *publication)
 
 		if (!write_is_touch(write))
 			context->cause.pub_id = after->last_pub_id;
-
-		/* A touch changes a collection's fields only if a sweep has given it a projection back. */
-		if (after->type == SPEC_COLLECTION && !write->undone &&
-			(!write_is_touch(write) || write->before->awaits_rebuild))
-			collection_names = lappend(collection_names, (void *) after->name);
-		if (after->type != SPEC_MATERIALIZATION)
-			continue;
-
-		task_names = lappend(task_names, (void *) after->name);
-		if (after->spec.datum)
+		if (after->type == SPEC_COLLECTION && !write->undone && is_of_interest(write))
+			collections = lappend(collections, (void *) write);
+		else if (after->type == SPEC_MATERIALIZATION && after->spec.datum)
 			task_of(&commit, after->name)->write = write;
-		else
+		else if (after->type == SPEC_MATERIALIZATION)
 			context->deleted = lappend(context->deleted, (void *) after->name);
 	}
-	commit.concerns = state_concerns(task_names, collection_names);
 
 	/* A deleted task comes after the new ones, which may take over its holds. */
 	foreach_in(const Write, write, writes)
 	{
-		const LiveSpec *after = write->after;
-
-		if (after->type == SPEC_MATERIALIZATION)
-			task_of(&commit, after->name)->write = write;
-		else if (after->type == SPEC_COLLECTION && !write->undone &&
-				 (concerns_of(&commit, after->name) != 0 ||
-				  (write->before &&
-				   generations_differ(write->before->journals, after->journals))))
-			collections = lappend(collections, (void *) write);
+		if (write->after->type == SPEC_MATERIALIZATION)
+			task_of(&commit, write->after->name)->write = write;
 	}
 	if (collections != NIL)
 		add_collections(&commit, collections);

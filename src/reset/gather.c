@@ -151,12 +151,12 @@ match_bindings(Gathering *g, const List *holds)
 	g->written = task_match_bindings(model, g->submission ? g->submission->model : NULL);
 	foreach_in(Binding, binding, g->submission ? model->bindings : NIL)
 	{
-		Binding **written = &g->written[binding->index];
+		Binding *drafted = g->written[binding->index];
+		Binding *unprepared =
+			drafted ? task_find_binding(g->submission->written, drafted) : NULL;
 
-		if (*written == NULL)
-			continue;
-		binding->former_path = (*written)->path;
-		*written = submission_as_written(g->submission, *written);
+		binding->former_path = drafted ? drafted->path : NO_SPAN;
+		g->written[binding->index] = unprepared ? unprepared : drafted;
 	}
 
 	foreach_in(Hold, hold, before != model ? holds : NIL)

@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include "utils/fmgrprotos.h"
-
 #include "reset/reset.h"
 
 typedef struct Preparation
@@ -18,7 +16,8 @@ typedef struct Preparation
 	FlowPublication *publication; /* read from it */
 	Cause cause;
 	MemoryContext context;
-	DraftUse *use;	  /* by other publications; read on first use */
+	bool knows_seal; /* the next member has been read */
+	bool is_sealed;
 	bool is_ordinary; /* well formed, and without a reset */
 	ErrorData *refusal;
 } Preparation;
@@ -26,15 +25,14 @@ typedef struct Preparation
 static bool
 is_sealed(Preparation *preparation)
 {
-	if (preparation->publication != NULL && preparation->publication->sealed)
-		return true;
-	if (preparation->use == NULL)
-	{
-		preparation->use = MemoryContextAlloc(preparation->context, sizeof(DraftUse));
-		*preparation->use =
-			host_draft_use(preparation->cause.draft_id, preparation->cause.publication_id);
-	}
-	return preparation->use->queued_sealed;
+	const Cause *cause = &preparation->cause;
+
+	if (!preparation->knows_seal)
+		preparation->is_sealed =
+			(preparation->publication && preparation->publication->sealed) ||
+			host_draft_use(cause->draft_id, cause->publication_id).queued_sealed;
+	preparation->knows_seal = true;
+	return preparation->is_sealed;
 }
 
 static void
@@ -95,6 +93,21 @@ prepare_locked_draft(Preparation *preparation, const char *owner)
 }
 
 static bool
+knows_any(const List *names)
+{
+	foreach_in(const char, each, names)
+	{
+		Arg name = arg_text(each);
+
+		if (state_has_record(OF_TASK_HOLDS, name) || state_has_record(OF_TASK_BEHIND, name) ||
+			state_has_record(OF_COLLECTION_OPEN_HOLDS, name) ||
+			state_has_record(OF_COLLECTION_RESET, name))
+			return true;
+	}
+	return false;
+}
+
+static bool
 prepare_step(void *arg)
 {
 	Preparation *preparation = arg;
@@ -107,7 +120,8 @@ prepare_step(void *arg)
 	preparation->publication = host_read_publication(preparation->row);
 	preparation->cause = publication_cause(preparation->publication);
 	preparation->is_ordinary = !draft_stands_out(preparation->cause.draft_id, &names);
-	if (preparation->is_ordinary && !state_knows_any(preparation->cause.draft_id, names))
+	if (preparation->is_ordinary && !knows_any(names) &&
+		state_edited_tasks(preparation->cause.draft_id) == NIL)
 		return true;
 	if ((owner = host_lock_draft(preparation->cause.draft_id, WAIT)) != NULL)
 		prepare_locked_draft(preparation, owner);

@@ -113,7 +113,6 @@ typedef struct Submission
 
 extern Submission *submission_read(const StepContext *context, const TaskInput *input,
 								   TaskModel *model);
-extern Binding *submission_as_written(const Submission *submission, Binding *drafted);
 extern Author author_of(const Submission *submission, Binding *written,
 						const EntryFacts *entry);
 extern bool lift_counts(const Lift *lift, const FlowPublication *publication,

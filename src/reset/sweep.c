@@ -11,7 +11,6 @@
 #include "access/xact.h"
 #include "nodes/parsenodes.h"
 #include "tcop/pquery.h"
-#include "utils/builtins.h"
 
 #include "discover/discover.h"
 #include "reset/reset.h"
@@ -197,8 +196,7 @@ ENTRY_POINT(run_sweep)
 						errmsg("flowrules.run_sweep() cannot run inside a transaction block"),
 						errhint("Use SELECT flowrules.sweep() there.")));
 
-	if (SPI_connect_ext(SPI_OPT_NONATOMIC) != SPI_OK_CONNECT)
-		elog(ERROR, "SPI_connect failed");
+	SPI_connect_ext(SPI_OPT_NONATOMIC);
 	sweep(true);
 	SPI_finish();
 	PG_RETURN_VOID();
