@@ -19,10 +19,9 @@ SELECT run_in_both($$SELECT story.infer('acme/small/c1', '{f2}')$$);
 SELECT compare_commits('Commit: new inferred schema', 2000,
 					   $$agent.load_controller('acme/small/c1')$$);
 
-SELECT compare('Controller: status of a reader', 1.05, 2000,
-			   $$CALL bench.end_run('acme/small/warehouse')$$);
-
 SELECT run_in_both($$SELECT story.given('acme/small/source', story.capture('source-postgres',
 	ARRAY[story.writes('acme/small/c1')], auto_discover => '{}'))$$);
-SELECT compare('Controller: status of a capture', 1.05, 2000,
-			   $$CALL bench.end_run('acme/small/source')$$);
+SELECT compare(format('Controller: status of a %s, %s', task, seen), goal, 4000,
+			   format('CALL bench.end_run(%L, %L)', name, as_client))
+FROM (VALUES ('reader', 'acme/small/warehouse'), ('capture', 'acme/small/source')) tasks (task, name),
+	 (VALUES ('from a client', true, 1.05), ('in the server', false, NULL)) ways (seen, as_client, goal);

@@ -111,8 +111,12 @@ BEGIN
 END
 $$;
 
--- The end of a controller's run, as the agent writes it: the whole status, with a new time in it.
-CREATE PROCEDURE bench.end_run(name text, INOUT ms double precision DEFAULT NULL)
+/*
+ * The end of a controller's run, as the agent writes it: the whole status, with a new time in it,
+ * by a prepared statement in a transaction.  "as_client" sends that over a connection, as the
+ * agent does, and otherwise only the server's time counts.
+ */
+CREATE PROCEDURE bench.end_run(name text, as_client boolean, INOUT ms double precision DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 DECLARE
 	spec_id macaddr8 := (agent.live(name)).id;
@@ -122,14 +126,28 @@ DECLARE
 						'detail', 'in response to a change in dependencies',
 						'result', '{"type": "success"}'::jsonb))
 					FROM generate_series(1, 5) n)));
+	request text := format('EXECUTE end_run(%L, %L)', spec_id, written);
 	start timestamptz;
 BEGIN
+	IF array_position(agent.dblink_get_connections(), 'client') IS NULL THEN
+		PERFORM agent.dblink_connect('client', format('host=%L dbname=%L user=%L',
+			current_setting('unix_socket_directories'), current_database(), current_user));
+		PERFORM agent.dblink_exec('client', 'PREPARE end_run(macaddr8, json) AS
+			INSERT INTO controller_jobs (live_spec_id, status) VALUES ($1, $2) ON CONFLICT (live_spec_id)
+			DO UPDATE SET status = $2, failures = 0, error = NULL, updated_at = now()');
+	END IF;
 	COMMIT;
+
 	start := clock_timestamp();
-	INSERT INTO controller_jobs (live_spec_id, status) VALUES (spec_id, written)
-	ON CONFLICT (live_spec_id) DO UPDATE
-	SET status = written, failures = 0, error = NULL, updated_at = now();
-	COMMIT;
+	IF as_client THEN
+		PERFORM agent.dblink_exec('client', 'BEGIN'), agent.dblink_exec('client', request),
+				agent.dblink_exec('client', 'COMMIT');
+	ELSE
+		INSERT INTO controller_jobs (live_spec_id, status) VALUES (spec_id, written)
+		ON CONFLICT (live_spec_id) DO UPDATE
+		SET status = written, failures = 0, error = NULL, updated_at = now();
+		COMMIT;
+	END IF;
 	ms := bench.ms_since(start);
 END
 $$;
