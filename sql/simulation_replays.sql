@@ -260,3 +260,35 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     require first warehouse t1 c v0; save first; finish; copy first orders git; reset first orders;
     save first; reset second orders; require second warehouse t1 c v15; save second; commit second;
     exclude first warehouse t1 c; test first; commit first');
+
+-- A file is read during a Test, and written back after a second one has lifted less.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; require first warehouse t1 c v0; save first; finish;
+    copy first warehouse git; reset second orders; save second; commit second; test first; read first;
+    write-back first; infer orders c; commit orders; test first; require first warehouse t1 a v5;
+    infer orders a; commit orders; save first; rest');
+
+-- A user puts a held entry back into a disabled binding. A copy from the hold is still in doubt.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 disableBinding; require first warehouse t1 a v0; save first; finish;
+    reset first orders; save first; commit first; copy second warehouse flowctl;
+    require first warehouse t1 a v0; save first; commit first; infer orders a; commit orders;
+    save second; rest');
+
+-- A copy that was added is written back unchanged, and goes with the next submission.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 c v0; save first; finish; reset first orders; save first; read first;
+    write-back first; disable second warehouse t1; save second; commit second; save first; rest');
+
+-- A stopped task loses a requirement after a reset, and gets it again before it is started.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 disableTask; require first warehouse t1 c v0; save first; finish;
+    reset first orders; save first; commit first; unbind second warehouse t1; save second;
+    commit second; bind second warehouse t1 orders; save second; commit second; infer orders;
+    commit orders; require third warehouse t1 c v51; save third; commit third;
+    start first warehouse; save first; rest');
+
+-- A lifted exclusion takes a requirement's place, in a draft that is committed during a pause.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 c v0; save first; finish; reset first orders;
+    exclude first warehouse t1 c; save first; read first; write-back first; pause; commit first; rest');

@@ -191,6 +191,8 @@ static void
 update_hold(const TaskFacts *task, const BindingFacts *b, EntryFacts *e)
 {
 	Hold *hold = e->hold;
+	bool put_back = !e->was_there && (hold->state == HOLD_HELD || hold->state == HOLD_LAPSED);
+	bool in_doubt = (hold->in_doubt || put_back) && !task->unchecked;
 
 	if (b->is_gone || hold->state == HOLD_SUPERSEDED)
 		return;
@@ -205,12 +207,11 @@ update_hold(const TaskFacts *task, const BindingFacts *b, EntryFacts *e)
 	if (hold_state_is_open(hold->state))
 		hold->entry = e->entry;
 
-	/* A model without expect_pub_id has the entry, so a later one that lacks it means that. */
-	if (hold->in_doubt && task->unchecked && e->author == AUTHOR_HAS_IT &&
-		(e->in_model != NULL || e->entry.kind == ENTRY_EXCLUDE))
+	/* Once a model without expect_pub_id has had the entry, one that lacks it means that. */
+	if (e->author == AUTHOR_HAS_IT && (e->in_model != NULL || e->entry.kind == ENTRY_EXCLUDE))
 	{
-		hold->in_doubt = false;
-		hold->changed = true;
+		hold->changed |= hold->in_doubt != in_doubt;
+		hold->in_doubt = in_doubt;
 	}
 }
 
@@ -219,7 +220,6 @@ static List *
 change_holds(StepContext *context, const TaskFacts *task, const List *actions, FlowId pub_id)
 {
 	const LiveSpec *built = actions_effects(actions) & DO_REWIND ? task->before : task->live;
-	bool builds_again = false;
 	List *holds = NIL;
 
 	foreach_in(const BindingFacts, b, task->bindings)
@@ -232,7 +232,11 @@ change_holds(StepContext *context, const TaskFacts *task, const List *actions, F
 	{
 		EntryFacts *e = action->entry;
 
-		builds_again |= action->rule == RULE_BUILD_AGAIN;
+		foreach_in(Hold, hold, action->rule == RULE_BUILD_AGAIN ? holds : NIL)
+		{
+			hold->rebuilds += hold->state == HOLD_RETURNING || hold->state == HOLD_DISABLING;
+			hold->changed |= hold->rebuilds > 0;
+		}
 		if (e == NULL || action->observed)
 			continue;
 		if (action->state != HOLD_NONE)
@@ -269,11 +273,6 @@ change_holds(StepContext *context, const TaskFacts *task, const List *actions, F
 				update_hold(task, b, e);
 		}
 	}
-	foreach_in(Hold, hold, builds_again ? holds : NIL)
-	{
-		hold->rebuilds += hold->state == HOLD_RETURNING || hold->state == HOLD_DISABLING;
-		hold->changed |= hold->rebuilds > 0;
-	}
 	return holds;
 }
 
@@ -284,17 +283,15 @@ apply_to_live(StepContext *context, TaskFacts *task, const List *actions)
 	const ErrorData *refusal = actions_refusal(task, actions);
 	Cause cause = context->cause;
 	FlowId pub_id;
-	FlowId stored_pub_id;
 
 	if (refusal != NULL)
 		ThrowErrorData((ErrorData *) refusal);
 
 	pub_id = amend_spec(task, actions);
 	cause.pub_id = cause.pub_id ? cause.pub_id : pub_id;
-	stored_pub_id = actions_effects(actions) & DO_EDIT || task->live == NULL
-						? pub_id
-						: task->live->last_pub_id;
-	state_save_holds(change_holds(context, task, actions, stored_pub_id), cause.pub_id);
+	if (task->live != NULL && !(actions_effects(actions) & DO_EDIT))
+		pub_id = task->live->last_pub_id;
+	state_save_holds(change_holds(context, task, actions, pub_id), cause.pub_id);
 	log_events(&cause, actions_events(task, actions));
 
 	state_catch_up(task->name, &task->state);

@@ -95,13 +95,11 @@ static List *
 inspect_collection(StepContext *context, const char *name, LiveSpec *live, TaskFacts **facts)
 {
 	CollectionState *collection = collection_of(context->collections, name);
-	List *holders = state_holders(list_make1((void *) name));
-	bool has_projections = false;
+	bool has_projections = state_has_record(OF_TASK_OPEN_HOLDS, arg_text(name));
 
 	collection_take_commit(collection, live, NULL);
-	foreach_in(const char, holder, holders)
-		has_projections |= strcmp(holder, name) == 0;
-	if (live != NULL && holders != NIL && collection_reset(collection) != NULL)
+	if (live != NULL && state_holders(list_make1((void *) name)) != NIL &&
+		collection_reset(collection) != NULL)
 		collection_check_writers(collection);
 
 	*facts = has_projections ? gather_projections(context, collection, NULL) : NULL;

@@ -80,18 +80,23 @@ undo_lifts(Revision *revision, FlowId draft_id, const DraftEdit *edit, TaskModel
 	foreach_in(Lift, lift, state_lifts(draft_id, edit->materialization))
 	{
 		const Entry *entry = &lift->entry;
-		Binding *binding = lift->taken_back ? NULL : task_find_binding(model, lift->binding);
+		Binding *binding = task_find_binding(model, lift->binding);
 		char *key = binding ? psprintf("%d %s", binding->index, entry->field) : NULL;
 
 		if (binding == NULL || binding_entry(binding, entry->kind, entry->field) != NULL ||
 			binding_opposite(binding, entry) != NULL || name_map_get(restored, key) != NULL)
 			continue;
-		if (edit->added && name_map_get(held, entry->field) == NULL &&
-			binding_entry(task_find_binding(live_model, lift->binding), entry->kind,
-						  entry->field) == NULL)
-			continue;
-		revision_restore(revision, binding, entry, NULL);
-		name_map_put(restored, key, key);
+
+		/* The text may date from an earlier lift, which counts only for a binding with a path. */
+		if (lift->taken_back)
+			revision_of(revision, binding)->path = NULL;
+		else if (!edit->added || name_map_get(held, entry->field) != NULL ||
+				 binding_entry(task_find_binding(live_model, lift->binding), entry->kind,
+							   entry->field))
+		{
+			revision_restore(revision, binding, entry, NULL);
+			name_map_put(restored, key, key);
+		}
 	}
 }
 

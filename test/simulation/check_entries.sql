@@ -164,7 +164,11 @@ BEGIN
     LOOP
         w := r.wish;
         runs := NOT ((r.binding).disabled OR (r.binding).task_disabled);
-        IF w.kind IS NULL OR r.kind <> w.kind THEN
+        IF r.kind = 'exclude' AND r.kind = ANY (w.rivals) THEN
+            w.kind := r.kind;
+            w.config := NULL;
+            w.rivals := '{}';
+        ELSIF w.kind IS NULL OR r.kind <> w.kind THEN
             PERFORM simulation.fail('P7', 'the model has an entry that its user does not want',
                                     of_task, r.resource, r.field);
         ELSIF r.config <> ALL (w.config || w.rivals) THEN
@@ -213,10 +217,10 @@ BEGIN
 
         IF w IS DISTINCT FROM r.wish THEN
             UPDATE simulation.wishes
-            SET (config, rivals, doubtful, away, liftable, sheltered, overdue, lapsed, was_held,
-                 guards_parent, returned, in_doubt) =
-                (w.config, w.rivals, w.doubtful, w.away, w.liftable, w.sheltered, w.overdue,
-                 w.lapsed, w.was_held, w.guards_parent, w.returned, w.in_doubt)
+            SET (kind, config, rivals, doubtful, away, liftable, sheltered, overdue, lapsed,
+                 was_held, guards_parent, returned, in_doubt) =
+                (w.kind, w.config, w.rivals, w.doubtful, w.away, w.liftable, w.sheltered,
+                 w.overdue, w.lapsed, w.was_held, w.guards_parent, w.returned, w.in_doubt)
             WHERE (task, resource, field) = (of_task, w.resource, w.field);
         END IF;
     END LOOP;

@@ -162,6 +162,9 @@ BEGIN
         SET may_backfill = true, must_backfill = NOT (disabled OR task_disabled OR raised_unbuilt),
             must_refill = false
         WHERE collection = c.name;
+        UPDATE simulation.collections
+        SET at_reset = ARRAY(SELECT concat_ws(' ', task, resource, field) FROM simulation.wishes)
+        WHERE name = c.name;
         UPDATE simulation.wishes w SET lapsed = NULL FROM simulation.bindings b
         WHERE (b.task, b.resource, b.collection) = (w.task, w.resource, c.name) AND lapsed;
     END IF;

@@ -42,10 +42,13 @@ BEGIN
         RETURN simulation.start_controller(of_actor, 'start_turn');
     END IF;
 
+    -- A copy that was written back as it was read may have gone with the one that was added.
     j.build := agent.load(j.publication);
     UPDATE simulation.jobs SET stage = 'loaded', build = j.build, submitted = ARRAY(
         SELECT c FROM simulation.copies c JOIN simulation.drafts d USING (draft)
         WHERE draft = of_actor AND is_sent
+          AND (own IS NULL OR sent::text IS DISTINCT FROM original::text
+               OR (d.id, name) IN (SELECT draft_id, catalog_name FROM draft_specs))
           AND d.id = (SELECT draft_id FROM publications WHERE id = j.publication) ORDER BY name)
     WHERE job = j.job RETURNING * INTO j;
     RETURN j;

@@ -38,7 +38,8 @@ CREATE UNLOGGED TABLE simulation.collections (
     unseen boolean NOT NULL DEFAULT false,      -- that reset came during a pause
     fields text[] NOT NULL DEFAULT '{a,b,c}',   -- those that its source has
     alias text,                         -- the projection "r" that its user wants
-    alias_kept boolean NOT NULL DEFAULT false   -- it has outlived its location
+    alias_kept boolean NOT NULL DEFAULT false,  -- it has outlived its location
+    at_reset text[] NOT NULL DEFAULT '{}'       -- each wish then, as task, resource and field
 );
 
 -- The materializations' bindings as their users last published them.
@@ -69,7 +70,7 @@ CREATE UNLOGGED TABLE simulation.wishes (
     PRIMARY KEY (task, resource, field),
     kind text NOT NULL,
     config text,
-    rivals text[] NOT NULL DEFAULT '{}',        -- configs that a stated limit lets count instead
+    rivals text[] NOT NULL DEFAULT '{}',        -- configs, or 'exclude', that may count instead
     doubtful boolean NOT NULL DEFAULT false,    -- a stated limit lets it count as removed
     away boolean NOT NULL DEFAULT false,        -- it is not in the live model
     liftable boolean NOT NULL DEFAULT false,    -- not built with its field since a reset

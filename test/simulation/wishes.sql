@@ -108,7 +108,9 @@ $$;
 -- The wish as it is, in each form that it may have.
 CREATE FUNCTION simulation.forms_of(w simulation.wishes) RETURNS SETOF simulation.entry
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT w.task, w.resource, w.field, w.kind, unnest(w.config || w.rivals)
+    SELECT w.task, w.resource, w.field, CASE form WHEN 'exclude' THEN form ELSE w.kind END,
+           nullif(form, 'exclude')
+    FROM unnest(w.config || w.rivals) form
     UNION ALL
     SELECT w.task, w.resource, w.field, NULL, NULL WHERE w.doubtful
 $$;
@@ -231,6 +233,9 @@ BEGIN
                CASE WHEN shown THEN ARRAY[s.config] ELSE configs END AS configs,
                NOT shown AND (removes OR excludes AND configs IS NOT NULL AND (paused OR NOT enforced))
                    AS doubtful,
+               CASE WHEN NOT shown AND excludes AND configs IS NOT NULL AND paused
+                    THEN '{exclude}'::text[] END AS rival_kind,
+               concat_ws(' ', of_task, resource, field) = ANY (at_reset) IS TRUE AS was_at_reset,
                field = ANY (projected) AS is_projected, NOT (disabled OR task_disabled) AS runs
         FROM (SELECT resource, field, array_agg(concat(kind, config)) AS forms,
                      array_agg(DISTINCT config) FILTER (WHERE kind = 'require') AS configs,
@@ -263,8 +268,8 @@ BEGIN
             PERFORM simulation.forget_wish(w) WHERE w.kind IS NOT NULL;
             CONTINUE WHEN r.kind IS NULL;
             INSERT INTO simulation.wishes (task, resource, field, kind, config, liftable, sheltered)
-            VALUES (of_task, r.resource, r.field, r.kind, r.configs[1], j.raced OR is_held,
-                    r.kind = 'require' AND is_held)
+            VALUES (of_task, r.resource, r.field, r.kind, r.configs[1],
+                    j.raced OR is_held OR r.was_at_reset AND NOT r.runs, r.kind = 'require' AND is_held)
             RETURNING * INTO w;
         END IF;
         CONTINUE WHEN r.kind IS NULL;
@@ -277,8 +282,8 @@ BEGIN
             w.in_doubt := nullif(w.in_doubt OR w.away, true);
         END IF;
         UPDATE simulation.wishes
-        SET config = r.configs[1], rivals = coalesce(r.configs[2:], '{}'), doubtful = r.doubtful,
-            away = away OR r.doubtful, liftable = liftable OR r.doubtful,
+        SET config = r.configs[1], rivals = coalesce(r.configs[2:] || r.rival_kind, '{}'),
+            doubtful = r.doubtful, away = away OR r.doubtful, liftable = liftable OR r.doubtful,
             was_held = w.was_held, in_doubt = w.in_doubt
         WHERE (task, resource, field) = (of_task, r.resource, r.field);
     END LOOP;
