@@ -55,7 +55,7 @@ name_map_put(NameMap *map, const char *name, void *value)
 	slots_insert(map, name, &found)->value = value;
 }
 
-/* In no particular order. */
+/* Those that are not NULL, in no particular order. */
 List *
 name_map_values(const NameMap *map)
 {
@@ -64,6 +64,6 @@ name_map_values(const NameMap *map)
 
 	slots_start_iterate((NameMap *) map, &iterator);
 	for (const Slot *slot; (slot = slots_iterate((NameMap *) map, &iterator)) != NULL;)
-		values = lappend(values, slot->value);
+		values = slot->value ? lappend(values, slot->value) : values;
 	return values;
 }

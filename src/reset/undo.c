@@ -70,6 +70,7 @@ undo_lifts(Revision *revision, FlowId draft_id, const DraftEdit *edit, TaskModel
 	TaskModel *live_model = live ? stored_materialization(live->spec) : NULL;
 	NameMap *held = name_map_create();
 	NameMap *restored = name_map_create();
+	NameMap *missing = name_map_create(); /* the keys of earlier lifts, to their bindings */
 
 	foreach_in(Hold, hold, edit->added ? state_holds(edit->materialization, NIL) : NIL)
 	{
@@ -86,18 +87,18 @@ undo_lifts(Revision *revision, FlowId draft_id, const DraftEdit *edit, TaskModel
 		if (binding == NULL || binding_entry(binding, entry->kind, entry->field) != NULL ||
 			binding_opposite(binding, entry) != NULL || name_map_get(restored, key) != NULL)
 			continue;
-
-		/* The text may date from an earlier lift, which counts only for a binding with a path. */
-		if (lift->taken_back)
-			revision_of(revision, binding)->path = NULL;
-		else if (!edit->added || name_map_get(held, entry->field) != NULL ||
-				 binding_entry(task_find_binding(live_model, lift->binding), entry->kind,
-							   entry->field))
-		{
-			revision_restore(revision, binding, entry, NULL);
-			name_map_put(restored, key, key);
-		}
+		name_map_put(missing, key, lift->taken_back ? binding : NULL);
+		if (lift->taken_back || (edit->added && name_map_get(held, entry->field) == NULL &&
+								 !binding_entry(task_find_binding(live_model, lift->binding),
+												entry->kind, entry->field)))
+			continue;
+		revision_restore(revision, binding, entry, NULL);
+		name_map_put(restored, key, key);
 	}
+
+	/* The text may date from an earlier lift, which counts only for a binding with a path. */
+	foreach_in(Binding, binding, name_map_values(missing))
+		revision_of(revision, binding)->path = NULL;
 }
 
 /* Returns what to log, or NULL if the edit cannot be taken back yet. */
@@ -110,7 +111,7 @@ undo_drafted_spec(const Cause *cause, DraftEdit *edit, const DraftSpec *drafted,
 	bool is_same_copy =
 		drafted->expect_pub_id == (edit->advanced ? edit->advanced : edit->expected);
 	FlowId expected = is_same_copy && edit->advanced ? edit->expected : 0;
-	TaskModel *model;
+	TaskModel *model = materialization_read_drafted(spec);
 	Revision *revision;
 
 	if (is_unchanged && edit->added)
@@ -119,7 +120,6 @@ undo_drafted_spec(const Cause *cause, DraftEdit *edit, const DraftSpec *drafted,
 		return "The copy that was added to the draft is gone from it again.";
 	}
 
-	model = materialization_read_drafted(spec);
 	if (is_unchanged && edit->written.datum)
 	{
 		host_set_draft_spec(cause->draft_id, name, undo_exactly(edit, model), expected);
