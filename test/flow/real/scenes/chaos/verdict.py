@@ -41,9 +41,13 @@ def _of_builds(history: History, task: str) -> Iterator[str]:
         yield from _breaches(selection, STANDING)
 
 
+def _may_skip_backfill(history: History, task: str, binding: Binding) -> bool:
+    """As on a stock host, a file's binding with no entry at stake does not see a reset."""
+    fields_are_back = all(field in binding.projections for _, field in STANDING)
+    return task == GIT and (fields_are_back or history.policy == "disableBinding")
+
+
 def _of_backfills(history: History, task: str) -> Iterator[str]:
-    # As on a stock host, a file with no entry at stake enables a binding without a backfill.
-    may_skip = task == GIT and history.policy == "disableBinding"
     last: dict[str, Binding] = {}
     for activation in history.world.plane.ran(task):
         build = f"activated build {activation.build} of {task}"
@@ -51,7 +55,7 @@ def _of_backfills(history: History, task: str) -> Iterator[str]:
             was = last.get(now.collection, now)
             last[now.collection] = now
             if now.generation != was.generation:
-                if now.backfill <= was.backfill and not may_skip:
+                if now.backfill <= was.backfill and not _may_skip_backfill(history, task, now):
                     yield f"{build} has a new generation of {now.collection}, and no backfill"
             elif now.backfill != was.backfill and history.grace != "0":
                 yield f"{build} backfills {now.collection} without a reset"
