@@ -292,3 +292,35 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
 CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
     require first warehouse t1 c v0; save first; finish; reset first orders;
     exclude first warehouse t1 c; save first; read first; write-back first; pause; commit first; rest');
+
+-- A draft is replaced by the very bytes that Prepare gave it, but as a copy of the live spec.
+CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
+    require theirs mirror t1 a v0; save theirs; finish; reset first orders; save first;
+    commit first; drop theirs mirror t1 a; infer orders a; commit orders; commit mirror;
+    save theirs; read theirs; write-back theirs; confirm theirs mirror; save theirs; rest');
+
+-- A copy of a task is committed during a pause, with its exclusion lifted and the field back.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    exclude first warehouse t1 c; reset first orders; save first; save first; commit first;
+    clone first warehouse flowctl; save first; commit first; pause; declare first orders c;
+    save first; commit first; rest');
+
+-- What was read during a Test is saved in mode observe. The entry that it lacks is held.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 b v0; save first; finish; reset first orders; test first;
+    read first; commit first; write-back first; mode acme resets observe; save first; rest');
+
+-- A file is committed with its entry lifted, after the return. A copy from the hold stays in doubt.
+CALL replay('create orders; infer orders a b c; create database; finish;
+    bind first warehouse t1 orders; policy first warehouse t1 disableBinding;
+    require first warehouse t1 a v0; save first; finish; change-key; auto-discover database;
+    commit database; copy second warehouse flowctl; save second; validate second;
+    copy third warehouse git; save third; infer orders a b c; rest');
+
+-- A task cannot be renamed while an aborted entry fails its builds.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 c v0; bind first warehouse t2 orders;
+    policy first warehouse t2 abort; require first warehouse t2 c v0; save first; finish;
+    reset first orders; accept warehouse; save first; commit first; infer orders; commit orders;
+    grace acme 0; sweep; clone second warehouse flowctl; delete second warehouse; save second;
+    commit second');

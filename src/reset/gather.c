@@ -540,7 +540,7 @@ fetch_return(Gathering *g, BindingFacts *b, EntryFacts *e, CollectionState *coll
 {
 	const BuiltBinding *built;
 
-	if (e->entry.kind == ENTRY_EXCLUDE && (has_open_hold(e) || e->deleted))
+	if (e->entry.kind == ENTRY_EXCLUDE && (has_open_hold(e) || e->deleted || e->lifted))
 	{
 		e->inside_parent = is_inside_parent(g, b, &e->entry);
 		e->exposed = !e->was_there && e->in_model == NULL && (built = running_build(g, b)) &&

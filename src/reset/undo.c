@@ -120,7 +120,7 @@ undo_drafted_spec(const Cause *cause, DraftEdit *edit, const DraftSpec *drafted,
 		return "The copy that was added to the draft is gone from it again.";
 	}
 
-	if (is_unchanged && edit->written.datum)
+	if (is_unchanged && is_same_copy && edit->written.datum)
 	{
 		host_set_draft_spec(cause->draft_id, name, undo_exactly(edit, model), expected);
 		return "The draft is again as its user wrote it.";

@@ -29,7 +29,9 @@ BEGIN
         PERFORM simulation.fail('P2', 'a field is present, but its requirement is not', w);
     ELSIF NOT w.away AND NOT w.liftable THEN
         PERFORM simulation.fail('P1', 'a requirement was lifted outside a reset', w);
-    ELSIF NOT w.away AND NOT (s.enforced OR w.sheltered OR (step.job).raced IS TRUE) THEN
+    ELSIF NOT w.away AND NOT (s.enforced OR w.sheltered OR (step.job).raced IS TRUE)
+          AND (w.task, w.resource, w.field) NOT IN (
+              SELECT task, resource, field FROM unnest((step.job).submitted) c, unnest(c.hidden)) THEN
         PERFORM simulation.fail('P7', 'a requirement was lifted in spite of the mode', w);
     ELSIF NOT w.away AND NOT simulation.has_event(step, w, 'held')
           AND NOT (w.sheltered AND w.was_held AND step.built ? w.task IS TRUE) THEN
@@ -212,7 +214,7 @@ BEGIN
             WHERE (name, e.resource, e.field) = (of_task, w.resource, w.field)
               AND expect_pub_id IS NULL) THEN
             w.in_doubt := CASE WHEN (step.job).rewrites IS NULL AND NOT (step.job).orphaned
-                                    AND step.watched THEN false END;
+                                    AND step.watched AND NOT (step.job).raced THEN false END;
         END IF;
 
         IF w IS DISTINCT FROM r.wish THEN

@@ -55,6 +55,10 @@ BEGIN
             ON (w.task, w.resource, w.field, w.kind) = (b.task, b.resource, of_field, of_kind)
         WHERE (m.collection, e.field, e.kind) = (source, of_field, of_kind) AND CASE
             WHEN w.doubtful THEN true
+            -- A renamed task inherits an entry that policy abort has put back to fail its builds.
+            WHEN w.kind IS NULL AND m.policy = 'abort' AND of_kind = 'require' AND EXISTS (
+                SELECT FROM simulation.wishes x JOIN unnest(copies) c ON c.name = x.task AND c.sent IS NULL
+                WHERE (x.resource, x.field) = (m.resource, of_field) AND x.was_held AND NOT x.away) THEN true
             WHEN w.kind IS NULL THEN NOT enforced OR NOT (
                 of_kind = 'exclude' AND is_reset AND of_field = ANY (k.projected) OR EXISTS (
                     SELECT FROM simulation.wishes x JOIN simulation.bindings USING (task, resource)
