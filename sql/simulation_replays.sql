@@ -324,3 +324,7 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     reset first orders; accept warehouse; save first; commit first; infer orders; commit orders;
     grace acme 0; sweep; clone second warehouse flowctl; delete second warehouse; save second;
     commit second');
+
+-- A user takes a renamed column's location out of the schema, with no reset.
+CALL replay('create orders; alias first orders; declare first orders c; save first; commit first;
+    undeclare first orders c; save first; commit first');

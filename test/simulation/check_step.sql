@@ -60,6 +60,10 @@ DECLARE
     versions text[] := ARRAY(SELECT simulation.alias_in(sent)
                              FROM unnest((step.job).submitted || (step.job).rewrites)
                              WHERE name = live.name);
+    -- Outside a reset, a user who takes its location out of the schema loses it, as on a stock host.
+    given_up boolean := live.name <> ALL (step.relaxed) AND 'c' <> ALL (c.declared)
+                        AND EXISTS (SELECT FROM simulation.collections k
+                                    WHERE k.name = live.name AND 'c' = ANY (k.declared));
 BEGIN
     IF versions = '{}' OR (step.job).orphaned OR c.alias_kept AND simulation.extension_is('behind') THEN
         versions := versions || c.alias;
@@ -72,7 +76,7 @@ BEGIN
         PERFORM simulation.fail('P7', 'a collection has a projection that its user does not want',
                                 live.name);
     ELSIF step.watched AND (c.alias_kept OR (simulation.tenant_of(live.name)).resets = 'enforce'
-                                            AND NOT c.unseen) THEN
+                                            AND NOT (c.unseen OR given_up)) THEN
         PERFORM simulation.fail('P2', 'a projection is lost', live.name);
     ELSIF NOT c.alias_kept THEN
         c.alias := NULL;
