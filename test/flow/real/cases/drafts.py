@@ -100,6 +100,19 @@ def an_editor_opened_in_the_hold_saves_after_the_return(world):
     whole_again(world, user)
 
 
+@case
+def a_stale_editor_that_confirms_the_prepared_text_keeps_the_entry(world):
+    user = in_a_hold(world)
+    draft = debugging(user)
+    data(world)
+    succeeds(debugging(user).publish(), "the edit that makes the editor stale")
+    world.operate("select flowrules.prepare_draft(%s)", draft.id)
+    draft.put(WAREHOUSE, draft.texts()[WAREHOUSE])
+    succeeds(draft.publish(), "the save")
+    quiet(world)
+    whole_again(world, user)
+
+
 def git_file():
     """WAREHOUSE as its author wrote it: with no `_meta.path` and no `backfill`."""
     return specs.materialization(reader())
