@@ -328,3 +328,14 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
 -- A user takes a renamed column's location out of the schema, with no reset.
 CALL replay('create orders; alias first orders; declare first orders c; save first; commit first;
     undeclare first orders c; save first; commit first');
+
+-- A reset is saved twice, so its draft is gone by the second. The readers still hear of that one.
+CALL replay('create orders; infer orders a b c; alias first orders; save first;
+    bind theirs mirror t1 orders; save theirs; finish; copy second orders git; reset second orders;
+    save second; save second; validate second; validate second; rest');
+
+-- A task runs with an excluded field during a pause, and another reset takes that field away.
+CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
+    exclude theirs mirror t1 a; require theirs mirror t1 c v0; save theirs; finish;
+    reset first orders; save first; commit first; pause; commit mirror; infer orders a;
+    commit orders; commit mirror; reset second orders; save second; commit second; resume; sweep');

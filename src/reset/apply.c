@@ -61,14 +61,18 @@ revise_collection(const TaskFacts *collection, const List *actions)
 	return collection_revise(collection->collection, removed, restored);
 }
 
-/* Is the amended model the one from before the agent's write, which nobody submitted? */
+/*
+ * Is the amended model the one from before the agent's write, which nobody submitted?  A reset
+ * needs its new id all the same, or no reader would be built again.
+ */
 static bool
 is_round_trip(const TaskFacts *task, const text *spec)
 {
 	if (task->before == NULL || task->submitted)
 		return false;
 	if (task->collection != NULL)
-		return span_same_bytes(span_of_text(stored_json(task->before->spec)),
+		return !((BindingFacts *) linitial(task->bindings))->is_reset &&
+			   span_same_bytes(span_of_text(stored_json(task->before->spec)),
 							   span_of_text(spec));
 	return materializations_agree(task->model_before, task_read(TASK_MATERIALIZATION, spec),
 								  true);

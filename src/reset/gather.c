@@ -493,7 +493,7 @@ add_committed_entries(Gathering *g, Binding *binding)
 static bool
 selects(const BuiltBinding *built, const char *field)
 {
-	foreach_item(value, built->values)
+	foreach_item(value, built ? built->values : NO_SPAN)
 	{
 		if (span_string_is(value.value, field))
 			return true;
@@ -534,34 +534,18 @@ is_inside_parent(Gathering *g, BindingFacts *b, const Entry *entry)
 	return false;
 }
 
-/* The facts of an entry whose field is back. */
-static void
-fetch_return(Gathering *g, BindingFacts *b, EntryFacts *e, CollectionState *collection)
-{
-	const BuiltBinding *built;
-
-	if (e->entry.kind == ENTRY_EXCLUDE && (has_open_hold(e) || e->deleted || e->lifted))
-	{
-		e->inside_parent = is_inside_parent(g, b, &e->entry);
-		e->exposed = !e->was_there && e->in_model == NULL && (built = running_build(g, b)) &&
-					 selects(built, e->entry.field);
-	}
-	else if (has_open_hold(e) && e->hold->state <= HOLD_LAPSED)
-		e->admitted_early = collection_admitted_before(collection, e->entry.field) &&
-							build_since_reset(g, b) != NULL;
-}
-
 static void
 fetch_entry(Gathering *g, BindingFacts *b, EntryFacts *e, CollectionState *collection)
 {
 	const EntryFacts *opposite = e->in_model ? NULL : opposite_of(g, b, &e->entry);
 	Binding *written = g->written[b->binding->index];
 	const Hold *hold = e->hold;
+	bool is_exclusion = e->entry.kind == ENTRY_EXCLUDE;
 
 	e->field = collection_presence(collection, &e->entry, &e->doubt);
 	e->author = author_of(g->submission, written, e);
-	e->deleted |= e->entry.kind == ENTRY_EXCLUDE && e->field == FIELD_MISSING &&
-				  (e->left_in_build || e->left_in_pause);
+	e->deleted |=
+		is_exclusion && e->field == FIELD_MISSING && (e->left_in_build || e->left_in_pause);
 	e->built_since = hold && g->task->live && hold->build_id != g->task->live->last_build_id;
 
 	if (e->lifted && e->author != AUTHOR_NONE && e->author != AUTHOR_HAS_IT)
@@ -591,8 +575,18 @@ fetch_entry(Gathering *g, BindingFacts *b, EntryFacts *e, CollectionState *colle
 							 g->submission->expect_pub_id < hold->returned_pub_id))
 		b->least_backfill = Max(b->least_backfill, hold->backfill);
 
-	if (e->field == FIELD_PRESENT)
-		fetch_return(g, b, e, collection);
+	/* The build from before a purge selects the field rightly. */
+	if (is_exclusion && !e->was_there && e->in_model == NULL &&
+		(has_open_hold(e) || e->deleted || (e->lifted && e->field == FIELD_PRESENT)))
+		e->exposed = selects(running_build(g, b), e->entry.field);
+
+	if (e->field == FIELD_PRESENT && is_exclusion)
+		e->inside_parent =
+			(has_open_hold(e) || e->deleted || e->lifted) && is_inside_parent(g, b, &e->entry);
+	else if (e->field == FIELD_PRESENT)
+		e->admitted_early = has_open_hold(e) && hold->state <= HOLD_LAPSED &&
+							collection_admitted_before(collection, e->entry.field) &&
+							build_since_reset(g, b) != NULL;
 	else if (e->field == FIELD_MISSING && e->in_model != NULL && e->entry.kind == ENTRY_REQUIRE)
 	{
 		e->no_projection = collection_field(collection, e->entry.field).status == FIELD_ABSENT;
