@@ -323,7 +323,7 @@ typedef struct Amendment
 
 extern HistoryRow *host_history_at(const LiveSpec *live, FlowId pub_id);
 extern HistoryRow *host_history_before(const LiveSpec *live, FlowId pub_id);
-extern HistoryRow *host_history_as_of(const LiveSpec *live, TimestampTz moment);
+extern List *host_history_since(const LiveSpec *live, TimestampTz moment);
 extern List *host_history_after(const LiveSpec *live, FlowId pub_id);
 extern void host_delete_history(const LiveSpec *live);
 extern FlowId amend(const Amendment *amendment);
@@ -396,7 +396,7 @@ typedef enum HoldState
 	HOLD_KEPT,
 	HOLD_HELD,
 	HOLD_LAPSED,
-	HOLD_RETURNING,
+	HOLD_RETURNING, /* from here on, the entry has been put back and awaits a build */
 	HOLD_ABORTED,
 	HOLD_DISABLING,
 

@@ -82,14 +82,17 @@ host_history_before(const LiveSpec *live, FlowId pub_id)
 	return first_or_null(read_history(&query, live, at_pub_id(pub_id)));
 }
 
-/* The spec as it was just before a moment, or NULL. */
-HistoryRow *
-host_history_as_of(const LiveSpec *live, TimestampTz moment)
+/* The spec just before a moment, and each change since.  Ids need not be in this order. */
+List *
+host_history_since(const LiveSpec *live, TimestampTz moment)
 {
 	STATEMENT(query, ON_HOST,
-			  SELECT_HISTORY "AND published_at < $2 ORDER BY pub_id DESC LIMIT 1");
+			  SELECT_HISTORY
+			  "AND published_at >= (SELECT coalesce(max(published_at), $2) "
+			  "FROM public.publication_specs WHERE live_spec_id = $1 AND published_at < $2) "
+			  "ORDER BY published_at, pub_id");
 
-	return first_or_null(read_history(&query, live, arg_time(moment)));
+	return read_history(&query, live, arg_time(moment));
 }
 
 /* The next page of history after a publication, or from the start if pub_id is zero. */

@@ -158,12 +158,11 @@ has_had_stream(const LiveSpec *live, const char *stream, TimestampTz moment, boo
 	{
 		MemoryContext outer = scratch_begin();
 		HistoryRow *row = host_history_before(live, reached);
-		bool is_earlier = row != NULL && row->published_at < moment;
 		bool has_it =
 			row != NULL &&
 			has_text(streams_of(capture_read_past(stored_json(row->spec)), binding_stream),
 					 stream);
-		bool is_over = row == NULL || is_earlier;
+		bool is_over = row == NULL || row->published_at < moment;
 
 		reached = row ? row->pub_id : 0;
 		scratch_end(outer);

@@ -24,6 +24,7 @@ typedef enum KeyKind
 	BY_RESOURCE,
 	BY_RESOURCE_IF_PATHLESS,
 	BY_PATH,
+	BY_PATH_ALONE,
 	BY_FORMER_PATH, /* looks among the keys of BY_PATH */
 	BY_COLLECTION,
 	KEY_KINDS
@@ -73,7 +74,7 @@ make_key(BindingIndex *index, Binding *binding, KeyKind kind)
 	else if (kind != BY_COLLECTION)
 		canonical_append(&index->key, path, NULL);
 
-	if (index->task->kind == TASK_MATERIALIZATION)
+	if (index->task->kind == TASK_MATERIALIZATION && kind != BY_PATH_ALONE)
 		appendStringInfoString(&index->key, binding_collection(binding));
 	return index->key.data;
 }
@@ -160,6 +161,13 @@ task_find_binding(TaskModel *task, Binding *like)
 
 	found = look_up(task->index, like, BY_RESOURCE);
 	return found ? found : look_up(task->index, like, BY_PATH);
+}
+
+/* The agent also deletes the exclusions of a binding that has moved to another collection. */
+Binding *
+task_find_moved(TaskModel *task, Binding *like)
+{
+	return task_find_binding(task, like) ? NULL : look_up(task->index, like, BY_PATH_ALONE);
 }
 
 /* Most bindings keep their place and their text from one model to the next. */

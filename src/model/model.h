@@ -139,6 +139,7 @@ extern void insert_entries_by_name(Splicer *splicer, Span object, List *entries)
  */
 
 extern Binding *task_find_binding(TaskModel *task, Binding *like);
+extern Binding *task_find_moved(TaskModel *task, Binding *like);
 extern Binding **task_match_bindings(const TaskModel *from, const TaskModel *to);
 
 /*

@@ -29,8 +29,7 @@ typedef struct Gathering
 	Binding **written; /* as its user did */
 	BindingFacts **facts;
 
-	Binding **after;	/* for each binding of the model before, what it has become */
-	NameMap *unmatched; /* the others of those, by path */
+	Binding **after; /* for each binding of the model before, what it has become */
 	NameMap *entries;
 
 	/* Read on first use. */
@@ -171,11 +170,6 @@ match_bindings(Gathering *g, const List *holds)
 	{
 		if (g->before[binding->index] != NULL)
 			g->after[g->before[binding->index]->index] = binding;
-	}
-	foreach_in(Binding, binding, before->bindings)
-	{
-		if (g->after[binding->index] == NULL && binding_has_path(binding))
-			name_map_put(g->unmatched, canonical_text(binding->path, NULL), binding);
 	}
 }
 
@@ -469,9 +463,8 @@ add_committed_entries(Gathering *g, Binding *binding)
 	if (before != NULL && span_same_bytes(before->fields, binding->fields))
 		return;
 
-	/* The agent also tolerates the exclusions of a binding that has moved to another collection. */
-	if (intended == NULL)
-		intended = name_map_get(g->unmatched, canonical_text(binding->path, NULL));
+	if (intended == NULL && (intended = task_find_moved(g->task->model_before, binding)))
+		intended = g->after[intended->index] ? NULL : intended;
 	foreach_in(const Entry, entry, binding_entries(binding))
 	{
 		if (entry->kind == ENTRY_REQUIRE && binding_runs(g->task->model, binding) &&
@@ -698,8 +691,7 @@ gather_task(StepContext *context, const TaskInput *input)
 								  .state = state_of_task(input->name), .live = input->live,
 								  .built = input->write != NULL,
 								  .before = input->write ? input->write->before : NULL);
-	Gathering g = {context, input, task, .unmatched = name_map_create(),
-				   .entries = name_map_create()};
+	Gathering g = {context, input, task, .entries = name_map_create()};
 	bool has_lifts = name_map_get(context->edited, input->name) != NULL;
 	List *missed = NIL;
 	List *holds;

@@ -76,13 +76,15 @@ follow_entries(Replay *replay, const HistoryRow *row, TaskModel *before, Binding
 }
 
 static void
-track_exclusions(Replay *replay, const HistoryRow *row, TaskModel *before, Binding **matches)
+track_exclusions(Replay *replay, const HistoryRow *row, TaskModel *before, TaskModel *after,
+				 Binding **matches)
 {
 	NameMap *fixes = lines_of(row->detail);
 
 	foreach_in(Binding, was, before->bindings)
 	{
-		Binding *is = matches[was->index];
+		Binding *same = matches[was->index];
+		Binding *is = same ? same : task_find_moved(after, was);
 
 		foreach_in(const Entry, entry,
 				   is && !span_same_bytes(was->fields, is->fields) ? binding_entries(was) : NIL)
@@ -98,7 +100,7 @@ track_exclusions(Replay *replay, const HistoryRow *row, TaskModel *before, Bindi
 					fixes,
 					psprintf("removed dropped exclude projection %s of source collection %s",
 							 entry->field, binding_collection(is))) != NULL;
-			missed->removed = !missed->deleted && binding_opposite(is, entry) == NULL;
+			missed->removed = same && !missed->deleted && binding_opposite(is, entry) == NULL;
 		}
 	}
 }
@@ -186,7 +188,7 @@ replay_row(Replay *replay, const HistoryRow *row, StoredJson previous)
 	match_renamed(before, after, matches);
 
 	follow_entries(replay, row, before, matches);
-	track_exclusions(replay, row, before, matches);
+	track_exclusions(replay, row, before, after, matches);
 	foreach_in(const FlowPublication, publication, replay->commits)
 	{
 		if (publication->pub_id == row->pub_id)
@@ -202,9 +204,8 @@ List *
 replay_history(TaskFacts *task, const StepContext *context, const List *holds)
 {
 	Replay replay = {CurrentMemoryContext, NIL, state_unsettled_lifts(task->name), NIL};
-	const HistoryRow *previous = host_history_as_of(task->live, task->state.behind_since);
+	const HistoryRow *previous = NULL;
 	FlowId draft_id = 0;
-	List *page;
 
 	foreach_in(const Lift, lift, replay.lifts)
 	{
@@ -222,17 +223,17 @@ replay_history(TaskFacts *task, const StepContext *context, const List *holds)
 			lappend(replay.entries, palloc_copy(MissedEntry, .binding = hold->binding,
 												.entry = hold->entry, .hold = hold));
 
-	while ((page = host_history_after(task->live, previous ? previous->pub_id : 0)) != NIL)
+	foreach_in(const HistoryRow, row, host_history_since(task->live, task->state.behind_since))
 	{
-		foreach_in(const HistoryRow, row, page)
-		{
-			MemoryContext outer = scratch_begin();
+		MemoryContext outer = scratch_begin();
 
-			if (!row->is_new)
-				replay_row(&replay, row, previous ? previous->spec : (StoredJson){0});
-			scratch_end(outer);
-			previous = row;
-		}
+		/* A publication that overtook an amendment was built from the model before that. */
+		if (previous != NULL && previous->pub_id > row->pub_id)
+			previous = host_history_before(task->live, row->pub_id);
+		if (!row->is_new && row->published_at >= task->state.behind_since)
+			replay_row(&replay, row, previous ? previous->spec : (StoredJson){0});
+		scratch_end(outer);
+		previous = row;
 	}
 
 	foreach_in(const MissedEntry, missed, replay.entries)

@@ -6,15 +6,18 @@ import psycopg
 
 from rig import case, check, equal, quiet, specs, succeeds
 from rig.errors import Failure
+from rig.plane.sources import Table
 from scenes.orders import (
     ENTRIES,
     EXCLUDE,
     IN_A_HOLD,
+    NO_TOTAL,
     ORDER,
     ORDERS,
     RUNNING_CONFIG,
     SOURCE,
     WAREHOUSE,
+    capture_tables,
     data,
     debugging,
     fields,
@@ -78,6 +81,44 @@ def a_sweep_follows_a_table_that_was_renamed_during_a_pause(world):
     world.sweep()
     data(world)
     whole_again(world, user)
+
+
+@case
+def a_sweep_follows_a_rename_that_overtook_a_policy_during_a_pause(world):
+    user = in_a_hold(world)
+    data(world, NO_TOTAL)
+    model = user.model(WAREHOUSE) | {"onIncompatibleSchemaChange": "abort"}
+    succeeds(user.publish({WAREHOUSE: model}), "the new policy")
+    quiet(world)
+    world.operate("select flowrules.set_grace('', '0')")
+
+    model["bindings"][0]["resource"]["table"] = "orders_v2"
+    with world.plane.stall(WAREHOUSE) as reached:
+        job = user.draft({WAREHOUSE: model}).submit()
+        world.until(reached.is_set, "the validation")
+        swept = world.operate("select action from flowrules.sweep()")
+        equal(swept, [("aborted",)], "the sweep")
+        world.operate("select flowrules.pause()")
+    succeeds(job.wait(), "the rename")
+    world.operate("select flowrules.resume()")
+    world.operate("select flowrules.sweep()")
+    equal(fields(user), ENTRIES, "the fields")
+
+
+@case
+def a_sweep_puts_back_the_exclusion_of_a_binding_that_moved_during_a_pause(world):
+    user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE))
+    [returns] = capture_tables(world, user, {"returns": Table()})
+    world.operate("select flowrules.pause()")
+    model = user.model(WAREHOUSE)
+    model["bindings"][0]["source"] = returns
+    succeeds(user.publish({WAREHOUSE: model}), "the move")
+    equal(fields(user).get("exclude", []), [], "the exclusions that the agent leaves")
+    world.operate("select flowrules.resume()")
+    world.sweep()
+    data(world, collection=returns)
+    equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
+    check("tax_id" not in world.plane.running(WAREHOUSE)[0].fields, "the excluded field runs")
 
 
 @case
