@@ -339,3 +339,36 @@ CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
     exclude theirs mirror t1 a; require theirs mirror t1 c v0; save theirs; finish;
     reset first orders; save first; commit first; pause; commit mirror; infer orders a;
     commit orders; commit mirror; reset second orders; save second; commit second; resume; sweep');
+
+-- During a pause a binding moves to a collection that lacks its excluded field for now.
+CALL replay('create orders; infer orders a b c; create users; finish; bind first warehouse t1 orders;
+    exclude first warehouse t1 b; save first; finish; pause; repoint first warehouse t1 users;
+    save first; commit first; infer users a b c; rest');
+
+-- A copy from a hold renames a task back, after the entry has returned. The history quotes it.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 c v0; save first; finish; reset second orders; save second;
+    commit second; copy second warehouse flowctl; infer orders c; commit orders;
+    clone third warehouse flowctl; delete third warehouse; save third; commit third;
+    delete second annex; save second; rest');
+
+-- A publication commits during a pause, after an amendment that has a higher id.
+CALL replay('create orders; infer orders a b c; infer orders n/x; finish;
+    bind first warehouse t1 orders; policy first warehouse t1 abort; require first warehouse t1 a v0;
+    exclude first warehouse t1 n/x; save first; finish; reset first orders; accept warehouse;
+    save first; commit first; require first warehouse t1 n/x v36; infer orders b; commit orders;
+    save first; validate first; grace acme 0; sweep; pause; commit first; infer orders n; rest');
+
+-- Someone else takes the new name of a task while its rename is queued.
+CALL replay('create orders; infer orders a b c; create database; finish;
+    bind first warehouse t1 orders; require first warehouse t1 a v0; save first; finish; change-key;
+    auto-discover database; commit database; clone first warehouse flowctl; delete first warehouse;
+    test first; declare first orders a; save first; commit first; clone second warehouse flowctl;
+    save second; commit second; rest');
+
+-- A build undoes what policy abort did, and its user changes the policy. The new one applies.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 abort; require first warehouse t1 a v0; save first; finish;
+    reset first orders; accept warehouse; save first; commit first; infer orders b; commit orders;
+    rotate first warehouse s1; save first; validate first; grace acme 0; sweep; pause; commit first;
+    policy first warehouse t1 backfill; save first; rest');

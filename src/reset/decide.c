@@ -32,7 +32,7 @@
  *	KEEP_AGAIN			an exclusion								restore it
  *	RETURN				the field is present						restore it; returning
  *	OVERWRITTEN			its policy had restored it					do that again
- *	LEFT_AGAIN			returning									held
+ *	LEFT_AGAIN			returning, or that policy was changed		held
  *	LAPSE				due, under policy backfill					lapsed
  *	LAPSE_AND_BACKFILL	the same, and the reset missed its backfill	lapsed; raise the counter
  *	ABORT				due, under policy abort						restore it; aborted
@@ -183,7 +183,8 @@ end(Decision *d, Rule rule)
 	if (d->state != HOLD_NONE)
 		act(d, rule, 0, HOLD_SUPERSEDED);
 	else
-		act(d, d->entry->was_there ? rule : RULE_NOT_WANTED, DO_FORGET, HOLD_NONE);
+		act(d, d->entry->was_there || d->task->is_new ? rule : RULE_NOT_WANTED, DO_FORGET,
+			HOLD_NONE);
 }
 
 /*
@@ -205,17 +206,15 @@ stop_wrong_build(Decision *d)
 static bool
 decide_second_backfill(Decision *d)
 {
+	bool fills = d->entry->admitted_early && d->binding->policy == POLICY_BACKFILL;
+
 	if (d->entry->inside_parent)
 		backfill(d, RULE_PURGE_PARENT, HOLD_RETURNING);
-	else if (d->entry->admitted_early && d->binding->policy == POLICY_BACKFILL)
+	else if (fills)
 		backfill(d, RULE_FILL_COLUMN, HOLD_RETURNING);
-	else
-	{
-		if (d->entry->admitted_early)
-			act(d, RULE_COLUMN_GAP, 0, HOLD_NONE);
-		return false;
-	}
-	return true;
+	else if (d->entry->admitted_early)
+		act(d, RULE_COLUMN_GAP, 0, HOLD_NONE);
+	return d->entry->inside_parent || fills;
 }
 
 /* The rows for any entry.  Says whether one decided. */
@@ -339,11 +338,11 @@ decide_absent(Decision *d)
 	}
 	else if (present)
 		edit(d, RULE_RETURN, DO_RESTORE, HOLD_RETURNING);
-	else if (d->state == HOLD_ABORTED)
+	else if (d->state == HOLD_ABORTED && d->binding->policy == POLICY_ABORT)
 		edit(d, RULE_OVERWRITTEN, DO_RESTORE, HOLD_ABORTED);
 	else if (d->state == HOLD_DISABLING && d->binding->policy >= POLICY_DISABLE_BINDING)
 		edit(d, RULE_OVERWRITTEN, DO_RESTORE | DO_DISABLE, HOLD_DISABLING);
-	else if (d->state == HOLD_RETURNING || d->state == HOLD_DISABLING)
+	else if (d->state >= HOLD_RETURNING)
 		act(d, RULE_LEFT_AGAIN, 0, HOLD_HELD);
 	else if (d->state == HOLD_HELD && e->hold != NULL && e->hold->is_due && d->binding->runs)
 		apply_policy(d);
@@ -357,8 +356,7 @@ static void
 decide_present(Decision *d)
 {
 	const EntryFacts *e = d->entry;
-	bool awaits_build =
-		d->state == HOLD_RETURNING || d->state == HOLD_ABORTED || d->state == HOLD_DISABLING;
+	bool awaits_build = d->state >= HOLD_RETURNING;
 
 	if (d->state == HOLD_NONE)
 		return;

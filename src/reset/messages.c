@@ -97,7 +97,7 @@ static const Message messages[RULES] = {
 						  "{policy}: a build that was under way had undone that."},
 	[RULE_LEFT_AGAIN] =
 		{BY_STATE, IN_HISTORY,
-		 "{subject} has left collection {collection} again. Its entry is saved, "
+		 "{subject} is not in collection {collection} now. Its entry is saved again, "
 		 "and applies when the field returns.{deadline}"},
 	[RULE_LAPSE] = {BY_STATE, IN_HISTORY,
 					DUE

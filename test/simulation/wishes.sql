@@ -296,13 +296,18 @@ DECLARE
     vouchers text[] := simulation.vouchers();
 BEGIN
     -- A task that is deleted hands its holds to one that is created with the same binding.
-    -- Until a sweep has caught up with a pause, it may not.
+    -- Until a sweep has caught up with a pause, it may not. If someone else has created that task
+    -- meanwhile, it gets only what was already put into the draft.
     UPDATE simulation.wishes w
-    SET task = heir.name, doubtful = doubtful OR NOT simulation.extension_is('watching')
+    SET task = heir.name, doubtful = doubtful OR taken OR NOT simulation.extension_is('watching')
     FROM unnest(j.submitted) gone, unnest(j.submitted) heir, simulation.bindings_of(heir.sent) m,
-         simulation.bindings b
+         simulation.bindings b,
+         LATERAL (SELECT EXISTS (SELECT FROM simulation.seen
+                                 WHERE name = heir.name AND model IS NOT NULL)) x (taken)
     WHERE gone.sent IS NULL AND heir.spec_type = 'materialization' AND cardinality(j.submitted) > 1
-      AND NOT EXISTS (SELECT FROM simulation.seen WHERE name = heir.name AND model IS NOT NULL)
+      AND (NOT taken OR j.raced AND (w.resource, w.field) IN (
+               SELECT resource, field FROM simulation.entries_of(story.live(heir.name))
+               EXCEPT SELECT resource, field FROM simulation.wishes WHERE task = heir.name))
       AND (b.task, b.resource, b.collection) = (gone.name, m.resource, m.collection)
       AND w.resource = b.resource AND (w.was_held OR w.away)
       AND w.task = (SELECT min(task) FROM simulation.wishes
