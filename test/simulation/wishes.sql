@@ -5,7 +5,7 @@
 CREATE FUNCTION simulation.forget_wish(w simulation.wishes) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM simulation.wishes WHERE (task, resource, field) = (w.task, w.resource, w.field);
-    IF w.was_held AND simulation.extension_is('paused') THEN
+    IF (w.was_held OR w.kind = 'exclude' AND w.liftable) AND simulation.extension_is('paused') THEN
         -- Its hold is open until the sweep, and a task that takes this one's place may get it.
         w.task := 'heir of ' || w.task;
         w.doubtful := true;
