@@ -323,7 +323,10 @@ BEGIN
     END IF;
     PERFORM simulation.accept_disabling(live.name, live.spec, step.due);
     IF live.name = ANY (step.submitted) AND NOT rebuilt AND NOT (step.job).orphaned
-       AND live.name NOT IN (SELECT name FROM unnest((step.job).rewrites) WHERE sent IS NULL) THEN
+       AND live.name NOT IN (SELECT name FROM unnest((step.job).rewrites) WHERE sent IS NULL)
+       AND live.name NOT IN (     -- an added copy that is written back as it was is no edit
+           SELECT name FROM unnest((step.job).submitted)
+           WHERE (step.job).rewritten AND sent::text = original::text AND own::text = live.old_model) THEN
         PERFORM simulation.fail('P7', 'an edit was published, but does not run', live.name);
     ELSIF live.spec::text <> basis
           AND simulation.skeleton(live.spec::text) <> simulation.skeleton(basis) THEN

@@ -2,18 +2,19 @@
 
 -- P7 always, and P8 once no publication uses the draft. A spec that was rewritten meanwhile may
 -- have got entries back from its earlier version. If it was rewritten with the very bytes of the
--- copy that had been added, it goes with that copy, and the live spec stands for it.
+-- copy that had been added, it goes with that copy, and the live spec stands for it. It may lack an
+-- entry that was lifted when its user read it, since the next publication puts that back.
 CREATE FUNCTION simulation.check_draft(label text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     r record;
 BEGIN
     FOR r IN
-        SELECT name, sent, own,
+        SELECT name, sent, own, hidden,
                CASE WHEN drafted THEN spec
                     WHEN simulation.skeleton(sent::text) = simulation.skeleton(original::text)
                     THEN original END AS spec,
                (SELECT rewritten FROM simulation.drafts WHERE draft = label) AS was_rewritten
-        FROM (SELECT name, sent, original, own FROM simulation.copies
+        FROM (SELECT name, sent, original, own, hidden FROM simulation.copies
               WHERE draft = label AND is_sent) c
         FULL JOIN (SELECT catalog_name::text AS name, spec, true AS drafted
                    FROM simulation.drafts d JOIN draft_specs ON draft_id = d.id
@@ -26,7 +27,8 @@ BEGIN
             r.was_rewritten AND r.spec IS NOT NULL AND NOT EXISTS (
             SELECT * FROM simulation.entries_of(r.sent)
             INTERSECT SELECT * FROM simulation.entries_of(coalesce(r.own, r.sent))
-            EXCEPT SELECT * FROM simulation.entries_of(r.spec))) THEN
+            EXCEPT SELECT * FROM simulation.entries_of(r.spec)
+            EXCEPT SELECT resource, field, kind, config FROM unnest(r.hidden))) THEN
             PERFORM simulation.fail('P8', 'a draft is not as its user left it', label, r.name);
         END IF;
     END LOOP;

@@ -42,13 +42,17 @@ BEGIN
         RETURN simulation.start_controller(of_actor, 'start_turn');
     END IF;
 
-    -- A copy that was written back as it was read may have gone with the one that was added.
+    -- A copy that was written back as it was read may have gone with the one that was added,
+    -- or been replaced with it by a later one.
     j.build := agent.load(j.publication);
     UPDATE simulation.jobs SET stage = 'loaded', build = j.build, submitted = ARRAY(
         SELECT c FROM simulation.copies c JOIN simulation.drafts d USING (draft)
         WHERE draft = of_actor AND is_sent
           AND (own IS NULL OR sent::text IS DISTINCT FROM original::text
-               OR (d.id, name) IN (SELECT draft_id, catalog_name FROM draft_specs))
+               OR (d.id, name) IN (
+                   SELECT draft_id, catalog_name
+                   FROM draft_specs s LEFT JOIN simulation.seen ON seen.name = catalog_name
+                   WHERE (c.expect_pub_id < edited AND s.expect_pub_id >= edited) IS NOT TRUE))
           AND d.id = (SELECT draft_id FROM publications WHERE id = j.publication) ORDER BY name)
     WHERE job = j.job RETURNING * INTO j;
     RETURN j;

@@ -1,11 +1,15 @@
 -- Bringing the record up to date when a user's materialization has been committed, or when the
 -- agent or a policy has changed one.
 
+-- The build that stops a binding at a reset may also give its exclusion a hold.
+CREATE FUNCTION simulation.may_have_hold(w simulation.wishes) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN (w).was_held OR (w).kind = 'exclude' AND (w).liftable;
+
 -- P10: when an entry that has had a hold goes, the history quotes it.
 CREATE FUNCTION simulation.forget_wish(w simulation.wishes) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM simulation.wishes WHERE (task, resource, field) = (w.task, w.resource, w.field);
-    IF (w.was_held OR w.kind = 'exclude' AND w.liftable) AND simulation.extension_is('paused') THEN
+    IF simulation.may_have_hold(w) AND simulation.extension_is('paused') THEN
         -- Its hold is open until the sweep, and a task that takes this one's place may get it.
         w.task := 'heir of ' || w.task;
         w.doubtful := true;
@@ -38,8 +42,8 @@ BEGIN
 
     -- If a task is deleted and made again during one pause, nothing shows that it is another.
     IF c.sent IS NULL AND simulation.extension_is('paused') THEN
-        UPDATE simulation.wishes SET doubtful = true, away = true WHERE task = c.name AND was_held;
-        DELETE FROM simulation.wishes WHERE task = c.name AND NOT was_held;
+        DELETE FROM simulation.wishes w WHERE task = c.name AND NOT simulation.may_have_hold(w);
+        UPDATE simulation.wishes SET doubtful = true, away = true WHERE task = c.name;
         DELETE FROM simulation.bindings WHERE task = c.name;
     END IF;
 
