@@ -87,7 +87,8 @@ def a_sweep_follows_a_table_that_was_renamed_during_a_pause(world):
 def a_sweep_follows_a_rename_that_overtook_a_policy_during_a_pause(world):
     user = in_a_hold(world)
     data(world, NO_TOTAL)
-    model = user.model(WAREHOUSE) | {"onIncompatibleSchemaChange": "abort"}
+    model = user.model(WAREHOUSE)
+    model["onIncompatibleSchemaChange"] = "abort"
     succeeds(user.publish({WAREHOUSE: model}), "the new policy")
     quiet(world)
     world.operate("select flowrules.set_grace('', '0')")
