@@ -100,6 +100,21 @@ CALL edit('{bindings,0,disable}', NULL);
 CALL test_then_save();
 TABLE summary;
 
+-- Its backfill waits until a copy from before enables it, and needs nobody meanwhile.
+CALL nested_scene(hiding());
+CALL reset();
+CALL edit('{bindings,0,disable}', 'true');
+CALL save();
+CALL infer('{customer/iban, customer/name}');
+SELECT state, next_step FROM flowrules.holds;
+SET flowrules.stuck_after = 0;
+SELECT item, value FROM flowrules.status() WHERE item IN ('stuck_holds', 'waiting_holds');
+RESET flowrules.stuck_after;
+CALL edit('{bindings,0,disable}', NULL);
+CALL edit('{bindings,0,backfill}', '1');
+CALL save();
+TABLE summary;
+
 -- No policy lets an excluded value through.
 CALL nested_scene(hiding(policy => 'abort'));
 CALL edit('{bindings,0,backfill}', '1');

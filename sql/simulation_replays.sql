@@ -372,3 +372,9 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     reset first orders; accept warehouse; save first; commit first; infer orders b; commit orders;
     rotate first warehouse s1; save first; validate first; grace acme 0; sweep; pause; commit first;
     policy first warehouse t1 backfill; save first; rest');
+
+-- A parent is to be purged from a disabled binding, and an old copy enables that.
+CALL replay('create orders; infer orders n/x; declare first orders n; bind first warehouse t1 orders;
+    exclude first warehouse t1 n/x; save first; finish; reset first orders;
+    copy second warehouse flowctl; save first; commit first; disable first warehouse t1; save first;
+    infer orders a b c n/x; finish; save second; rest');

@@ -42,7 +42,7 @@
  *	DISABLED			disabling, and built so						disabled
  *	-					built with the field inside a parent		REFUSE_BUILD or REWIND; go on
  *	OWN_ENTRY			the field is present, the config another	superseded
- *	RESTORED			the field is present, and nothing to build	restored
+ *	RESTORED			present; nothing to build or to backfill	restored
  *	NEW_IN_DRAFT		a new requirement, and a reset takes it		refuse the submission
  *	NEW_REQUIREMENT		a new requirement names no projection		refuse the commit
  *	-					present, or new, or outside any reset		leave it
@@ -356,7 +356,8 @@ static void
 decide_present(Decision *d)
 {
 	const EntryFacts *e = d->entry;
-	bool awaits_build = d->state >= HOLD_RETURNING;
+	bool awaits_build = d->state >= HOLD_RETURNING &&
+						(!e->built_since || (e->hold->backfill > 0 && !d->binding->runs));
 
 	if (d->state == HOLD_NONE)
 		return;
@@ -371,7 +372,7 @@ decide_present(Decision *d)
 		stop_wrong_build(d);
 	if (!span_same_bytes(e->in_model->config, e->hold->entry.config))
 		act(d, RULE_OWN_ENTRY, 0, HOLD_SUPERSEDED);
-	else if (!decide_second_backfill(d) && (e->built_since || !awaits_build))
+	else if (!decide_second_backfill(d) && !awaits_build)
 		act(d, RULE_RESTORED, 0, HOLD_RESTORED);
 }
 
@@ -573,10 +574,9 @@ decide_projection(Decision *d, EntryFacts *e)
 	if (d->state == HOLD_NONE && (!is_lost || is_released(d) || !d->enforced))
 	{
 		/* In mode observe, say what would have been done. */
-		if (is_lost && !is_released(d) && e->contradicted)
-			act(d, RULE_PROJECTION_COLLIDES, 0, HOLD_NONE);
-		else if (is_lost && !is_released(d))
-			act(d, RULE_KEEP_PROJECTION, 0, HOLD_KEPT);
+		if (is_lost && !is_released(d))
+			act(d, e->contradicted ? RULE_PROJECTION_COLLIDES : RULE_KEEP_PROJECTION, 0,
+				e->contradicted ? HOLD_NONE : HOLD_KEPT);
 		if (e->in_model == NULL)
 			end(d, RULE_REMOVED);
 		return;

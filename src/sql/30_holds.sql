@@ -138,6 +138,7 @@ SELECT CASE WHEN h.kind <> 'projection' THEN h.materialization END AS materializ
 		   WHEN h.state = 'kept' THEN
 			   'The exclusion stays in the model, and applies when the field returns.'
 		   WHEN h.state = 'lapsed' THEN 'The entry goes back if the field ever returns.'
+		   WHEN h.state = 'returning' AND h.dormant THEN 'The entry applies once its binding runs.'
 		   WHEN h.state = 'returning' THEN 'The task''s controller builds the entry.'
 		   WHEN h.state = 'disabling' THEN
 			   'The task''s controller builds the model with its binding or the task disabled.'
@@ -158,7 +159,7 @@ COMMENT ON VIEW flowrules.holds IS
 -- The others are open only in case their field comes back some day, and need not stop a removal.
 CREATE OR REPLACE VIEW flowrules._waiting_holds AS
 SELECT h.id FROM flowrules._holds h LEFT JOIN flowrules._resets r USING (collection)
-WHERE h.closed_at IS NULL AND h.state <> 'lapsed'
+WHERE h.closed_at IS NULL AND h.state <> 'lapsed' AND NOT (h.state = 'returning' AND h.dormant)
   AND (h.state <> 'kept' OR
 	   greatest(h.held_at, r.schema_at) + flowrules._grace(h.materialization) > clock_timestamp());
 COMMENT ON VIEW flowrules._waiting_holds IS 'Internal: the open holds that still wait for something';

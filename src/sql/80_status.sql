@@ -19,8 +19,10 @@ COMMENT ON FUNCTION flowrules._seconds_since IS 'Internal: an age, for monitorin
 
 CREATE OR REPLACE VIEW flowrules._open_holds AS
 SELECT state, held_at, due_at, due_at <= clock_timestamp() AS is_due,
-	   CASE WHEN state IN ('returning', 'disabling') THEN changed_at END AS on_its_way_since
-FROM flowrules.holds WHERE closed_at IS NULL;
+	   CASE WHEN state IN ('returning', 'disabling') THEN
+		   (SELECT h.changed_at FROM flowrules._waiting_holds w WHERE w.id = h.id)
+	   END AS on_its_way_since
+FROM flowrules.holds h WHERE closed_at IS NULL;
 COMMENT ON VIEW flowrules._open_holds IS 'Internal: what status() needs to know of each open hold';
 
 CREATE OR REPLACE FUNCTION flowrules._why_sweep_is_needed(last_sweep timestamptz, patience interval)

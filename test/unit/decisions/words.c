@@ -116,6 +116,7 @@ static const Word vocabulary[] = {
 	ENTRY("superseded", hold.state, HOLD_SUPERSEDED),
 	ENTRY("released", hold.state, HOLD_RELEASED),
 	ENTRY("is_due", hold.is_due, true),
+	ENTRY("raised", hold.backfill, DEFAULT_COUNTER),
 	ENTRY("rebuilds", hold.rebuilds, 0),
 	ENTRY_FACT(was_there),
 	ENTRY_FACT(vouched),

@@ -62,6 +62,17 @@ def an_excluded_child_does_not_come_back_inside_its_parent(world):
 
 
 @case
+def an_old_copy_that_enables_the_binding_does_not_take_the_parent_back(world):
+    user, columns = with_a_hidden_iban(world)
+    old_copy = user.model(WAREHOUSE)
+    succeeds(edit(user, lambda model: model["bindings"][0].update(disable=True)), "the stop")
+    data(world, CUSTOMER)
+    succeeds(user.publish({WAREHOUSE: old_copy}), "the old copy")
+    quiet(world)
+    the_iban_stayed_out(world, user, columns)
+
+
+@case
 def a_save_that_brings_the_child_back_drops_its_parent(world):
     user, columns = with_a_hidden_iban(world)
     with world.parked(ORDERS):
