@@ -24,10 +24,16 @@ DECLARE
     r record;
 BEGIN
     PERFORM simulation.check_build(of_task, built);
+
+    -- A backfill takes place only once its binding runs.
     PERFORM simulation.fail('P9', 'a return has been built, and no event says so', of_task, field)
     FROM (SELECT DISTINCT ON (hold_id) catalog_name, action, field FROM flowrules.events
           WHERE hold_id IS NOT NULL ORDER BY hold_id, id DESC) latest
-    WHERE (catalog_name, action) = (of_task, 'returning');
+    WHERE (catalog_name, action) = (of_task, 'returning')
+      AND NOT EXISTS (SELECT FROM simulation.bindings
+                      WHERE task = of_task AND (disabled OR task_disabled)
+                        AND backfill > (SELECT (counters ->> resource)::integer
+                                        FROM simulation.seen WHERE name = of_task));
     FOR r IN
         SELECT resource, must_backfill, s.backfill IS DISTINCT FROM b.backfill
                OR strpos(built::text, generation) = 0

@@ -228,7 +228,7 @@ DECLARE
         SELECT concat_ws(' ', simulation.short_name(task), simulation.short_name(collection),
                          replace(field, 'r', 'c'))
         FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
-        WHERE away ORDER BY 1)), ' ');
+        WHERE away AND field <> 'typo' ORDER BY 1)), ' ');
     origin text := simulation.weigh('3 dashboard', '2 flowctl');
 BEGIN
     IF held IS NULL THEN

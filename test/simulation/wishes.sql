@@ -102,7 +102,8 @@ DECLARE
 BEGIN
     -- A pause refuses nothing, and its history does not show how a model was submitted.
     IF simulation.extension_is('paused') AND (NOT stays AND (w.away OR w.kind = 'exclude')
-                                    OR stays AND NOT w.away AND c.expect_pub_id IS NULL) THEN
+                                    OR stays AND NOT w.away AND c.expect_pub_id IS NULL
+                                    OR w.away AND w.overdue) THEN
         RETURN NULL;
     END IF;
     RETURN stays;
