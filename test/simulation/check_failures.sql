@@ -76,7 +76,8 @@ END
 $$;
 
 -- P10: a model is refused for lacking an entry only if it may be a copy from that entry's hold,
--- and then with the entry's text. Returns whether the message is such a refusal.
+-- and then with the entry's text. The opposite entry takes its place, unless that came after the
+-- agent had loaded the draft. Returns whether the message is such a refusal.
 CREATE FUNCTION simulation.check_doubt(copies simulation.copies[], message text) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -90,7 +91,9 @@ BEGIN
         SELECT FROM unnest(copies) c JOIN simulation.wishes w ON task = name
         WHERE name = of_task AND expect_pub_id IS NULL AND simulation.has_path(sent, resource)
           AND NOT away AND in_doubt IS NOT FALSE
-          AND (resource, field) NOT IN (SELECT e.resource, e.field FROM simulation.entries_of(sent) e)
+          AND (resource, field) NOT IN (
+              SELECT e.resource, e.field FROM simulation.entries_of(sent) e
+              WHERE e.kind = w.kind OR (SELECT count(*) FROM unnest(copies) WHERE name = of_task) = 1)
           AND strpos(message, format('"%s"', field)) > 0
           AND strpos(message, coalesce(config, '')) > 0) THEN
         PERFORM simulation.fail('P10', 'a refusal does not quote an entry that is in doubt', message);
