@@ -65,7 +65,8 @@ BEGIN
                                                 OR j.rewrites IS NOT NULL);
 
     -- A counter that is lower than the live one may be raised to that. The agent sees no reset in
-    -- such a binding, or in one without _meta.path, unless an entry of it needs help.
+    -- such a binding, or in one without _meta.path, unless an entry of it needs help. One that
+    -- policy abort has put back gets none.
     INSERT INTO simulation.bindings AS b
     SELECT c.name, m.resource, m.n, m.collection, m.disabled, m.task_disabled, m.policy,
            counter, m.config,
@@ -75,7 +76,10 @@ BEGIN
                 OR helps AND EXISTS (
                     SELECT FROM simulation.entries_of(c.sent) e, simulation.collections k
                     WHERE (e.resource, k.name) = (m.resource, m.collection)
-                      AND e.field <> ALL (k.projected)))
+                      AND e.field <> ALL (k.projected)
+                      AND (c.name, e.resource, e.field) NOT IN (
+                          SELECT task, resource, field FROM simulation.wishes
+                          WHERE overdue AND m.policy = 'abort')))
     FROM simulation.bindings_of(c.sent) m
     LEFT JOIN simulation.bindings was ON (was.task, was.resource) = (c.name, m.resource)
     LEFT JOIN simulation.bindings_of(story.live(c.name)) stored ON stored.resource = m.resource,
@@ -304,7 +308,8 @@ BEGIN
     -- Until a sweep has caught up with a pause, it may not. If someone else has created that task
     -- meanwhile, it gets only what was already put into the draft.
     UPDATE simulation.wishes w
-    SET task = heir.name, doubtful = doubtful OR taken OR NOT simulation.extension_is('watching')
+    SET task = heir.name, doubtful = doubtful OR taken OR NOT simulation.extension_is('watching'),
+        lapsed = CASE WHEN simulation.extension_is('watching') OR NOT lapsed THEN lapsed END
     FROM unnest(j.submitted) gone, unnest(j.submitted) heir, simulation.bindings_of(heir.sent) m,
          simulation.bindings b,
          LATERAL (SELECT EXISTS (SELECT FROM simulation.seen
