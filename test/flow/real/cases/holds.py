@@ -63,7 +63,9 @@ def a_hold_outlasts_a_binding_that_a_source_capture_adds(world):
         "the bindings",
     )
     holds(world, IN_A_HOLD, "after the new binding")
-    data(world)
+    with world.parked(WAREHOUSE):
+        data(world)
+    quiet(world)
     whole_again(world, user)
 
 
