@@ -25,6 +25,20 @@ SELECT story.draft('acme/orders', story.put(story.collection(), '{reset}', 'true
 SELECT status FROM story.publish();
 TABLE errors;
 
+-- Whichever member of the model gave the field, taking it out is no work of the reset's.
+CREATE FUNCTION reset_without(member text[], value json, field text) RETURNS text LANGUAGE sql AS $$
+	CALL start_afresh();
+	SELECT story.given('acme/orders', story.put(story.collection('{total:number}'), member, value));
+	CALL add_reader('acme/warehouse', story.reads('acme/orders', require => json_build_object(field, '{}'::json)));
+	CALL draft_reset();
+	SELECT story.edit('acme/orders', member, story.collection('{total:number}') #> member);
+	SELECT story.publish();
+	SELECT detail FROM errors WHERE scope LIKE 'flow://collection/%';
+$$;
+SELECT reset_without('{writeSchema,properties,shop}', '{"type": "string"}', 'shop');
+SELECT reset_without('{readSchema,properties}', '{"shop": {"type": "string"}}', 'shop');
+SELECT reset_without('{projections}', '{"amount": "/total"}', 'amount');
+
 -- One reader for each policy.  Only abort blocks.
 CALL scene(policy => 'abort');
 CALL add_reader('acme/backfill', orders('backfill'));

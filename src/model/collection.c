@@ -14,7 +14,6 @@ collection_read(const text *spec)
 {
 	CollectionModel *model = palloc0(sizeof(CollectionModel));
 	Span schema = NO_SPAN;
-	Span read_schema = NO_SPAN;
 
 	model->spec = spec;
 	model->root = span_of_text(spec);
@@ -25,19 +24,20 @@ collection_read(const text *spec)
 		else if (span_string_is(member.key, "schema"))
 			schema = member.value;
 		else if (span_string_is(member.key, "readSchema"))
-			read_schema = member.value;
+			model->read_schema = member.value;
+		else if (span_string_is(member.key, "writeSchema"))
+			model->write_schema = member.value;
 		else if (span_string_is(member.key, "projections"))
 			model->projections = member.value;
 		else if (span_string_is(member.key, "key"))
 			model->key = member.value;
-		else if (span_string_is(member.key, "derive"))
-			model->derive = member.value;
 	}
 
 	model->uses_inference =
-		!span_is_set(schema) && span_mentions(read_schema, "$ref", INFERRED_SCHEMA_URI);
+		!span_is_set(schema) && span_mentions(model->read_schema, "$ref", INFERRED_SCHEMA_URI);
 	if (model->uses_inference)
-		model->inferred = span_member(span_member(read_schema, "$defs"), INFERRED_SCHEMA_URI);
+		model->inferred =
+			span_member(span_member(model->read_schema, "$defs"), INFERRED_SCHEMA_URI);
 	return model;
 }
 
@@ -106,7 +106,7 @@ collection_shuffle_keys(const CollectionModel *model, const char *source)
 {
 	List *pointers = NIL;
 
-	foreach_item(transform, span_member(model->derive, "transforms"))
+	foreach_item(transform, span_member(span_member(model->root, "derive"), "transforms"))
 	{
 		Span from = span_member(transform.value, "source");
 

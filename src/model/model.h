@@ -184,7 +184,8 @@ typedef struct CollectionModel
 	Span root;
 	Span key;
 	Span projections;
-	Span derive;
+	Span write_schema;
+	Span read_schema;
 	Span inferred; /* the inferred schema that the model holds, if any */
 	bool asks_for_reset;
 	bool uses_inference;

@@ -30,6 +30,7 @@ typedef struct CollectionCache
 	LiveSpec *before;	/* NULL unless the collection is changing */
 	StoredJson drafted; /* NULL unless it is drafted */
 	bool uses_inference;
+	bool is_edited; /* in a member that fields come from */
 
 	bool knows_reset;
 	Reset *reset;
@@ -56,12 +57,6 @@ collections_create(void)
 					   .by_name = name_map_create(),
 					   .answers = AllocSetContextCreate(
 						   CurrentMemoryContext, "flowrules fields", ALLOCSET_DEFAULT_SIZES));
-}
-
-static MemoryContext
-enter(const CollectionState *collection)
-{
-	return MemoryContextSwitchTo(collection->cache->owner->context);
 }
 
 CollectionState *
@@ -127,7 +122,7 @@ collection_live(CollectionState *collection)
 
 	if (!cache->knows_live)
 	{
-		MemoryContext caller = enter(collection);
+		MemoryContext caller = MemoryContextSwitchTo(cache->owner->context);
 
 		cache->live = host_live_spec(collection->name, SPEC_COLLECTION);
 		cache->knows_live = true;
@@ -189,6 +184,10 @@ compare_with_before(CollectionState *collection, const CollectionModel *after)
 	collection->involves_inference = after->uses_inference || before->uses_inference;
 	collection->rekeyed = !canonical_equal(before->key, after->key);
 	collection->had_projections = span_kind(before->projections) == SPAN_OBJECT;
+	collection->cache->is_edited =
+		collection->rekeyed || !span_same_bytes(before->projections, after->projections) ||
+		!span_same_bytes(before->write_schema, after->write_schema) ||
+		!span_same_bytes(before->read_schema, after->read_schema);
 }
 
 /* Takes in a drafted model of a live collection. */
@@ -221,8 +220,8 @@ collection_take_draft(CollectionState *collection, StoredJson spec, bool reset)
 static void
 change_reset(CollectionState *collection, Reset reset)
 {
-	MemoryContext caller = enter(collection);
 	CollectionCache *cache = collection->cache;
+	MemoryContext caller = MemoryContextSwitchTo(cache->owner->context);
 
 	reset.collection = collection->name;
 	reset.schema_digest = pstrdup(reset.schema_digest);
@@ -305,7 +304,7 @@ collection_ensure_clock(CollectionState *collection)
 void
 collection_check_writers(CollectionState *collection)
 {
-	Span derive = model_after(collection)->derive;
+	Span derive = span_member(model_after(collection)->root, "derive");
 	List *captures = host_writers(collection_live(collection));
 	bool any_runs = span_is_set(derive) &&
 					!span_is_true(span_member(span_member(derive, "shards"), "disable"));
@@ -521,7 +520,7 @@ collection_loses_by_edit(CollectionState *collection, const char *field)
 		return false;
 	if (!collection->cache->uses_inference)
 		return true;
-	return predict(collection, WITHOUT_RESET) != NULL &&
+	return collection->cache->is_edited && predict(collection, WITHOUT_RESET) != NULL &&
 		   predicted(collection, WITHOUT_RESET, field).status != FIELD_USABLE &&
 		   predicted(collection, AS_BEFORE, field).status == FIELD_USABLE;
 }
