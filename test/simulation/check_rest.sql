@@ -27,11 +27,12 @@ BEGIN
 
     -- A backfill takes place only once its binding runs.
     PERFORM simulation.fail('P9', 'a return has been built, and no event says so', of_task, field)
-    FROM (SELECT DISTINCT ON (hold_id) catalog_name, action, field FROM flowrules.events
+    FROM (SELECT DISTINCT ON (hold_id) catalog_name, action, collection, field FROM flowrules.events
           WHERE hold_id IS NOT NULL ORDER BY hold_id, id DESC) latest
     WHERE (catalog_name, action) = (of_task, 'returning')
-      AND NOT EXISTS (SELECT FROM simulation.bindings
-                      WHERE task = of_task AND (disabled OR task_disabled)
+      AND NOT EXISTS (SELECT FROM simulation.bindings b JOIN simulation.wishes w USING (task, resource)
+                      WHERE (task, b.collection, w.field) = (of_task, latest.collection, latest.field)
+                        AND (disabled OR task_disabled)
                         AND backfill > (SELECT (counters ->> resource)::integer
                                         FROM simulation.seen WHERE name = of_task));
     FOR r IN
