@@ -112,6 +112,25 @@ def a_renamed_column_outlasts_a_reset(world):
 
 
 @case
+def a_reader_follows_a_second_reset_that_nobody_drafted(world):
+    """The draft is empty by the commit, and the reset leaves the model as it was."""
+    user = with_total_renamed(world)
+    stranger = foreign_reader(world, specs.reads(ORDERS, require=AMOUNT, exclude=["total"]))
+    reset(world, user)
+    draft = user.reset_draft(ORDERS)
+    with world.plane.stall(WAREHOUSE) as reached:
+        job = draft.submit()
+        world.until(reached.is_set, "the validation")
+        user.sql("delete from draft_specs where draft_id = %s", draft.id)
+    succeeds(job.wait(), "the second reset")
+    quiet(world)
+    [running] = world.plane.running(FOREIGN)
+    equal(running.generation, world.generation(ORDERS), "the generation that is read")
+    data(world)
+    whole_again(world, stranger, backfill=2, require=AMOUNT, exclude=["total"], task=FOREIGN)
+
+
+@case
 def a_sweep_drops_a_projection_that_collides(world):
     """The source renames its column to the name that the user had given it."""
     user = with_total_renamed(world)

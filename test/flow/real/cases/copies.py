@@ -133,6 +133,15 @@ def a_renamed_task_takes_its_holds_along(world):
 
 
 @case
+def an_entry_that_a_rename_drops_is_quoted(world):
+    user = in_a_hold(world)
+    data(world)
+    model = specs.materialization(specs.reads(ORDERS, exclude=EXCLUDE))
+    succeeds(user.push({COPY: model, WAREHOUSE: None}), "the rename")
+    history_names(user, specs.compact(REQUIRE["total"]), COPY)
+
+
+@case
 def a_column_can_be_excluded_in_the_reset_that_purges_it(world):
     user = pipeline(world, specs.reads(ORDERS))
     draft, model = reset_draft(user), user.model(WAREHOUSE)

@@ -10,6 +10,7 @@ from rig.plane.sources import Table
 from scenes.orders import (
     ENTRIES,
     EXCLUDE,
+    FOREIGN,
     IN_A_HOLD,
     NO_TOTAL,
     ORDER,
@@ -21,7 +22,9 @@ from scenes.orders import (
     data,
     debugging,
     fields,
+    foreign_reader,
     history_names,
+    holds,
     in_a_hold,
     pipeline,
     reset,
@@ -83,8 +86,7 @@ def a_sweep_follows_a_table_that_was_renamed_during_a_pause(world):
     whole_again(world, user)
 
 
-@case
-def a_sweep_follows_a_rename_that_overtook_a_policy_during_a_pause(world):
+def an_edit_overtakes_abort_as_a_pause_begins(world, change):
     user = in_a_hold(world)
     data(world, NO_TOTAL)
     model = user.model(WAREHOUSE)
@@ -93,17 +95,36 @@ def a_sweep_follows_a_rename_that_overtook_a_policy_during_a_pause(world):
     quiet(world)
     world.operate("select flowrules.set_grace('', '0')")
 
-    model["bindings"][0]["resource"]["table"] = "orders_v2"
+    change(model)
     with world.plane.stall(WAREHOUSE) as reached:
         job = user.draft({WAREHOUSE: model}).submit()
         world.until(reached.is_set, "the validation")
         swept = world.operate("select action from flowrules.sweep()")
         equal(swept, [("aborted",)], "the sweep")
         world.operate("select flowrules.pause()")
-    succeeds(job.wait(), "the rename")
+    succeeds(job.wait(), "the edit")
     world.operate("select flowrules.resume()")
     world.operate("select flowrules.sweep()")
+    return user
+
+
+@case
+def a_sweep_follows_a_rename_that_overtook_a_policy_during_a_pause(world):
+    user = an_edit_overtakes_abort_as_a_pause_begins(
+        world, lambda model: model["bindings"][0]["resource"].update(table="orders_v2")
+    )
     equal(fields(user), ENTRIES, "the fields")
+
+
+@case
+def a_sweep_follows_a_new_policy_that_overtook_the_old_during_a_pause(world):
+    user = an_edit_overtakes_abort_as_a_pause_begins(
+        world, lambda model: model.update(onIncompatibleSchemaChange="backfill")
+    )
+    world.sweep()
+    holds(world, {"total": "lapsed", "tax_id": "restored"}, "after the sweeps")
+    data(world)
+    whole_again(world, user)
 
 
 @case
@@ -135,6 +156,22 @@ def a_sweep_names_a_task_that_ran_with_an_excluded_column(world):
     equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
     check("tax_id" not in world.plane.running(WAREHOUSE)[0].fields, "the excluded field runs")
     at_rest(world)
+
+
+@case
+def a_sweep_names_a_task_whose_excluded_column_has_left_again(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    foreign_reader(world, specs.reads(ORDERS, exclude=EXCLUDE))
+    reset(world, user)
+    world.operate("select flowrules.pause()")
+    data(world, {"id": 1})
+    data(world)
+    check("tax_id" in world.plane.running(FOREIGN)[0].fields, "set-up: the field does not run")
+    with world.parked(FOREIGN):
+        succeeds(reset_draft(user).publish(), "the second reset")
+        world.operate("select flowrules.resume()")
+        swept = world.operate("select catalog_name, action from flowrules.sweep()")
+    check((FOREIGN, "exposed") in swept, f"the sweep does not name the task: {swept}")
 
 
 @case
