@@ -73,8 +73,8 @@ author_of(const Submission *submission, Binding *written, const EntryFacts *entr
 
 /*
  * Is a lift why the model lacks its entry?  The agent may have loaded the draft while the lift
- * was in it.  Or a client may have read it then, and written that text back at any time since.
- * There is no publication yet when a draft is prepared.
+ * was in it.  Or a client may have read it then, and written that text back at any time since,
+ * even if the draft no longer shows that.  There is no publication yet when a draft is prepared.
  */
 bool
 lift_counts(const Lift *lift, const FlowPublication *publication, const BindingFacts *binding,
@@ -88,5 +88,6 @@ lift_counts(const Lift *lift, const FlowPublication *publication, const BindingF
 	/* The entry of a copy was the live spec's, and someone may have removed it there since. */
 	if (lift->added && !entry->was_there && !is_held)
 		return false;
-	return may_be_loaded || (entry->author != AUTHOR_NONE && !binding->from_file);
+	return may_be_loaded ||
+		   (entry->author == AUTHOR_NONE ? entry->was_there : !binding->from_file);
 }

@@ -96,9 +96,7 @@ def a_spec_pulled_in_a_hold_is_refused_with_the_entry(world):
     whole_again(world, user)
 
 
-@case
-def a_draft_that_is_read_during_its_test_loses_nothing(world):
-    user = pipeline(world)
+def written_back_after_its_test(world, user):
     draft = reset_draft(user)
     with world.plane.stall(WAREHOUSE) as reached:
         test = draft.submit(dry_run=True)
@@ -107,9 +105,28 @@ def a_draft_that_is_read_during_its_test_loses_nothing(world):
     succeeds(test.wait(), "the test")
     for name, text in texts.items():
         draft.put(name, text)
-    succeeds(draft.publish(), "the save")
+    return draft
+
+
+@case
+def a_draft_that_is_read_during_its_test_loses_nothing(world):
+    user = pipeline(world)
+    succeeds(written_back_after_its_test(world, user).publish(), "the save")
     quiet(world)
     holds(world, IN_A_HOLD, "after the save")
+    data(world)
+    whole_again(world, user)
+
+
+@case
+def such_a_text_loses_nothing_if_it_leaves_the_draft_during_its_save(world):
+    user = pipeline(world)
+    draft = written_back_after_its_test(world, user)
+    with world.plane.stall(WAREHOUSE) as reached:
+        job = draft.submit()
+        world.until(reached.is_set, "the validation")
+        draft.remove(WAREHOUSE)
+    succeeds(job.wait(), "the save")
     data(world)
     whole_again(world, user)
 
