@@ -305,7 +305,7 @@ typedef struct HistoryRow
 	TimestampTz published_at;
 	const char *detail; /* never NULL */
 	bool by_system;
-	bool is_new; /* written in this transaction */
+	bool is_new; /* added in this transaction */
 	StoredJson spec;
 } HistoryRow;
 

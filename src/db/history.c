@@ -3,7 +3,7 @@
  *		The history that a spec's owner can read, and amending a live spec with it.
  *
  * A spec gets one history row in a transaction, whose model is the one that is stored.  If the
- * agent or an earlier amendment has written that row, it is revised.
+ * agent or an earlier amendment has added that row, it is revised.  An older one only gets notes.
  */
 #include "postgres.h"
 
@@ -12,7 +12,8 @@
 #include "db/db.h"
 
 #define SELECT_HISTORY \
-	"SELECT pub_id, published_at, coalesce(detail, '') AS detail, spec, h.xmin AS written_in, " \
+	"SELECT pub_id, published_at, coalesce(detail, '') AS detail, spec, " \
+	"CASE WHEN published_at >= now() THEN h.xmin END AS added_in, " \
 	"(SELECT email::text = $3 FROM auth.users u WHERE u.id = h.user_id) AS by_system " \
 	"FROM public.publication_specs h WHERE live_spec_id = $1 "
 
@@ -51,7 +52,7 @@ read_history(Statement *query, const LiveSpec *live, Arg position)
 		const Row, row,
 		query_rows(query, ARGS(arg_id(live->id), position, arg_text(flowrules_system_user))))
 	{
-		TransactionId writer = DatumGetTransactionId(row_datum(row, "written_in", XIDOID));
+		TransactionId writer = DatumGetTransactionId(row_datum(row, "added_in", XIDOID));
 
 		history =
 			lappend(history, palloc_copy(HistoryRow, .pub_id = row_id(row, "pub_id"),

@@ -15,6 +15,7 @@ from scenes.orders import (
     NO_TOTAL,
     ORDER,
     ORDERS,
+    REQUIRE,
     RUNNING_CONFIG,
     SOURCE,
     WAREHOUSE,
@@ -71,6 +72,23 @@ def a_sweep_catches_up_with_a_reset_that_committed_during_a_pause(world):
     world.sweep()
     data(world)
     whole_again(world, user)
+
+
+@case
+def a_sweep_that_catches_up_and_applies_a_policy_makes_editors_stale(world):
+    user = pipeline(world, specs.reads(ORDERS, require=REQUIRE), onIncompatibleSchemaChange="abort")
+    world.operate("select flowrules.accept_reset(%s), flowrules.set_grace('', '0')", WAREHOUSE)
+    with world.plane.stall(WAREHOUSE) as reached:
+        job = reset_draft(user).submit()
+        world.until(reached.is_set, "the validation")
+        world.operate("select flowrules.pause()")
+    succeeds(job.wait(), "the reset")
+    data(world, NO_TOTAL)
+    copied = user.history(WAREHOUSE)[-1]
+    world.operate("select flowrules.resume()")
+    equal(world.sweep(), ["held", "aborted"], "what the sweep does")
+    equal(user.history(WAREHOUSE)[-2].spec, copied.spec, "the model that the reset published")
+    check(user.live(WAREHOUSE).last_pub_id != copied.pub_id, "an older copy still looks current")
 
 
 @case
