@@ -300,8 +300,9 @@ decide_absent(Decision *d)
 		return;
 	}
 
-	/* An editor that a return made stale is served in every mode. */
-	d->enforced |= e->hold != NULL && e->author == AUTHOR_COULD_NOT_SEE;
+	/* In no mode does an editor or a build that a return has made stale undo that return. */
+	d->enforced |= e->hold != NULL && (e->author == AUTHOR_COULD_NOT_SEE ||
+									   (e->author == AUTHOR_NONE && !e->deleted));
 	if (d->task->step == STEP_DRAFT)
 	{
 		if (present && d->task->submitted)
@@ -480,12 +481,11 @@ decide_reset(Decision *d)
 		return;
 
 	d->enforced = d->task->state.mode == MODE_ENFORCE;
+	if (b->policy >= POLICY_DISABLE_BINDING && in_draft && (!raised || b->rekeyed))
+		act(d, RULE_MAY_DISABLE, 0, HOLD_NONE);
 	if (b->policy != POLICY_ABORT)
-	{
-		if (b->policy != POLICY_BACKFILL && in_draft && (!raised || b->rekeyed))
-			act(d, RULE_MAY_DISABLE, 0, HOLD_NONE);
-	}
-	else if (b->rekeyed && !d->task->built)
+		return;
+	if (b->rekeyed && !d->task->built)
 		act(d, RULE_ABORT_REKEYED, DO_BLOCK, HOLD_NONE);
 	else if (!raised && in_draft && d->task->state.consented)
 		backfill(d, RULE_ABORT_ACCEPTED, HOLD_NONE);
@@ -593,10 +593,9 @@ decide_projection(Decision *d, EntryFacts *e)
 		act(d, RULE_KEEP_PROJECTION, 0, HOLD_KEPT);
 
 	/* The agent has built the collection as it should be, for as long as the location is gone. */
-	if (e->in_model == NULL && d->task->built)
-		act(d, RULE_PROJECTION_AGAIN, DO_RESTORE, HOLD_NONE);
-	else if (e->in_model == NULL)
-		edit(d, RULE_PROJECTION_AGAIN, DO_RESTORE, HOLD_NONE);
+	if (e->in_model == NULL)
+		act(d, RULE_PROJECTION_AGAIN,
+			d->task->step == STEP_SWEEP ? DO_RESTORE | DO_REBUILD : DO_RESTORE, HOLD_NONE);
 	else if (e->field == FIELD_PRESENT)
 		act(d, RULE_PROJECTION_RESTORED, 0, HOLD_RESTORED);
 }

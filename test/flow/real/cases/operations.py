@@ -240,6 +240,27 @@ def observe_mode_is_stock(world):
 
 
 @case
+def mode_off_does_not_let_a_build_from_a_hold_undo_its_return(world):
+    user = in_a_hold(world, onIncompatibleSchemaChange="disableBinding")
+    world.operate("select flowrules.set_mode('acme/', 'off')")
+
+    def total_is(state):
+        query = "select state::text from flowrules.holds where field = 'total'"
+        world.until(lambda: world.sql(query) == [(state,)], f"the hold is {state}")
+
+    with world.parked(SOURCE), world.plane.stall(WAREHOUSE) as reached:
+        world.elapse(days=21)
+        world.until(reached.is_set, "the touch")
+        world.infer(ORDERS, ORDER)
+        total_is("returning")
+        succeeds(reset_draft(user).publish(), "the second reset")
+        world.infer(ORDERS, ORDER)
+        total_is("restored")
+    quiet(world)
+    equal(fields(user), ENTRIES, "the fields")
+
+
+@case
 def a_clean_removal_finishes_and_breaks_no_task(world):
     user = in_a_hold(world)
     data(world, {"id": 1})
