@@ -184,6 +184,7 @@ compare_with_before(CollectionState *collection, const CollectionModel *after)
 	collection->involves_inference = after->uses_inference || before->uses_inference;
 	collection->rekeyed = !canonical_equal(before->key, after->key);
 	collection->had_projections = span_kind(before->projections) == SPAN_OBJECT;
+	collection->cache->uses_inference = after->uses_inference;
 	collection->cache->is_edited =
 		collection->rekeyed || !span_same_bytes(before->projections, after->projections) ||
 		!span_same_bytes(before->write_schema, after->write_schema) ||
@@ -200,7 +201,6 @@ collection_take_draft(CollectionState *collection, StoredJson spec, bool reset)
 
 	collection->cache->before = collection_live(collection);
 	collection->cache->drafted = spec;
-	collection->cache->uses_inference = model->uses_inference;
 	collection->is_reset = reset || model->asks_for_reset;
 
 	if (model->uses_inference && (collection->is_reset || (latest && !latest->has_schema)))
@@ -273,7 +273,6 @@ collection_take_commit(CollectionState *collection, LiveSpec *live, LiveSpec *be
 
 	outer = scratch_begin();
 	model = model_after(collection);
-	collection->cache->uses_inference = model->uses_inference;
 	if (collection->is_reset)
 		record_reset(collection, model, witnessed);
 	else if (has_real_schema(model) && ends_wait(reset, model->inferred))
