@@ -378,3 +378,33 @@ CALL replay('create orders; infer orders n/x; declare first orders n; bind first
     exclude first warehouse t1 n/x; save first; finish; reset first orders;
     copy second warehouse flowctl; save first; commit first; disable first warehouse t1; save first;
     infer orders a b c n/x; finish; save second; rest');
+
+-- A text that was read during a Test is saved, and leaves the draft before the commit.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset first orders; test first; read first;
+    commit first; write-back first; save first; validate first; delete first warehouse; save first;
+    commit first');
+
+-- One sweep adds a note to the history and then applies a policy, which needs a row of its own.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 abort; require first warehouse t1 a v0; save first; finish;
+    reset second orders; backfill second warehouse t1; save second; pause; commit second;
+    infer orders; commit orders; commit warehouse; grace acme 0; rest');
+
+-- In mode off, a build from a hold commits after that hold has closed.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 disableBinding; require first warehouse t1 a v0; save first; finish;
+    reset first orders; save first; commit first; touch warehouse; validate warehouse;
+    infer orders a; commit orders; mode acme resets off; reset second orders; save second;
+    commit second; infer orders a b c; rest');
+
+-- A user raises the very counter that a consent has raised in their Test.
+CALL replay('create orders; bind first warehouse t1 orders; policy first warehouse t1 abort;
+    save first; commit first; reset first orders; accept warehouse; test first;
+    backfill first warehouse t1; disable first warehouse t1; save first; rest');
+
+-- A file gets the live counter, and the task is deleted before it is published.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; copy first warehouse git;
+    backfill second warehouse t1; save second; commit second; reset second orders; save second;
+    commit second; save first; delete second warehouse; save second; commit second; rest');

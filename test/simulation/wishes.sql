@@ -56,17 +56,17 @@ BEGIN
         SELECT resource, collection FROM simulation.bindings_of(c.sent));
     INSERT INTO simulation.wishes SELECT * FROM unnest(moved) ON CONFLICT DO NOTHING;
 
-    -- Undo takes back a counter that was only written back.
+    -- Undo takes back a counter that was only written back, or that a consent had raised alike.
     PERFORM simulation.fail('P7', 'a backfill counter is below the one that was published',
                             c.name, resource)
     FROM simulation.bindings_of(c.sent) m
     JOIN simulation.bindings_of(story.live(c.name)) stored USING (resource)
-    WHERE stored.backfill < m.backfill AND NOT (j.rewritten AND c.own IS NOT NULL OR j.orphaned
-                                                OR j.rewrites IS NOT NULL);
+    WHERE stored.backfill < m.backfill AND NOT (j.orphaned OR j.rewrites IS NOT NULL)
+      AND NOT (j.rewritten AND (c.own IS NOT NULL OR m.policy = 'abort' AND m.backfill = stored.backfill + 1));
 
     -- A counter that is lower than the live one may be raised to that. The agent sees no reset in
     -- such a binding, or in one without _meta.path, unless an entry of it needs help. One that
-    -- policy abort has put back gets none.
+    -- policy abort has put back gets none. A binding that is new by the commit has no rows to lose.
     INSERT INTO simulation.bindings AS b
     SELECT c.name, m.resource, m.n, m.collection, m.disabled, m.task_disabled, m.policy,
            counter, m.config,
@@ -83,7 +83,8 @@ BEGIN
     FROM simulation.bindings_of(c.sent) m
     LEFT JOIN simulation.bindings was ON (was.task, was.resource) = (c.name, m.resource)
     LEFT JOIN simulation.bindings_of(story.live(c.name)) stored ON stored.resource = m.resource,
-         least(stored.backfill, greatest(m.backfill, was.backfill, (built ->> m.resource)::integer)) counter
+         least(stored.backfill, greatest(m.backfill, was.backfill, (built ->> m.resource)::integer,
+                                         CASE WHEN j.raced AND was.task IS NULL THEN stored.backfill END)) counter
     ON CONFLICT (task, resource) DO UPDATE
     SET (n, disabled, task_disabled, policy, backfill, config, may_backfill, must_backfill) =
         (excluded.n, excluded.disabled, excluded.task_disabled, excluded.policy,
