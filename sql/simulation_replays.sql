@@ -408,3 +408,10 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     require first warehouse t1 a v0; save first; finish; copy first warehouse git;
     backfill second warehouse t1; save second; commit second; reset second orders; save second;
     commit second; save first; delete second warehouse; save second; commit second; rest');
+
+-- An entry that only a later version of a draft had is held, and returns as its task is renamed.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 disableBinding; require first warehouse t1 a v0; save first; finish;
+    reset first orders; drop first warehouse t1 a; save first; validate first;
+    require first warehouse t1 a v71; test first; commit first; clone second warehouse flowctl;
+    delete second warehouse; save second; validate second; infer orders a b c; rest');

@@ -320,7 +320,7 @@ BEGIN
                SELECT resource, field FROM simulation.entries_of(story.live(heir.name))
                EXCEPT SELECT resource, field FROM simulation.wishes WHERE task = heir.name))
       AND (b.task, b.resource, b.collection) = (gone.name, m.resource, m.collection)
-      AND w.resource = b.resource AND (w.was_held OR w.away)
+      AND w.resource = b.resource AND (w.was_held OR w.away OR w.in_doubt IS NULL)
       AND w.task = (SELECT min(task) FROM simulation.wishes
                     WHERE task IN (b.task, 'heir of ' || b.task) AND (resource, field) = (w.resource, w.field));
 
