@@ -52,7 +52,9 @@ BEGIN
                OR (d.id, name) IN (
                    SELECT draft_id, catalog_name
                    FROM draft_specs s LEFT JOIN simulation.seen ON seen.name = catalog_name
-                   WHERE (c.expect_pub_id < edited AND s.expect_pub_id >= edited) IS NOT TRUE))
+                   WHERE (c.expect_pub_id < edited AND s.expect_pub_id >= edited) IS NOT TRUE
+                      OR simulation.skeleton(s.spec::text) = simulation.skeleton(sent::text)
+                         AND simulation.skeleton(sent::text) <> simulation.skeleton(seen.model::text)))
           AND d.id = (SELECT draft_id FROM publications WHERE id = j.publication) ORDER BY name)
     WHERE job = j.job RETURNING * INTO j;
     RETURN j;
