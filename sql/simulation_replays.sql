@@ -415,3 +415,16 @@ CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 
     reset first orders; drop first warehouse t1 a; save first; validate first;
     require first warehouse t1 a v71; test first; commit first; clone second warehouse flowctl;
     delete second warehouse; save second; validate second; infer orders a b c; rest');
+
+-- A second reset shows an aborted entry's field until the first data. The entry is held again.
+CALL replay('create orders; infer orders a b c; bind theirs mirror t1 orders;
+    policy theirs mirror t1 abort; require theirs mirror t1 b v0; save theirs; finish; grace beta 0;
+    reset first orders; declare first orders b; save first; commit first; infer orders;
+    commit orders; sweep; reset first orders; save first; commit first; infer orders a;
+    commit orders; rest');
+
+-- An edit is read during its Test and written back, and a backfill makes it stale. It is published.
+CALL replay('create orders; infer orders n/x; finish; declare first orders n;
+    bind first warehouse t1 orders; exclude first warehouse t1 n/x; reset first orders; save first;
+    commit first; rotate first warehouse s33; test first; read first; commit first; write-back first;
+    infer orders n/x; commit orders; save first; commit first');

@@ -43,6 +43,7 @@
  *	-					built with the field inside a parent		REFUSE_BUILD or REWIND; go on
  *	OWN_ENTRY			the field is present, the config another	superseded
  *	RESTORED			present; nothing to build or to backfill	restored
+ *	-					present, aborted, and another reset			RETURN, with no edit
  *	NEW_IN_DRAFT		a new requirement, and a reset takes it		refuse the submission
  *	NEW_REQUIREMENT		a new requirement names no projection		refuse the commit
  *	-					present, or new, or outside any reset		leave it
@@ -360,14 +361,10 @@ decide_present(Decision *d)
 	bool awaits_build = d->state >= HOLD_RETURNING &&
 						(!e->built_since || (e->hold->backfill > 0 && !d->binding->runs));
 
-	if (d->state == HOLD_NONE)
+	if (d->state != HOLD_NONE && d->task->step == STEP_DRAFT && d->task->submitted)
+		(void) decide_second_backfill(d);
+	if (d->state == HOLD_NONE || d->task->step == STEP_DRAFT)
 		return;
-	if (d->task->step == STEP_DRAFT)
-	{
-		if (d->task->submitted)
-			(void) decide_second_backfill(d);
-		return;
-	}
 
 	if (e->inside_parent)
 		stop_wrong_build(d);
@@ -375,6 +372,8 @@ decide_present(Decision *d)
 		act(d, RULE_OWN_ENTRY, 0, HOLD_SUPERSEDED);
 	else if (!decide_second_backfill(d) && !awaits_build)
 		act(d, RULE_RESTORED, 0, HOLD_RESTORED);
+	else if (d->state == HOLD_ABORTED && d->binding->is_reset)
+		act(d, RULE_RETURN, 0, HOLD_RETURNING);
 }
 
 /* The rows for an entry that the model has, and whose field is missing. */

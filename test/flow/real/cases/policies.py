@@ -121,6 +121,32 @@ def abort_fails_the_task_after_the_grace_period(world):
     whole_again(world, user)
 
 
+@case
+def a_reset_ends_an_abort_even_if_the_field_outlasts_it_until_the_first_data(world):
+    user = pipeline(world)
+    admin = foreign_reader(world)
+    succeeds(edit(admin, lambda m: m.update(onIncompatibleSchemaChange="abort"), FOREIGN), "abort")
+    world.operate("select flowrules.set_grace('', '0')")
+
+    def reset_without_total():
+        model = user.model(ORDERS) | {"reset": True}
+        model["writeSchema"] = {
+            "type": "object",
+            "properties": {"id": {"type": "integer"}, "total": {"type": "number"}},
+            "required": ["id"],
+        }
+        succeeds(user.publish({ORDERS: model}), "the reset")
+        world.settle()
+        world.infer(ORDERS, NO_TOTAL)
+        world.settle()
+        holds(world, {"total": "held", "tax_id": "restored"}, "after the first data", FOREIGN)
+
+    reset_without_total()
+    world.sweep()
+    holds(world, {"total": "aborted", "tax_id": "restored"}, "after the sweep", FOREIGN)
+    reset_without_total()
+
+
 def after_a_controllers_reset(world, policy):
     user = pipeline(world, onIncompatibleSchemaChange=policy)
     change_the_key(world)
