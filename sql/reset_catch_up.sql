@@ -68,6 +68,22 @@ SELECT flowrules.resume();
 TABLE sweep;
 TABLE summary;
 
+-- A touch may have taken it from a disabled binding, and left no history.  So there it goes back.
+CALL scene_on_hold();
+CALL edit('{bindings,0,disable}', 'true');
+CALL save();
+SELECT agent.load_touch('acme/warehouse') AS build \gset
+SELECT agent.validate(:build);
+CALL infer_unbuilt();
+SELECT flowrules.pause();
+SELECT agent.commit(:build);
+CALL edit('{bindings,0,fields,recommended}', '1');
+CALL save();
+SELECT require FROM story.bindings;
+SELECT flowrules.resume();
+TABLE sweep;
+SELECT require FROM story.bindings;
+
 -- The first real schema comes during the pause, and then a second reset during another.
 CALL scene_on_hold();
 SELECT flowrules.pause();

@@ -428,3 +428,17 @@ CALL replay('create orders; infer orders n/x; finish; declare first orders n;
     bind first warehouse t1 orders; exclude first warehouse t1 n/x; reset first orders; save first;
     commit first; rotate first warehouse s33; test first; read first; commit first; write-back first;
     infer orders n/x; commit orders; save first; commit first');
+
+-- A touch undoes a return as a pause begins, and the task is published during that pause.
+CALL replay('create orders; infer orders a b c; finish; bind first warehouse t1 orders;
+    policy first warehouse t1 disableBinding; require first warehouse t1 a v0; save first; finish;
+    reset first orders; save first; commit first; touch warehouse; validate warehouse;
+    infer orders a; commit orders; pause; commit warehouse; copy second warehouse flowctl;
+    save second; commit second; rest');
+
+-- During one pause a task is renamed, and another takes its name.
+CALL replay('create orders; infer orders a b c; bind first warehouse t1 orders;
+    require first warehouse t1 a v0; save first; finish; reset third orders; save third;
+    commit third; pause; infer orders a; clone third warehouse flowctl; delete third warehouse;
+    save third; commit third; commit warehouse; bind third warehouse t1 orders; save third;
+    commit third; rest');

@@ -54,16 +54,17 @@ follow_entries(Replay *replay, const HistoryRow *row, TaskModel *before, Binding
 		const Entry *entry = &missed->entry;
 		Binding *was = task_find_binding(before, missed->binding);
 		Binding *is = was ? matches[was->index] : NULL;
+		bool is_later = missed->hold != NULL && row->published_at > missed->hold->changed_at;
 
 		if (was == NULL)
 			continue;
 		if (is == NULL || binding_entry(is, entry->kind, entry->field) != NULL)
 			missed->lifted = missed->deleted = missed->removed = false;
-		else if (missed->hold != NULL && entry->kind == ENTRY_REQUIRE && !row->by_system &&
-				 row->published_at > missed->hold->changed_at)
+		/* A touch can undo a return to a disabled binding, and leaves no history. */
+		else if (is_later && entry->kind == ENTRY_REQUIRE && !row->by_system &&
+				 (missed->hold->state != HOLD_RETURNING || binding_runs(before, was)))
 			missed->removed |= binding_entry(was, entry->kind, entry->field) != NULL;
-		missed->ended |= missed->hold != NULL && (is == NULL || binding_opposite(is, entry)) &&
-						 row->published_at > missed->hold->changed_at;
+		missed->ended |= is_later && (is == NULL || binding_opposite(is, entry));
 
 		if (is != NULL && !span_same_bytes(is->resource, missed->binding->resource))
 		{
@@ -238,11 +239,10 @@ replay_history(TaskFacts *task, const StepContext *context, const List *holds)
 
 	foreach_in(const MissedEntry, missed, replay.entries)
 	{
-		if (missed->hold != NULL && missed->hold->binding != missed->binding)
-		{
-			missed->hold->binding = missed->binding;
-			missed->hold->changed = true;
-		}
+		if (missed->hold == NULL)
+			continue;
+		missed->hold->changed |= missed->hold->binding != missed->binding;
+		missed->hold->binding = missed->binding;
 	}
 	return replay.entries;
 }

@@ -106,7 +106,7 @@ DECLARE
         ELSE w.in_doubt END;
 BEGIN
     -- A pause refuses nothing, and its history does not show how a model was submitted.
-    IF simulation.extension_is('paused') AND (NOT stays AND (w.away OR w.kind = 'exclude')
+    IF simulation.extension_is('paused') AND (NOT stays AND (w.away OR w.sheltered OR w.kind = 'exclude')
                                     OR stays AND NOT w.away AND c.expect_pub_id IS NULL
                                     OR w.away AND w.overdue) THEN
         RETURN NULL;
@@ -304,6 +304,9 @@ CREATE FUNCTION simulation.accept(j simulation.jobs) RETURNS void LANGUAGE plpgs
 DECLARE
     c simulation.copies;
     vouchers text[] := simulation.vouchers();
+    held simulation.wishes[] := ARRAY(
+        SELECT w FROM simulation.wishes w, unnest(j.submitted) gone
+        WHERE gone.sent IS NULL AND task = gone.name AND was_held AND simulation.extension_is('paused'));
 BEGIN
     -- A task that is deleted hands its holds to one that is created with the same binding.
     -- Until a sweep has caught up with a pause, it may not. If someone else has created that task
@@ -323,6 +326,9 @@ BEGIN
       AND w.resource = b.resource AND (w.was_held OR w.away OR w.in_doubt IS NULL)
       AND w.task = (SELECT min(task) FROM simulation.wishes
                     WHERE task IN (b.task, 'heir of ' || b.task) AND (resource, field) = (w.resource, w.field));
+
+    -- So they may still be there for a task that takes the old name during that pause.
+    INSERT INTO simulation.wishes SELECT * FROM unnest(held) ON CONFLICT DO NOTHING;
 
     FOREACH c IN ARRAY coalesce(j.submitted, '{}') LOOP
         IF c.spec_type = 'materialization' THEN

@@ -261,6 +261,24 @@ def mode_off_does_not_let_a_build_from_a_hold_undo_its_return(world):
 
 
 @case
+def a_return_that_a_touch_undoes_as_a_pause_begins_is_not_taken_for_removed(world):
+    user = in_a_hold(world, onIncompatibleSchemaChange="disableBinding")
+    returning = "select from flowrules.holds where field = 'total' and state = 'returning'"
+    with world.parked(SOURCE), world.plane.stall(WAREHOUSE) as reached:
+        world.elapse(days=21)
+        world.until(reached.is_set, "the touch")
+        world.infer(ORDERS, ORDER)
+        world.until(lambda: bool(world.sql(returning)), "the return")
+        world.operate("select flowrules.pause()")
+    quiet(world)
+    equal(fields(user).get("require", {}), {}, "set-up: what the touch left")
+    succeeds(user.publish({WAREHOUSE: user.model(WAREHOUSE)}), "the publication")
+    world.operate("select flowrules.resume()")
+    world.sweep()
+    equal(fields(user), ENTRIES, "the fields")
+
+
+@case
 def a_clean_removal_finishes_and_breaks_no_task(world):
     user = in_a_hold(world)
     data(world, {"id": 1})
