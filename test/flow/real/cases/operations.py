@@ -263,7 +263,7 @@ def mode_off_does_not_let_a_build_from_a_hold_undo_its_return(world):
 @case
 def a_return_that_a_touch_undoes_as_a_pause_begins_is_not_taken_for_removed(world):
     user = in_a_hold(world, onIncompatibleSchemaChange="disableBinding")
-    returning = "select from flowrules.holds where field = 'total' and state = 'returning'"
+    returning = "select 1 from flowrules.holds where field = 'total' and state = 'returning'"
     with world.parked(SOURCE), world.plane.stall(WAREHOUSE) as reached:
         world.elapse(days=21)
         world.until(reached.is_set, "the touch")
