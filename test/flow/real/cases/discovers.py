@@ -172,7 +172,9 @@ def keep_does_not_feed_the_root_to_a_source_capture(world):
     )
     quiet(world)
     world.install()
-    world.elapse(hours=3)
+    with world.parked("acme/mart"):  # its commit can deadlock with the capture's rebuild
+        world.elapse(hours=3)
+        world.settle()
     quiet(world)
     equal(
         [b["source"] for b in user.model("acme/mart")["bindings"]],
