@@ -107,7 +107,7 @@ ENTRY_POINT(fields)
 			->names;
 
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	foreach_in(const char, name, names)
+	foreach_ptr(const char, name, names)
 		tuplestore_putvalues(result->setResult, result->setDesc,
 							 &(Datum){CStringGetTextDatum(name)}, &(bool){false});
 	return (Datum) 0;

@@ -19,24 +19,17 @@
 	PG_FUNCTION_INFO_V1(flowrules_##name##_0_2); \
 	Datum flowrules_##name##_0_2(PG_FUNCTION_ARGS)
 
-/* Visits each pointer in a list, which is evaluated once and must hold no NULL. */
+/* PostgreSQL 17's loop over a list of pointers, for the versions before it. */
+#if PG_VERSION_NUM < 170000
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name */
-#define foreach_in(type, item, list) \
-	for (ListWalk item##_walk = {(list), 0}; item##_walk.index >= 0; item##_walk.index = -1) \
-		for (type * item; (item = list_walk_next(&item##_walk)) != NULL;)
+#define foreach_ptr(type, item, list) \
+	for (type *item = NULL, *item##__once = (type *) 1; item##__once; item##__once = NULL) \
+		for (ForEachState item##__state = {(list), 0}; \
+			 item##__state.i < list_length(item##__state.l) && \
+			 (item = (type *) list_nth(item##__state.l, item##__state.i), true); \
+			 item##__state.i++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-typedef struct ListWalk
-{
-	const List *list;
-	int index;
-} ListWalk;
-
-static inline void *
-list_walk_next(ListWalk *walk)
-{
-	return walk->index < list_length(walk->list) ? list_nth(walk->list, walk->index++) : NULL;
-}
+#endif
 
 static inline void *
 first_or_null(const List *list)

@@ -103,7 +103,7 @@ ENTRY_POINT(settle)
 	keep_commit(writes, publication);
 	settle_commit(writes, publication);
 
-	foreach_in(const Write, write, writes)
+	foreach_ptr(const Write, write, writes)
 	{
 		MemoryContext outer = scratch_begin();
 

@@ -139,7 +139,7 @@ host_draft_specs(FlowId draft_id)
 								 "ORDER BY catalog_name COLLATE \"C\"");
 	List *specs = NIL;
 
-	foreach_in(const Row, row, query_rows(&query, ARGS(arg_id(draft_id))))
+	foreach_ptr(const Row, row, query_rows(&query, ARGS(arg_id(draft_id))))
 		specs = lappend(specs, host_read_draft_spec(row));
 	return specs;
 }
@@ -234,7 +234,7 @@ host_may_edit(const char *user_id, const char *name)
 
 	if (query_run(&query, ARGS(arg_text(user_id), arg_text(name))) > 0)
 		return true;
-	foreach_in(const char, prefix, host_editable_prefixes(user_id))
+	foreach_ptr(const char, prefix, host_editable_prefixes(user_id))
 	{
 		if (has_prefix(name, prefix))
 			return true;
@@ -309,7 +309,7 @@ host_draft_use(FlowId draft_id, FlowId except)
 	FlowId earliest = draft_id > CLOCK_SKEW ? draft_id - CLOCK_SKEW : 1;
 	DraftUse use = {0};
 
-	foreach_in(const Row, row, query_rows(&query, ARGS(arg_id(draft_id), arg_id(earliest))))
+	foreach_ptr(const Row, row, query_rows(&query, ARGS(arg_id(draft_id), arg_id(earliest))))
 	{
 		const FlowPublication *publication = host_read_publication(row);
 

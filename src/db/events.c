@@ -36,7 +36,7 @@ log_events(const Cause *cause, const List *events)
 	Cause ids = cause ? *cause : (Cause){0};
 	List *columns[8] = {NIL};
 
-	foreach_in(const Event, event, events)
+	foreach_ptr(const Event, event, events)
 	{
 		const char *detail = event->observed
 								 ? psprintf("Not done, in mode observe: %s", event->detail)

@@ -48,7 +48,7 @@ read_history(Statement *query, const LiveSpec *live, Arg position)
 {
 	List *history = NIL;
 
-	foreach_in(
+	foreach_ptr(
 		const Row, row,
 		query_rows(query, ARGS(arg_id(live->id), position, arg_text(flowrules_system_user))))
 	{

@@ -32,7 +32,7 @@ read_holds(const List *rows)
 {
 	List *holds = NIL;
 
-	foreach_in(const Row, row, rows)
+	foreach_ptr(const Row, row, rows)
 	{
 		const char *state = row_text(row, "state");
 		Hold *hold = palloc_copy(
@@ -159,7 +159,7 @@ state_save_holds(const List *holds, FlowId pub_id)
 	int64 to_update = 0;
 	List *rows;
 
-	foreach_in(Hold, hold, holds)
+	foreach_ptr(Hold, hold, holds)
 	{
 		if (hold->changed)
 			changed = lappend(changed, hold);
@@ -167,12 +167,12 @@ state_save_holds(const List *holds, FlowId pub_id)
 	if (changed == NIL)
 		return;
 
-	foreach_in(const Hold, hold, holds)
+	foreach_ptr(const Hold, hold, holds)
 	{
 		if (!hold->changed)
 			(void) claim_key(claimed, hold);
 	}
-	foreach_in(const Hold, hold, changed)
+	foreach_ptr(const Hold, hold, changed)
 	{
 		ADD_ROW(columns, hold->id ? psprintf(INT64_FORMAT, hold->id) : NULL, hold->owner,
 				binding_collection(hold->binding), span_to_cstring(hold->binding->resource),
@@ -267,7 +267,7 @@ state_resets(const List *collections)
 			  "SELECT * FROM flowrules._resets WHERE collection = ANY ($1)");
 	List *resets = NIL;
 
-	foreach_in(const Row, row, query_rows(&query, ARGS(arg_texts(collections))))
+	foreach_ptr(const Row, row, query_rows(&query, ARGS(arg_texts(collections))))
 		resets = lappend(resets, palloc_copy(Reset, .collection = row_text(row, "collection"),
 											 .journals = row_text(row, "journals"),
 											 .pub_id = row_id(row, "pub_id"),
@@ -297,7 +297,7 @@ state_save_resets(const List *resets)
 			  "  excluded.had_writers, excluded.idle, excluded.schema_at)");
 	List *columns[8] = {NIL};
 
-	foreach_in(const Reset, reset, resets)
+	foreach_ptr(const Reset, reset, resets)
 		ADD_ROW(columns, reset->collection, reset->journals, flow_id_to_text(reset->pub_id),
 				reset->schema_digest, bool_text(reset->had_writers), bool_text(reset->is_idle),
 				bool_text(reset->has_schema),

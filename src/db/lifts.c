@@ -30,7 +30,7 @@ state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *lifts)
 		"FROM given");
 	List *columns[5] = {NIL};
 
-	foreach_in(const Lift, lift, lifts)
+	foreach_ptr(const Lift, lift, lifts)
 		ADD_ROW(columns, binding_collection(lift->binding),
 				span_to_cstring(lift->binding->resource), entry_kind_name(lift->entry.kind),
 				span_to_cstring(lift->entry.name), span_to_cstring(lift->entry.config));
@@ -51,8 +51,8 @@ state_edits(FlowId draft_id, const char *materialization)
 			  "ORDER BY materialization");
 	List *edits = NIL;
 
-	foreach_in(const Row, row,
-			   query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization))))
+	foreach_ptr(const Row, row,
+				query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization))))
 		edits = lappend(
 			edits,
 			palloc_copy(
@@ -69,7 +69,7 @@ read_lifts(const List *rows)
 {
 	List *lifts = NIL;
 
-	foreach_in(const Row, row, rows)
+	foreach_ptr(const Row, row, rows)
 		lifts =
 			lappend(lifts, palloc_copy(Lift, .draft_id = row_id(row, "draft_id"),
 									   .binding = binding_recall(row_text(row, "collection"),

@@ -71,7 +71,7 @@ host_take_writes(void)
 		return NIL;
 
 	by_name = name_map_create();
-	foreach_in(const PendingRow, row, pending)
+	foreach_ptr(const PendingRow, row, pending)
 	{
 		LiveSpec *after = read_live_spec(&row->new_row);
 		Write *write = name_map_get(by_name, after->name);
@@ -150,7 +150,7 @@ host_writers(const LiveSpec *collection)
 								"WHERE target_id = $1 AND flow_type = 'capture'))");
 	List *captures = NIL;
 
-	foreach_in(const Row, row, query_rows(&query, ARGS(arg_id(collection->id))))
+	foreach_ptr(const Row, row, query_rows(&query, ARGS(arg_id(collection->id))))
 		captures = lappend(captures, read_live_spec(row));
 	return captures;
 }

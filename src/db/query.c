@@ -198,7 +198,7 @@ query_texts(Statement *query, const Arg *args, int nargs)
 {
 	List *texts = NIL;
 
-	foreach_in(const Row, row, query_rows(query, args, nargs))
+	foreach_ptr(const Row, row, query_rows(query, args, nargs))
 		texts = lappend(texts, SPI_getvalue(row->tuple, row->desc, 1));
 	return texts;
 }

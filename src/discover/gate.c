@@ -346,7 +346,7 @@ warn_of_moved_endpoint(const GateFacts *facts, const TaskModel *before, const Ca
 		span_same_bytes(config, new_config))
 		return;
 
-	foreach_in(Binding, binding, facts->hand_written)
+	foreach_ptr(Binding, binding, facts->hand_written)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (!binding->disabled &&

@@ -68,7 +68,7 @@ read_capture(const char *name, Connector connector, const text *spec)
 static bool
 has_text(const List *texts, const char *wanted)
 {
-	foreach_in(const char, each, texts)
+	foreach_ptr(const char, each, texts)
 	{
 		if (strcmp(each, wanted) == 0)
 			return true;
@@ -91,10 +91,10 @@ filter_bindings(Connector connector, const List *bindings)
 	if (connector.filter == NULL)
 		return NIL;
 
-	foreach_in(const Binding, binding, bindings)
+	foreach_ptr(const Binding, binding, bindings)
 		resources = lappend(resources, span_to_cstring(binding->resource));
-	foreach_in(const Row, row,
-			   query_rows(&query, ARGS(arg_text(connector.filter), arg_texts(resources))))
+	foreach_ptr(const Row, row,
+				query_rows(&query, ARGS(arg_text(connector.filter), arg_texts(resources))))
 		matched = lappend(matched, list_nth(bindings, (int) row_int64(row, "n") - 1));
 	return matched;
 }
@@ -124,7 +124,7 @@ streams_of(const TaskModel *model, char *(*stream_of)(const Binding *) )
 {
 	List *streams = NIL;
 
-	foreach_in(const Binding, binding, model->bindings)
+	foreach_ptr(const Binding, binding, model->bindings)
 		streams = lappend(streams, stream_of(binding));
 	return streams;
 }
@@ -290,7 +290,7 @@ describe_rescue(const Rescue *rescue, Connector connector)
 	else if (rescue->dropped != NIL && connector.is_file_source)
 		appendStringInfoString(
 			&text, " Any new root is added disabled, so that no file is captured twice.");
-	foreach_in(const char, collection, rescue->collections)
+	foreach_ptr(const char, collection, rescue->collections)
 		appendStringInfo(&text, " Collection %s keeps its key and schema.", collection);
 	return text.data;
 }

@@ -84,11 +84,11 @@ find_overwritten(Rescue *rescue, const List *writes)
 	const List *collections = rescue->collections;
 	List *overwritten = NIL;
 
-	foreach_in(Write, write, writes)
+	foreach_ptr(Write, write, writes)
 		name_map_put(by_name, write->after->name, write);
 
 	rescue->collections = NIL;
-	foreach_in(char, name, collections)
+	foreach_ptr(char, name, collections)
 	{
 		Write *write = name_map_get(by_name, name);
 
@@ -142,7 +142,7 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 	if (mode != MODE_ENFORCE)
 		return;
 
-	foreach_in(Write, collection, overwritten)
+	foreach_ptr(Write, collection, overwritten)
 		restore_collection(collection);
 	(void) amend(&(Amendment){
 		.live = write->after,
@@ -182,7 +182,7 @@ keep_capture(const Write *write, const List *writes, const FlowPublication *publ
 void
 keep_commit(const List *writes, const FlowPublication *publication)
 {
-	foreach_in(const Write, write, writes)
+	foreach_ptr(const Write, write, writes)
 	{
 		MemoryContext outer;
 

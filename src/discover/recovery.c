@@ -80,7 +80,7 @@ add_dropped(Replay *replay, const HistoryRow *row, const TaskModel *model)
 	dropped = filter_bindings(connector, dropped);
 
 	caller = MemoryContextSwitchTo(replay->context);
-	foreach_in(const Binding, binding, dropped)
+	foreach_ptr(const Binding, binding, dropped)
 		replay->lost = lappend(
 			replay->lost,
 			palloc_copy(LostBinding, binding_copy(binding), row->published_at, row->pub_id,
@@ -153,7 +153,7 @@ find_lost(LiveSpec *live)
 		MemoryContext outer = scratch_begin();
 		const List *page = host_history_after(live, reached);
 
-		foreach_in(const HistoryRow, row, page)
+		foreach_ptr(const HistoryRow, row, page)
 		{
 			replay_row(&replay, row);
 			reached = row->pub_id;
@@ -163,7 +163,7 @@ find_lost(LiveSpec *live)
 	}
 
 	forget_returned(&replay, task_read(TASK_CAPTURE, stored_json(live->spec)));
-	foreach_in(LostBinding, each, replay.lost)
+	foreach_ptr(LostBinding, each, replay.lost)
 	{
 		if (!each->was_alone || !was_moved_root(live, each))
 			lost = lappend(lost, each);
@@ -194,14 +194,14 @@ ENTRY_POINT(lost_bindings)
 	const List *names = listed_captures(required_text(fcinfo, 0, "prefix"));
 
 	InitMaterializedSRF(fcinfo, 0);
-	foreach_in(const char, name, names)
+	foreach_ptr(const char, name, names)
 	{
 		MemoryContext outer = scratch_begin();
 		LiveSpec *live = host_live_spec(name, SPEC_CAPTURE);
 
 		if (live != NULL && find_connector(stored_json(live->spec)).is_listed)
 		{
-			foreach_in(const LostBinding, lost, find_lost(live))
+			foreach_ptr(const LostBinding, lost, find_lost(live))
 				put_lost_row((ReturnSetInfo *) fcinfo->resultinfo, name, lost);
 		}
 		scratch_end(outer);
@@ -245,7 +245,7 @@ choose_restorable(const char *name, const List *lost)
 {
 	List *restorable = NIL;
 
-	foreach_in(const LostBinding, each, lost)
+	foreach_ptr(const LostBinding, each, lost)
 	{
 		Binding *binding = each->binding;
 		const char *target = binding_collection(binding);
@@ -268,7 +268,7 @@ choose_restorable(const char *name, const List *lost)
 static void
 warn_of_running_root(const LiveSpec *live, TaskModel *model, const LostBinding *lost)
 {
-	foreach_in(Binding, found, read_model(host_history_at(live, lost->pub_id))->bindings)
+	foreach_ptr(Binding, found, read_model(host_history_at(live, lost->pub_id))->bindings)
 	{
 		const Binding *root = task_find_binding(model, found);
 
@@ -316,7 +316,7 @@ fill_draft(FlowId draft_id, const LiveSpec *live, TaskModel *model, const List *
 
 	if (edited->problem == NULL && drafted->expect_pub_id == live->last_pub_id)
 		model = edited;
-	foreach_in(Binding, binding, bindings)
+	foreach_ptr(Binding, binding, bindings)
 	{
 		if (task_find_binding(model, binding) == NULL)
 			missing = lappend(missing, binding);

@@ -22,7 +22,7 @@ take_overwritten(FlowId draft_id)
 {
 	NameMap *drafted = name_map_create();
 
-	foreach_in(const PendingRow, row, pending_take(PENDING_DRAFT_SPEC))
+	foreach_ptr(const PendingRow, row, pending_take(PENDING_DRAFT_SPEC))
 	{
 		DraftSpec *spec = host_read_draft_spec(&row->old_row);
 
@@ -106,7 +106,7 @@ rescue_draft(const Review *review, const Capture *before, const TaskModel *after
 	if (review->mode != MODE_ENFORCE)
 		return after->spec;
 
-	foreach_in(const char, name, rescue.collections)
+	foreach_ptr(const char, name, rescue.collections)
 		restore_collection(review, name);
 	if (!changes_model)
 		return after->spec;

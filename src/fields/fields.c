@@ -200,7 +200,7 @@ add_projections(Listing *listing, Span collection, Inference inference)
 		name_map_put(latest, name, value);
 	}
 
-	foreach_in(const char, name, names)
+	foreach_ptr(const char, name, names)
 	{
 		Place place = {&projections, name, 0};
 		Span *value = name_map_get(latest, place.name);
@@ -237,7 +237,7 @@ make_prediction(List *fields, const List *admitted)
 	Prediction *prediction = palloc_copy(Prediction, NIL, name_map_create(), name_map_create());
 
 	list_sort(fields, compare_fields);
-	foreach_in(const Field, field, fields)
+	foreach_ptr(const Field, field, fields)
 	{
 		Projection *kept = name_map_get(prediction->fields, field->name);
 
@@ -250,7 +250,7 @@ make_prediction(List *fields, const List *admitted)
 		}
 		kept->is_location |= field->projection.is_location;
 	}
-	foreach_in(const char, pointer, admitted)
+	foreach_ptr(const char, pointer, admitted)
 		name_map_put(prediction->admitted, pstrdup(pointer), prediction);
 	return prediction;
 }
@@ -276,7 +276,7 @@ fields_predict(Span collection, Inference inference, Span given, const List *poi
 	add_locations(&listing, makeStringInfo(), listing.shape, true);
 	add_key(&listing, collection);
 	add_projections(&listing, collection, inference);
-	foreach_in(char, pointer, pointers)
+	foreach_ptr(char, pointer, pointers)
 	{
 		if (admits(&listing, pointer))
 			admitted = lappend(admitted, pointer);

@@ -413,7 +413,7 @@ expand_group(Expansion *expansion, const List *group)
 {
 	Children children = children_make(expansion->budget, list_length(group));
 
-	foreach_in(Schema, schema, group)
+	foreach_ptr(Schema, schema, group)
 		children_add(&children, schema->name, expand(expansion, schema));
 	return children;
 }

@@ -57,7 +57,7 @@ append_object(StringInfo out, Span object, const char *ignored_key, int depth)
 	list_sort(members, compare_members);
 
 	appendStringInfoChar(out, '{');
-	foreach_in(const Member, member, members)
+	foreach_ptr(const Member, member, members)
 	{
 		if (previous != NULL && strcmp(previous, member->key) == 0)
 			continue;
@@ -67,7 +67,7 @@ append_object(StringInfo out, Span object, const char *ignored_key, int depth)
 	}
 	appendStringInfoChar(out, '}');
 
-	foreach_in(Member, member, members)
+	foreach_ptr(Member, member, members)
 		pfree(member->key);
 	list_free_deep(members);
 }

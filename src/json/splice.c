@@ -179,7 +179,7 @@ resolve_container(Splicer *splicer, int index)
 		{
 			if (!any_kept && leading_cut != NULL)
 				add_splice(splicer, leading_cut, start, NO_SPAN);
-			foreach_in(const ItemEdit, insertion, waiting)
+			foreach_ptr(const ItemEdit, insertion, waiting)
 			{
 				add_splice(splicer, start, start, insertion->item);
 				add_splice(splicer, start, start, comma);
@@ -194,7 +194,7 @@ resolve_container(Splicer *splicer, int index)
 		add_splice(splicer, leading_cut, last_end, NO_SPAN);
 	for (; (edit = edit_at(splicer, index, container, container.end)) != NULL; index++)
 		waiting = lappend(waiting, (void *) edit);
-	foreach_in(const ItemEdit, insertion, waiting)
+	foreach_ptr(const ItemEdit, insertion, waiting)
 	{
 		if (any_kept || insertion != linitial(waiting))
 			add_splice(splicer, last_end, last_end, comma);
@@ -209,7 +209,7 @@ measure_result(const Splicer *splicer)
 	const char *reached = splicer->document.start;
 	size_t length = span_length(splicer->document);
 
-	foreach_in(const Splice, splice, splicer->splices)
+	foreach_ptr(const Splice, splice, splicer->splices)
 	{
 		if (splice->range.start < reached || splice->range.end > splicer->document.end)
 			elog(ERROR, "splices overlap or leave their document");
@@ -252,7 +252,7 @@ splicer_finish(Splicer *splicer)
 	SET_VARSIZE(result, length + VARHDRSZ);
 
 	out = VARDATA(result);
-	foreach_in(const Splice, splice, splicer->splices)
+	foreach_ptr(const Splice, splice, splicer->splices)
 	{
 		out = copy_span(out, (Span){copied, splice->range.start});
 		out = copy_span(out, splice->replacement);

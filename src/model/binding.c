@@ -84,7 +84,7 @@ group_twins(BindingIndex *index, KeyKind kind)
 {
 	NameMap *by_key = name_map_create();
 
-	foreach_in(Binding, binding, index->task->bindings)
+	foreach_ptr(Binding, binding, index->task->bindings)
 	{
 		const char *key;
 		Twins *twins;
@@ -188,7 +188,7 @@ find_in_place(const TaskModel *task, const Binding *like)
 static bool
 has_any_entry(Binding *binding, const List *entries)
 {
-	foreach_in(const Entry, entry, entries)
+	foreach_ptr(const Entry, entry, entries)
 	{
 		if (binding_entry(binding, entry->kind, entry->field) != NULL)
 			return true;
@@ -256,7 +256,7 @@ task_match_bindings(const TaskModel *from, const TaskModel *to)
 
 	for (Pass pass = 0; pass < PASSES && left > 0; pass++)
 	{
-		foreach_in(Binding, like, from->bindings)
+		foreach_ptr(Binding, like, from->bindings)
 		{
 			Binding *found =
 				matches[like->index] ? NULL : match_in_pass(from_index, to_index, like, pass);

@@ -77,7 +77,7 @@ capture_dropped_bindings(const TaskModel *before, const TaskModel *after)
 	Binding **matches = task_match_bindings(before, after);
 	List *dropped = NIL;
 
-	foreach_in(Binding, binding, before->bindings)
+	foreach_ptr(Binding, binding, before->bindings)
 	{
 		if (matches[binding->index] == NULL)
 			dropped = lappend(dropped, binding);
@@ -119,20 +119,20 @@ merge(const TaskModel *before, const TaskModel *after, const List *kept,
 	Rescue rescue = {0};
 
 	insert_first(splicer, after, kept);
-	foreach_in(Binding, binding, kept)
+	foreach_ptr(Binding, binding, kept)
 	{
 		if (matches[binding->index] == NULL)
 			rescue.dropped = lappend(rescue.dropped, binding);
 		else
 			splice_remove(splicer, after->binding_array, matches[binding->index]->node);
 	}
-	foreach_in(const Binding, binding, before->bindings)
+	foreach_ptr(const Binding, binding, before->bindings)
 	{
 		if (matches[binding->index] != NULL)
 			is_known[matches[binding->index]->index] = true;
 	}
 
-	foreach_in(Binding, binding, after->bindings)
+	foreach_ptr(Binding, binding, after->bindings)
 	{
 		char *shared = name_map_get(reserved, binding_collection(binding));
 
@@ -176,7 +176,7 @@ capture_rescue(const TaskModel *before, const TaskModel *after, const List *kept
 {
 	NameMap *targets = name_map_create();
 
-	foreach_in(Binding, binding, kept)
+	foreach_ptr(Binding, binding, kept)
 		name_map_put(targets, binding_collection(binding),
 					 (void *) binding_collection(binding));
 	return merge(before, after, kept, targets, disable_found);

@@ -89,7 +89,7 @@ collection_revise(const CollectionModel *model, const List *removed, List *resto
 		return splicer_finish(splicer);
 	}
 
-	foreach_in(const Entry, entry, removed)
+	foreach_ptr(const Entry, entry, removed)
 		splice_remove_member(splicer, model->projections, entry->field);
 
 	if (span_kind(model->projections) == SPAN_OBJECT)

@@ -69,7 +69,7 @@ write_entries(List *entries)
 		list_sort(entries, compare_fields);
 	initStringInfo(&list);
 	appendStringInfoChar(&list, is_array ? '[' : '{');
-	foreach_in(const Entry, entry, entries)
+	foreach_ptr(const Entry, entry, entries)
 		appendStringInfo(&list, "%s%s", list.len > 1 ? "," : "", entry_text(entry));
 	appendStringInfoChar(&list, is_array ? ']' : '}');
 	return list.data;
@@ -83,7 +83,7 @@ insert_entries_by_name(Splicer *splicer, Span object, List *entries)
 	bool more = span_next(&next);
 
 	list_sort(entries, compare_fields);
-	foreach_in(const Entry, entry, entries)
+	foreach_ptr(const Entry, entry, entries)
 	{
 		while (more && next.in_object && strcmp(span_string(next.key), entry->field) < 0)
 			more = span_next(&next);
@@ -231,7 +231,7 @@ materialization_read_drafted(const text *spec)
 {
 	TaskModel *task = task_read(TASK_MATERIALIZATION, spec);
 
-	foreach_in(const Binding, binding, task->bindings)
+	foreach_ptr(const Binding, binding, task->bindings)
 	{
 		if (binding->fields.start != NULL && span_kind(binding->fields) != SPAN_OBJECT)
 			task_note_problem(task, psprintf("/bindings/%d/fields", binding->index),

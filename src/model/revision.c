@@ -67,7 +67,7 @@ revision_bindings(const Revision *revision)
 {
 	List *bindings = NIL;
 
-	foreach_in(Binding, binding, revision->task->bindings)
+	foreach_ptr(Binding, binding, revision->task->bindings)
 	{
 		if (revision->changes[binding->index] != NULL)
 			bindings = lappend(bindings, binding);
@@ -85,10 +85,10 @@ insert_exclusions(Splicer *splicer, const BindingChange *change, Span list)
 	NameMap *restored = name_map_create();
 	List *waiting = NIL;
 
-	foreach_in(Entry, entry, change->restored[ENTRY_EXCLUDE])
+	foreach_ptr(Entry, entry, change->restored[ENTRY_EXCLUDE])
 		name_map_put(restored, entry->field, entry);
 
-	foreach_in(Entry, entry, change->original ? binding_entries(change->original) : NIL)
+	foreach_ptr(Entry, entry, change->original ? binding_entries(change->original) : NIL)
 	{
 		const Entry *next = binding_entry(change->binding, ENTRY_EXCLUDE, entry->field);
 
@@ -98,13 +98,13 @@ insert_exclusions(Splicer *splicer, const BindingChange *change, Span list)
 			waiting = lappend(waiting, entry);
 		else if (next != NULL)
 		{
-			foreach_in(const Entry, earlier, waiting)
+			foreach_ptr(const Entry, earlier, waiting)
 				splice_insert(splicer, list, next->name, earlier->name);
 			waiting = NIL;
 		}
 	}
 
-	foreach_in(Entry, entry, change->restored[ENTRY_EXCLUDE])
+	foreach_ptr(Entry, entry, change->restored[ENTRY_EXCLUDE])
 	{
 		if (binding_entry(change->original, ENTRY_EXCLUDE, entry->field) == NULL)
 			waiting = lappend(waiting, entry);
@@ -133,7 +133,7 @@ splice_restored(Splicer *splicer, const BindingChange *change)
 			insert_entries_by_name(splicer, list, entries);
 		else if (list.start != NULL)
 		{
-			foreach_in(const Entry, entry, entries)
+			foreach_ptr(const Entry, entry, entries)
 				splice_insert(splicer, list, NO_SPAN, entry->name);
 		}
 		else if (span_kind(binding->fields) == SPAN_OBJECT)
@@ -214,7 +214,7 @@ revision_finish(Revision *revision)
 {
 	Splicer *splicer = splicer_begin(revision->task->spec);
 
-	foreach_in(const Binding, binding, revision_bindings(revision))
+	foreach_ptr(const Binding, binding, revision_bindings(revision))
 		splice_change(splicer, revision->changes[binding->index]);
 	if (revision->disable_task)
 		splice_disable_task(splicer, revision->task);
@@ -228,7 +228,7 @@ essence_of(const TaskModel *task, bool with_entries)
 	static const char *const lists[] = {"groupBy", "require", "include", "exclude"};
 	Splicer *splicer = splicer_begin(task->spec);
 
-	foreach_in(const Binding, binding, task->bindings)
+	foreach_ptr(const Binding, binding, task->bindings)
 	{
 		for (size_t i = 0; i < lengthof(lists); i++)
 		{
@@ -246,7 +246,7 @@ essence_of(const TaskModel *task, bool with_entries)
 static bool
 same_configs(Binding *a, Binding *b)
 {
-	foreach_in(const Entry, entry, binding_entries(a))
+	foreach_ptr(const Entry, entry, binding_entries(a))
 	{
 		const Entry *other = binding_entry(b, entry->kind, entry->field);
 
@@ -270,7 +270,7 @@ materializations_agree(const TaskModel *a, const TaskModel *b, bool entries_too)
 		!span_same_bytes(task_config(a), task_config(b)))
 		return false;
 
-	foreach_in(Binding, binding, a->bindings)
+	foreach_ptr(Binding, binding, a->bindings)
 	{
 		Binding *other = list_nth(b->bindings, binding->index);
 

@@ -235,7 +235,7 @@ task_add_bindings(const TaskModel *task, const List *bindings)
 {
 	Splicer *splicer = splicer_begin(task->spec);
 
-	foreach_in(const Binding, binding, bindings)
+	foreach_ptr(const Binding, binding, bindings)
 		splice_insert(splicer, task->binding_array, NO_SPAN, binding->node);
 	return splicer_finish(splicer);
 }

@@ -15,7 +15,7 @@ actions_effects(const List *actions)
 {
 	int effects = 0;
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 		effects |= action->effects;
 	return effects;
 }
@@ -25,7 +25,7 @@ revise_task(const TaskFacts *task, const List *actions)
 {
 	Revision *revision = revision_begin(task->model);
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		const BindingFacts *b = action->binding;
 
@@ -51,7 +51,7 @@ revise_collection(const TaskFacts *collection, const List *actions)
 	List *removed = NIL;
 	List *restored = NIL;
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		if (action->effects & DO_LIFT)
 			removed = lappend(removed, &action->entry->entry);
@@ -82,7 +82,7 @@ is_round_trip(const TaskFacts *task, const text *spec)
 static bool
 only_returns(const TaskFacts *task, const List *actions)
 {
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		if (action->effects & DO_EDIT && action->rule != RULE_RETURN &&
 			action->rule != RULE_KEEP_AGAIN && action->rule != RULE_PURGE_PARENT &&
@@ -103,7 +103,7 @@ wake_controller(const TaskFacts *task, const List *actions)
 	bool needs_waking = task->step != STEP_COMMIT;
 	const char *what;
 
-	foreach_in(const Action, action, task->built ? NIL : actions)
+	foreach_ptr(const Action, action, task->built ? NIL : actions)
 		needs_waking |= action->effects & DO_REBUILD && action->binding != NULL &&
 						(action->binding->binding->disabled || action->rule != RULE_RETURN);
 	if (!needs_waking || host_wake(task->live))
@@ -226,17 +226,17 @@ change_holds(StepContext *context, const TaskFacts *task, const List *actions, F
 	const LiveSpec *built = actions_effects(actions) & DO_REWIND ? task->before : task->live;
 	List *holds = NIL;
 
-	foreach_in(const BindingFacts, b, task->bindings)
+	foreach_ptr(const BindingFacts, b, task->bindings)
 	{
-		foreach_in(const EntryFacts, e, b->entries)
+		foreach_ptr(const EntryFacts, e, b->entries)
 			holds = e->hold ? lappend(holds, e->hold) : holds;
 	}
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		EntryFacts *e = action->entry;
 
-		foreach_in(Hold, hold, action->rule == RULE_BUILD_AGAIN ? holds : NIL)
+		foreach_ptr(Hold, hold, action->rule == RULE_BUILD_AGAIN ? holds : NIL)
 		{
 			hold->rebuilds += hold->state == HOLD_RETURNING || hold->state == HOLD_DISABLING;
 			hold->changed |= hold->rebuilds > 0;
@@ -269,9 +269,9 @@ change_holds(StepContext *context, const TaskFacts *task, const List *actions, F
 		e->hold->changed |= action->effects & DO_FORGET;
 	}
 
-	foreach_in(const BindingFacts, b, task->bindings)
+	foreach_ptr(const BindingFacts, b, task->bindings)
 	{
-		foreach_in(EntryFacts, e, b->entries)
+		foreach_ptr(EntryFacts, e, b->entries)
 		{
 			if (e->hold != NULL)
 				update_hold(task, b, e);
@@ -299,7 +299,7 @@ apply_to_live(StepContext *context, TaskFacts *task, const List *actions)
 	log_events(&cause, actions_events(task, actions));
 
 	state_catch_up(task->name, &task->state);
-	foreach_in(const FlowPublication, publication, task->missed_commits)
+	foreach_ptr(const FlowPublication, publication, task->missed_commits)
 		state_settle_lifts(publication->draft_id, task->name);
 	if (actions_effects(actions) & DO_USE_CONSENT)
 		state_use_consent(task->name);
@@ -311,7 +311,7 @@ excerpt(const List *bindings, const TaskModel *model)
 {
 	List *chosen = NIL;
 
-	foreach_in(const Binding, binding, bindings)
+	foreach_ptr(const Binding, binding, bindings)
 		chosen = lappend(chosen, list_nth(model->bindings, binding->index));
 	return (StoredJson){PointerGetDatum(task_of_bindings(chosen))};
 }
@@ -350,7 +350,7 @@ apply_to_draft(const Cause *cause, const TaskInput *input, const TaskFacts *task
 		return;
 	}
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		if (action->effects & DO_LIFT)
 			lifts = lappend(lifts, palloc_copy(Lift, .binding = action->binding->binding,

@@ -89,7 +89,7 @@ collections_load_resets(CollectionStates *states, const List *names)
 	List *unknown = NIL;
 	MemoryContext caller;
 
-	foreach_in(const char, name, names)
+	foreach_ptr(const char, name, names)
 	{
 		CollectionCache *cache = collection_of(states, name)->cache;
 
@@ -99,7 +99,7 @@ collections_load_resets(CollectionStates *states, const List *names)
 	}
 
 	caller = MemoryContextSwitchTo(states->context);
-	foreach_in(Reset, reset, unknown ? state_resets(unknown) : NIL)
+	foreach_ptr(Reset, reset, unknown ? state_resets(unknown) : NIL)
 		collection_of(states, reset->collection)->cache->reset = reset;
 	MemoryContextSwitchTo(caller);
 }
@@ -310,7 +310,7 @@ collection_check_writers(CollectionState *collection)
 	const Reset *known = collection_reset(collection);
 	Reset reset = *known;
 
-	foreach_in(LiveSpec, capture, captures)
+	foreach_ptr(LiveSpec, capture, captures)
 		any_runs = any_runs || !task_read(TASK_CAPTURE, stored_json(capture->spec))->disabled;
 
 	reset.had_writers |= span_is_set(derive) || captures != NIL;
@@ -335,14 +335,14 @@ collections_save_resets(CollectionStates *states)
 	if (states->unsaved == NIL)
 		return;
 
-	foreach_in(const Reset, reset, states->unsaved)
+	foreach_ptr(const Reset, reset, states->unsaved)
 		ids = lappend(
 			ids, flow_id_to_text(collection_of(states, reset->collection)->cache->live->id));
-	foreach_in(const char, name, host_captured(ids))
+	foreach_ptr(const char, name, host_captured(ids))
 		collection_of(states, name)->cache->reset->had_writers = true;
 
 	state_save_resets(states->unsaved);
-	foreach_in(Reset, reset, states->unsaved)
+	foreach_ptr(Reset, reset, states->unsaved)
 		reset->changed = false;
 	states->unsaved = NIL;
 }
@@ -353,7 +353,7 @@ room_for_answer(CollectionStates *states)
 {
 	if (MemoryContextMemAllocated(states->answers, false) > MAX_ANSWER_BYTES)
 	{
-		foreach_in(CollectionState, other, name_map_values(states->by_name))
+		foreach_ptr(CollectionState, other, name_map_values(states->by_name))
 		{
 			other->cache->projections = NULL;
 			memset(other->cache->predictions, 0, sizeof(other->cache->predictions));
@@ -414,7 +414,7 @@ make_prediction(void *arg)
 
 	if (request->version == AS_BEFORE && !cache->drafted.datum && has_real_schema(model))
 	{
-		foreach_in(const Projection, projection, name_map_values(projections_of(collection)))
+		foreach_ptr(const Projection, projection, name_map_values(projections_of(collection)))
 			pointers = lappend(pointers, pstrdup(projection->pointer));
 	}
 	if (model->uses_inference)

@@ -77,14 +77,14 @@ add_collections(Commit *commit, const List *writes)
 	CollectionStates *states = commit->context->collections;
 	NameMap *written = name_map_create();
 
-	foreach_in(const Write, write, writes)
+	foreach_ptr(const Write, write, writes)
 	{
 		commit->collections = lappend(commit->collections, (void *) write->after->name);
 		name_map_put(written, write->after->name, (void *) write);
 	}
 	collections_load_resets(states, commit->collections);
 
-	foreach_in(const Write, write, writes)
+	foreach_ptr(const Write, write, writes)
 	{
 		CollectionState *collection = collection_of(states, write->after->name);
 
@@ -94,19 +94,19 @@ add_collections(Commit *commit, const List *writes)
 			state_forget_reset(collection->name);
 		else if (collection_is_relaxed(collection) && collection->involves_inference)
 		{
-			foreach_in(const char, name, host_readers(write->after, SPEC_MATERIALIZATION))
+			foreach_ptr(const char, name, host_readers(write->after, SPEC_MATERIALIZATION))
 				task_of(commit, name)->is_reader = true;
 		}
 	}
 
-	foreach_in(const char, holder, state_holders(commit->collections))
+	foreach_ptr(const char, holder, state_holders(commit->collections))
 	{
 		if (name_map_get(written, holder) != NULL)
 			collection_of(states, holder)->had_projections = true;
 		else
 			(void) task_of(commit, holder);
 	}
-	foreach_in(const Write, write, writes)
+	foreach_ptr(const Write, write, writes)
 	{
 		CollectionState *collection = collection_of(states, write->after->name);
 
@@ -124,7 +124,7 @@ changes_entries(const Write *write)
 		write->before ? stored_materialization(write->before->spec) : NULL;
 	Binding **matches = task_match_bindings(after, before);
 
-	foreach_in(const Binding, binding, after->bindings)
+	foreach_ptr(const Binding, binding, after->bindings)
 	{
 		if (matches[binding->index] == NULL ||
 			!span_same_bytes(matches[binding->index]->fields, binding->fields))
@@ -197,7 +197,7 @@ is_affected(Commit *commit, const CommitTask *reader)
 	List *holds = state_holds(reader->name, commit->collections);
 
 	commit->readers_weight += (int64) HOLD_WEIGHT * (1 + list_length(holds));
-	foreach_in(const Hold, hold, holds)
+	foreach_ptr(const Hold, hold, holds)
 	{
 		CollectionState *collection =
 			collection_of(commit->context->collections, binding_collection(hold->binding));
@@ -251,7 +251,7 @@ settle_tasks(Commit *commit)
 	List *postponed = NIL;
 	List *events = NIL;
 
-	foreach_in(const CommitTask, task, commit->tasks)
+	foreach_ptr(const CommitTask, task, commit->tasks)
 	{
 		MemoryContext outer = scratch_begin();
 		const Write *write = task->write;
@@ -283,7 +283,7 @@ lock_edits(StepContext *context)
 
 	if (edited != NIL && !host_try_lock_draft(context->cause.draft_id))
 		report_concurrent_change("the draft");
-	foreach_in(char, name, edited)
+	foreach_ptr(char, name, edited)
 		name_map_put(context->edited, name, name);
 	return edited != NIL;
 }
@@ -298,7 +298,7 @@ settle_commit(const List *writes, const FlowPublication *publication)
 
 	context->publication = publication;
 	context->cause = publication_cause(publication);
-	foreach_in(const Write, write, writes)
+	foreach_ptr(const Write, write, writes)
 	{
 		const LiveSpec *after = write->after;
 
@@ -313,7 +313,7 @@ settle_commit(const List *writes, const FlowPublication *publication)
 	}
 
 	/* A deleted task comes after the new ones, which may take over its holds. */
-	foreach_in(const Write, write, writes)
+	foreach_ptr(const Write, write, writes)
 	{
 		if (write->after->type == SPEC_MATERIALIZATION)
 			task_of(&commit, write->after->name)->write = write;

@@ -500,7 +500,7 @@ decide_binding(Decision *d, BindingFacts *b)
 	d->binding = b;
 	d->counter = b->backfill;
 	d->edited = false;
-	foreach_in(EntryFacts, e, b->entries)
+	foreach_ptr(EntryFacts, e, b->entries)
 		decide_entry(d, e);
 
 	d->entry = NULL;
@@ -532,7 +532,7 @@ decide_task(const TaskFacts *task)
 {
 	Decision d = {.task = task};
 
-	foreach_in(BindingFacts, b, task->bindings)
+	foreach_ptr(BindingFacts, b, task->bindings)
 		decide_binding(&d, b);
 
 	d.binding = NULL;
@@ -542,7 +542,7 @@ decide_task(const TaskFacts *task)
 
 	/* The agent will raise those counters again, when it builds what was rewound. */
 	d.enforced = true;
-	foreach_in(BindingFacts, b, d.rewound ? task->bindings : NIL)
+	foreach_ptr(BindingFacts, b, d.rewound ? task->bindings : NIL)
 	{
 		d.binding = b;
 		d.counter = Max(b->backfill - 1, b->least_backfill);
@@ -605,7 +605,7 @@ decide_projections(const TaskFacts *collection)
 {
 	Decision d = {.task = collection, .binding = linitial(collection->bindings)};
 
-	foreach_in(EntryFacts, e, d.binding->entries)
+	foreach_ptr(EntryFacts, e, d.binding->entries)
 		decide_projection(&d, e);
 	return d.actions;
 }

@@ -55,7 +55,7 @@ draft_stands_out(FlowId draft_id, List **names)
 {
 	bool stands_out = false;
 
-	foreach_in(const DraftSpec, drafted, host_draft_specs(draft_id))
+	foreach_ptr(const DraftSpec, drafted, host_draft_specs(draft_id))
 	{
 		MemoryContext outer = scratch_begin();
 		const text *spec = draft_spec_model(drafted);
@@ -65,7 +65,7 @@ draft_stands_out(FlowId draft_id, List **names)
 			const TaskModel *model = materialization_read_drafted(spec);
 
 			stands_out = model->problem != NULL;
-			foreach_in(Binding, binding, stands_out ? NIL : model->bindings)
+			foreach_ptr(Binding, binding, stands_out ? NIL : model->bindings)
 			{
 				const char *source = binding_collection(binding);
 				MemoryContext scratch = MemoryContextSwitchTo(outer);
@@ -99,7 +99,7 @@ analyze_draft(const Cause *cause, const char *owner, const char *submitter)
 						 ? list_make1((void *) owner)
 						 : list_make2((void *) owner, (void *) submitter);
 
-	foreach_in(DraftSpec, drafted, host_draft_specs(cause->draft_id))
+	foreach_ptr(DraftSpec, drafted, host_draft_specs(cause->draft_id))
 	{
 		MemoryContext outer = scratch_begin();
 		const text *spec = draft_spec_model(drafted);
@@ -128,7 +128,7 @@ analyze_draft(const Cause *cause, const char *owner, const char *submitter)
 	}
 
 	collections_load_resets(context->collections, names);
-	foreach_in(const DraftSpec, drafted, collections)
+	foreach_ptr(const DraftSpec, drafted, collections)
 	{
 		CollectionState *collection = collection_of(context->collections, drafted->name);
 
@@ -158,13 +158,13 @@ visit_task(DraftAnalysis *analysis, TaskInput input, DecisionVisitor visit, void
 void
 visit_decisions(DraftAnalysis *analysis, DecisionVisitor visit, void *arg)
 {
-	foreach_in(const DraftSpec, drafted, analysis->drafted)
+	foreach_ptr(const DraftSpec, drafted, analysis->drafted)
 		visit_task(analysis, (TaskInput){.name = drafted->name, .drafted = drafted}, visit,
 				   arg);
 
-	foreach_in(CollectionState, collection, analysis->collections)
+	foreach_ptr(CollectionState, collection, analysis->collections)
 	{
-		foreach_in(char, name, host_readers(collection_live(collection), SPEC_MATERIALIZATION))
+		foreach_ptr(char, name, host_readers(collection_live(collection), SPEC_MATERIALIZATION))
 		{
 			if (name_map_get(analysis->seen, name) != NULL)
 				continue;
@@ -223,7 +223,7 @@ preview_actions(const TaskInput *input, const TaskFacts *task, const List *actio
 	bool is_enforced =
 		preview->is_active && state_mode(RULE_RESETS, task->name) == MODE_ENFORCE;
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		const BindingFacts *b = action->binding;
 		const Entry *entry = action->entry ? &action->entry->entry : NULL;
@@ -252,13 +252,13 @@ preview_shuffle_keys(const Preview *preview, CollectionState *collection)
 	const char *detail = "The derivation shuffles by a location that the reset removes. "
 						 "Declare it in the collection's schema.";
 
-	foreach_in(const char, name, host_readers(collection_live(collection), SPEC_COLLECTION))
+	foreach_ptr(const char, name, host_readers(collection_live(collection), SPEC_COLLECTION))
 	{
 		LiveSpec *derivation = host_live_spec(name, SPEC_COLLECTION);
 		const CollectionModel *model =
 			collection_read(derivation ? stored_json(derivation->spec) : NULL);
 
-		foreach_in(const char, pointer, collection_shuffle_keys(model, collection->name))
+		foreach_ptr(const char, pointer, collection_shuffle_keys(model, collection->name))
 		{
 			Entry key = {.kind = ENTRY_REQUIRE, .field = *pointer ? pointer + 1 : pointer};
 			const char *doubt;
@@ -299,9 +299,9 @@ ENTRY_POINT(preview_reset)
 
 	InitMaterializedSRF(fcinfo, 0);
 	context->as_enforced = true;
-	foreach_in(const char, name, names)
+	foreach_ptr(const char, name, names)
 	{
-		foreach_in(const char, written, collections_named(context->collections, name))
+		foreach_ptr(const char, written, collections_named(context->collections, name))
 		{
 			CollectionState *collection = collection_of(context->collections, written);
 
@@ -310,7 +310,7 @@ ENTRY_POINT(preview_reset)
 		}
 	}
 
-	foreach_in(CollectionState, collection, analysis->collections)
+	foreach_ptr(CollectionState, collection, analysis->collections)
 	{
 		MemoryContext outer = scratch_begin();
 		const TaskFacts *projections = gather_projections(context, collection, NULL);

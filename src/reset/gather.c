@@ -50,7 +50,7 @@ step_begin(Step step)
 bool
 step_may_edit(const StepContext *context, const char *name)
 {
-	foreach_in(const char, user_id, context->users)
+	foreach_ptr(const char, user_id, context->users)
 	{
 		if (!host_may_edit(user_id, name))
 			return false;
@@ -148,7 +148,7 @@ match_bindings(Gathering *g, const List *holds)
 
 	/* The agent rewrites the path of a binding whose resource was edited. */
 	g->written = task_match_bindings(model, g->submission ? g->submission->model : NULL);
-	foreach_in(Binding, binding, g->submission ? model->bindings : NIL)
+	foreach_ptr(Binding, binding, g->submission ? model->bindings : NIL)
 	{
 		Binding *drafted = g->written[binding->index];
 		Binding *unprepared =
@@ -158,7 +158,7 @@ match_bindings(Gathering *g, const List *holds)
 		g->written[binding->index] = unprepared ? unprepared : drafted;
 	}
 
-	foreach_in(Hold, hold, before != model ? holds : NIL)
+	foreach_ptr(Hold, hold, before != model ? holds : NIL)
 	{
 		Binding *binding = task_find_binding(before, hold->binding);
 
@@ -166,7 +166,7 @@ match_bindings(Gathering *g, const List *holds)
 			binding->held = lappend(binding->held, &hold->entry);
 	}
 	g->before = task_match_bindings(model, before);
-	foreach_in(Binding, binding, model->bindings)
+	foreach_ptr(Binding, binding, model->bindings)
 	{
 		if (g->before[binding->index] != NULL)
 			g->after[g->before[binding->index]->index] = binding;
@@ -235,7 +235,7 @@ add_orphan(TaskFacts *task, Hold *hold)
 static void
 add_holds(Gathering *g, const List *holds)
 {
-	foreach_in(Hold, hold, holds)
+	foreach_ptr(Hold, hold, holds)
 	{
 		Binding *binding = follow_binding(g, hold->binding);
 		EntryFacts *e = binding ? add_entry(g, facts_of(g, binding), &hold->entry) : NULL;
@@ -265,7 +265,7 @@ mark_lifted(Gathering *g, BindingFacts *b, EntryFacts *e, const Entry *entry)
 static void
 add_lifts(Gathering *g)
 {
-	foreach_in(const Lift, lift, state_lifts(g->context->cause.draft_id, g->task->name))
+	foreach_ptr(const Lift, lift, state_lifts(g->context->cause.draft_id, g->task->name))
 	{
 		Binding *binding = task_find_binding(g->task->model, lift->binding);
 		BindingFacts *b;
@@ -286,7 +286,7 @@ add_lifts(Gathering *g)
 static void
 add_missed_entries(Gathering *g, const List *missed_entries)
 {
-	foreach_in(const MissedEntry, missed, missed_entries)
+	foreach_ptr(const MissedEntry, missed, missed_entries)
 	{
 		Binding *binding = follow_binding(g, missed->binding);
 		BindingFacts *b;
@@ -339,11 +339,11 @@ add_entries_in_reset(Gathering *g)
 	List *in_reset = NIL;
 	size_t room = 0;
 
-	foreach_in(Binding, binding, needs_resets ? g->task->model->bindings : NIL)
+	foreach_ptr(Binding, binding, needs_resets ? g->task->model->bindings : NIL)
 		sources = lappend(sources, (void *) binding_collection(binding));
 	collections_load_resets(g->context->collections, sources);
 
-	foreach_in(Binding, binding, g->task->model->bindings)
+	foreach_ptr(Binding, binding, g->task->model->bindings)
 	{
 		CollectionState *collection =
 			collection_if_known(g->context->collections, binding_collection(binding));
@@ -367,12 +367,12 @@ add_entries_in_reset(Gathering *g)
 		}
 	}
 
-	foreach_in(Binding, binding, in_reset)
+	foreach_ptr(Binding, binding, in_reset)
 	{
 		Binding *then = binding_in_reset(g, binding, collection_read_by(g, binding));
 
 		facts_of(g, binding)->in_reset = true;
-		foreach_in(const Entry, entry, binding_entries(binding))
+		foreach_ptr(const Entry, entry, binding_entries(binding))
 		{
 			if (binding_entry(then, entry->kind, entry->field) != NULL)
 				(void) add_entry(g, facts_of(g, binding), entry);
@@ -393,12 +393,12 @@ read_vouchers(const Gathering *g)
 	NameMap *vouchers = name_map_create();
 	List *sources = NIL;
 
-	foreach_in(Binding, binding, g->task->model->bindings)
+	foreach_ptr(Binding, binding, g->task->model->bindings)
 		sources = lappend(sources, (void *) binding_collection(binding));
-	foreach_in(const char, owner, state_holders(sources))
+	foreach_ptr(const char, owner, state_holders(sources))
 	{
-		foreach_in(Hold, hold,
-				   step_may_edit(g->context, owner) ? state_holds(owner, sources) : NIL)
+		foreach_ptr(Hold, hold,
+					step_may_edit(g->context, owner) ? state_holds(owner, sources) : NIL)
 		{
 			if (hold_state_is_open(hold->state))
 				name_map_put(vouchers,
@@ -441,7 +441,7 @@ add_drafted_entries(Gathering *g, Binding *binding)
 
 	if (agent_finds_it && span_same_bytes(before->fields, binding->fields))
 		return;
-	foreach_in(const Entry, entry, binding_entries(binding))
+	foreach_ptr(const Entry, entry, binding_entries(binding))
 	{
 		if (binding_entry(before, entry->kind, entry->field) != NULL)
 		{
@@ -465,13 +465,13 @@ add_committed_entries(Gathering *g, Binding *binding)
 
 	if (intended == NULL && (intended = task_find_moved(g->task->model_before, binding)))
 		intended = g->after[intended->index] ? NULL : intended;
-	foreach_in(const Entry, entry, binding_entries(binding))
+	foreach_ptr(const Entry, entry, binding_entries(binding))
 	{
 		if (entry->kind == ENTRY_REQUIRE && binding_runs(g->task->model, binding) &&
 			binding_entry(before, entry->kind, entry->field) == NULL)
 			(void) add_entry(g, facts_of(g, binding), entry);
 	}
-	foreach_in(const Entry, entry, intended ? binding_entries(intended) : NIL)
+	foreach_ptr(const Entry, entry, intended ? binding_entries(intended) : NIL)
 	{
 		if (entry->kind == ENTRY_EXCLUDE &&
 			binding_entry(binding, entry->kind, entry->field) == NULL)
@@ -623,16 +623,16 @@ fetch_binding(Gathering *g, BindingFacts *b)
 			binding_has_path(b->binding) && canonical_equal(b->binding->path, b->live_path);
 	}
 
-	foreach_in(EntryFacts, e, b->entries)
+	foreach_ptr(EntryFacts, e, b->entries)
 		fetch_entry(g, b, e, collection);
 }
 
 static bool
 may_be_rewound(const TaskFacts *task)
 {
-	foreach_in(const BindingFacts, b, task->built && !task->submitted ? task->bindings : NIL)
+	foreach_ptr(const BindingFacts, b, task->built && !task->submitted ? task->bindings : NIL)
 	{
-		foreach_in(const EntryFacts, e, b->entries)
+		foreach_ptr(const EntryFacts, e, b->entries)
 		{
 			if (e->field == FIELD_PRESENT && (e->in_model == NULL || e->inside_parent))
 				return true;
@@ -645,7 +645,7 @@ may_be_rewound(const TaskFacts *task)
 static void
 fetch_raised_counters(Gathering *g)
 {
-	foreach_in(Binding, binding, g->task->model->bindings)
+	foreach_ptr(Binding, binding, g->task->model->bindings)
 	{
 		const Binding *before = g->before[binding->index];
 		BindingFacts *b;
@@ -675,7 +675,7 @@ read_holds(const StepContext *context, const TaskInput *input, const TaskFacts *
 	List *holds = context->step == STEP_SWEEP ? state_holds_for_sweep(input->name)
 											  : state_holds(input->name, collections);
 
-	foreach_in(const char, name, task->is_new ? context->deleted : NIL)
+	foreach_ptr(const char, name, task->is_new ? context->deleted : NIL)
 		holds = list_concat(holds, state_holds(name, NIL));
 	return holds;
 }
@@ -710,7 +710,7 @@ gather_task(StepContext *context, const TaskInput *input)
 	task->is_new = task->built ? task->before == NULL : input->drafted && input->live == NULL;
 	holds = read_holds(context, input, task);
 	task->has_holds = has_lifts && task->built;
-	foreach_in(Hold, hold, holds)
+	foreach_ptr(Hold, hold, holds)
 	{
 		task->has_holds |= hold_state_is_open(hold->state);
 		hold->binding->disabled = hold->is_dormant && !task->model_before->disabled;
@@ -738,7 +738,7 @@ gather_task(StepContext *context, const TaskInput *input)
 
 	if (task->state.mode != MODE_OFF)
 		add_entries_in_reset(&g);
-	foreach_in(Binding, binding, task->built || task->submitted ? task->model->bindings : NIL)
+	foreach_ptr(Binding, binding, task->built || task->submitted ? task->model->bindings : NIL)
 	{
 		if (task->built)
 			add_committed_entries(&g, binding);
@@ -746,7 +746,7 @@ gather_task(StepContext *context, const TaskInput *input)
 			add_drafted_entries(&g, binding);
 	}
 
-	foreach_in(BindingFacts, b, task->bindings)
+	foreach_ptr(BindingFacts, b, task->bindings)
 		fetch_binding(&g, b);
 	if (may_be_rewound(task))
 		fetch_raised_counters(&g);
@@ -761,7 +761,7 @@ gather_holds(const char *name, LiveSpec *live, const List *holds)
 {
 	TaskFacts *task = palloc_copy(TaskFacts, .name = name, .step = STEP_RELEASE, .live = live);
 
-	foreach_in(Hold, hold, holds)
+	foreach_ptr(Hold, hold, holds)
 		(void) add_orphan(task, hold);
 	return task;
 }

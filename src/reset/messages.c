@@ -356,7 +356,7 @@ actions_history(const TaskFacts *task, const List *actions)
 	StringInfoData lines;
 
 	initStringInfo(&lines);
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		if (messages[action->rule].flags & IN_HISTORY && !action->observed)
 			appendStringInfo(&lines, "%s%s", lines.len > 0 ? "\n" : "",
@@ -371,7 +371,7 @@ actions_events(const TaskFacts *task, const List *actions)
 {
 	List *events = NIL;
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		const Message *message = &messages[action->rule];
 		const EntryFacts *e = action->entry;
@@ -399,7 +399,7 @@ actions_events(const TaskFacts *task, const List *actions)
 ErrorData *
 actions_refusal(const TaskFacts *task, const List *actions)
 {
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		bool is_new = action->rule == RULE_NEW_IN_DRAFT || action->rule == RULE_NEW_REQUIREMENT;
 

@@ -82,7 +82,7 @@ prepare_locked_draft(Preparation *preparation, const char *owner)
 	analysis =
 		analyze_draft(&preparation->cause, owner,
 					  preparation->publication ? preparation->publication->user_id : owner);
-	foreach_in(char, name, edited)
+	foreach_ptr(char, name, edited)
 		name_map_put(analysis->context->edited, name, name);
 
 	/* Anyone can hear that an event is logged, which must not tell them whose names we know. */
@@ -95,7 +95,7 @@ prepare_locked_draft(Preparation *preparation, const char *owner)
 static bool
 knows_any(const List *names)
 {
-	foreach_in(const char, each, names)
+	foreach_ptr(const char, each, names)
 	{
 		Arg name = arg_text(each);
 

@@ -20,7 +20,7 @@ projections_by_name(const CollectionModel *model)
 {
 	NameMap *by_name = name_map_create();
 
-	foreach_in(Entry, entry, collection_projections(model))
+	foreach_ptr(Entry, entry, collection_projections(model))
 		name_map_put(by_name, entry->field, entry);
 	return by_name;
 }
@@ -62,7 +62,7 @@ gather_projections(StepContext *context, CollectionState *collection, const Writ
 		.is_gone = live == NULL, .runs = true, .is_reset = collection->is_reset,
 		.in_reset = collection_is_relaxed(collection) && collection->involves_inference);
 
-	foreach_in(Hold, hold, state_holds(collection->name, NIL))
+	foreach_ptr(Hold, hold, state_holds(collection->name, NIL))
 	{
 		const Entry *latest = name_map_get(was_there, hold->entry.field);
 
@@ -71,7 +71,7 @@ gather_projections(StepContext *context, CollectionState *collection, const Writ
 											.hold = hold, .was_there = latest != NULL));
 		name_map_put(was_there, hold->entry.field, NULL);
 	}
-	foreach_in(const Entry, entry, b->in_reset ? collection_projections(before) : NIL)
+	foreach_ptr(const Entry, entry, b->in_reset ? collection_projections(before) : NIL)
 	{
 		const Entry *latest = name_map_get(was_there, entry->field);
 
@@ -81,7 +81,7 @@ gather_projections(StepContext *context, CollectionState *collection, const Writ
 		name_map_put(was_there, entry->field, NULL);
 	}
 
-	foreach_in(EntryFacts, e, live ? b->entries : NIL)
+	foreach_ptr(EntryFacts, e, live ? b->entries : NIL)
 	{
 		const char *field = e->entry.field;
 

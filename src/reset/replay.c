@@ -49,7 +49,7 @@ lines_of(const char *detail)
 static void
 follow_entries(Replay *replay, const HistoryRow *row, TaskModel *before, Binding **matches)
 {
-	foreach_in(MissedEntry, missed, replay->entries)
+	foreach_ptr(MissedEntry, missed, replay->entries)
 	{
 		const Entry *entry = &missed->entry;
 		Binding *was = task_find_binding(before, missed->binding);
@@ -82,13 +82,14 @@ track_exclusions(Replay *replay, const HistoryRow *row, TaskModel *before, TaskM
 {
 	NameMap *fixes = lines_of(row->detail);
 
-	foreach_in(Binding, was, before->bindings)
+	foreach_ptr(Binding, was, before->bindings)
 	{
 		Binding *same = matches[was->index];
 		Binding *is = same ? same : task_find_moved(after, was);
 
-		foreach_in(const Entry, entry,
-				   is && !span_same_bytes(was->fields, is->fields) ? binding_entries(was) : NIL)
+		foreach_ptr(const Entry, entry,
+					is && !span_same_bytes(was->fields, is->fields) ? binding_entries(was)
+																	: NIL)
 		{
 			MissedEntry *missed;
 
@@ -111,7 +112,7 @@ static void
 track_lifts(Replay *replay, const FlowPublication *publication, TaskModel *before,
 			TaskModel *after)
 {
-	foreach_in(const Lift, lift, replay->lifts)
+	foreach_ptr(const Lift, lift, replay->lifts)
 	{
 		const Entry *entry = &lift->entry;
 		Binding *is = task_find_binding(after, lift->binding);
@@ -133,7 +134,7 @@ only_unmatched(const TaskModel *model, Binding **matches, const char *collection
 {
 	Binding *only = NULL;
 
-	foreach_in(Binding, binding, model->bindings)
+	foreach_ptr(Binding, binding, model->bindings)
 	{
 		if (matches[binding->index] != NULL ||
 			strcmp(binding_collection(binding), collection) != 0)
@@ -155,12 +156,12 @@ match_renamed(const TaskModel *before, const TaskModel *after, Binding **matches
 {
 	Binding **inverse = palloc0(sizeof(Binding *) * list_length(after->bindings));
 
-	foreach_in(Binding, was, before->bindings)
+	foreach_ptr(Binding, was, before->bindings)
 	{
 		if (matches[was->index] != NULL)
 			inverse[matches[was->index]->index] = was;
 	}
-	foreach_in(Binding, was, before->bindings)
+	foreach_ptr(Binding, was, before->bindings)
 	{
 		const char *collection = binding_collection(was);
 		Binding *is = matches[was->index] ? NULL : only_unmatched(after, inverse, collection);
@@ -178,7 +179,7 @@ replay_row(Replay *replay, const HistoryRow *row, StoredJson previous)
 	TaskModel *after = stored_materialization(row->spec);
 	Binding **matches;
 
-	foreach_in(MissedEntry, missed, replay->entries)
+	foreach_ptr(MissedEntry, missed, replay->entries)
 	{
 		Binding *was = task_find_binding(before, missed->binding);
 
@@ -190,7 +191,7 @@ replay_row(Replay *replay, const HistoryRow *row, StoredJson previous)
 
 	follow_entries(replay, row, before, matches);
 	track_exclusions(replay, row, before, after, matches);
-	foreach_in(const FlowPublication, publication, replay->commits)
+	foreach_ptr(const FlowPublication, publication, replay->commits)
 	{
 		if (publication->pub_id == row->pub_id)
 			track_lifts(replay, publication, before, after);
@@ -208,7 +209,7 @@ replay_history(TaskFacts *task, const StepContext *context, const List *holds)
 	const HistoryRow *previous = NULL;
 	FlowId draft_id = 0;
 
-	foreach_in(const Lift, lift, replay.lifts)
+	foreach_ptr(const Lift, lift, replay.lifts)
 	{
 		DraftUse use = {0};
 
@@ -219,12 +220,12 @@ replay_history(TaskFacts *task, const StepContext *context, const List *holds)
 	}
 	task->missed_commits = replay.commits;
 
-	foreach_in(Hold, hold, holds)
+	foreach_ptr(Hold, hold, holds)
 		replay.entries =
 			lappend(replay.entries, palloc_copy(MissedEntry, .binding = hold->binding,
 												.entry = hold->entry, .hold = hold));
 
-	foreach_in(const HistoryRow, row, host_history_since(task->live, task->state.behind_since))
+	foreach_ptr(const HistoryRow, row, host_history_since(task->live, task->state.behind_since))
 	{
 		MemoryContext outer = scratch_begin();
 
@@ -237,7 +238,7 @@ replay_history(TaskFacts *task, const StepContext *context, const List *holds)
 		previous = row;
 	}
 
-	foreach_in(const MissedEntry, missed, replay.entries)
+	foreach_ptr(const MissedEntry, missed, replay.entries)
 	{
 		if (missed->hold == NULL)
 			continue;

@@ -63,7 +63,7 @@ catch_up_draft(FlowId draft_id, LockWait wait)
 	if (use.queued)
 		return false;
 
-	foreach_in(const char, name, use.committed ? state_unsettled_tasks(draft_id) : NIL)
+	foreach_ptr(const char, name, use.committed ? state_unsettled_tasks(draft_id) : NIL)
 		settle_stored(STEP_SWEEP,
 					  (TaskInput){.name = name, .missed_since = use.committed->created_at},
 					  wait);
@@ -148,7 +148,7 @@ end_transaction(bool commits)
 static void
 sweep_each(const List *names, Subxact step, bool commits)
 {
-	foreach_in(char, name, names)
+	foreach_ptr(char, name, names)
 	{
 		MemoryContext outer = scratch_begin();
 		const ErrorData *error = try_subxact(step, name);
@@ -213,7 +213,7 @@ release_holds(Step step, const char *name, const char *field)
 	if (live == NULL)
 		live = host_live_spec(name, SPEC_COLLECTION);
 
-	foreach_in(Hold, hold, state_holds(name, NIL))
+	foreach_ptr(Hold, hold, state_holds(name, NIL))
 	{
 		if (hold_state_is_open(hold->state) &&
 			(field == NULL || strcmp(field, hold->entry.field) == 0))
@@ -239,9 +239,9 @@ ENTRY_POINT(release)
 /* For detach(): restores the entries that are lifted, and closes every hold. */
 ENTRY_POINT(give_up_holds)
 {
-	foreach_in(const char, name, state_to_sweep("task"))
+	foreach_ptr(const char, name, state_to_sweep("task"))
 		settle_stored(STEP_DETACH, (TaskInput){.name = name}, WAIT);
-	foreach_in(const char, name, state_to_sweep("projections"))
+	foreach_ptr(const char, name, state_to_sweep("projections"))
 		(void) release_holds(STEP_DETACH, name, NULL);
 	PG_RETURN_VOID();
 }
@@ -252,9 +252,9 @@ ENTRY_POINT(give_up_holds)
  */
 ENTRY_POINT(give_up_lifts)
 {
-	foreach_in(const char, name, state_to_sweep("behind"))
+	foreach_ptr(const char, name, state_to_sweep("behind"))
 		settle_stored(STEP_SWEEP, (TaskInput){.name = name}, WAIT);
-	foreach_in(const char, name, state_to_sweep("draft"))
+	foreach_ptr(const char, name, state_to_sweep("draft"))
 	{
 		Cause cause = {.draft_id = draft_id_of(name)};
 

@@ -19,7 +19,7 @@ undo_exactly(DraftEdit *edit, const TaskModel *model)
 	Splicer *splicer = splicer_begin(model->spec);
 	int next = 0;
 
-	foreach_in(const Binding, binding, model->bindings)
+	foreach_ptr(const Binding, binding, model->bindings)
 	{
 		if (next < list_length(prepared) &&
 			span_same_bytes(binding->node, ((Binding *) list_nth(prepared, next))->node))
@@ -37,7 +37,7 @@ undo_additions(Revision *revision, DraftEdit *edit, TaskModel *model)
 	const TaskModel *written = stored_materialization(edit->written);
 	const TaskModel *prepared = stored_materialization(edit->prepared);
 
-	foreach_in(Binding, ours, prepared->bindings)
+	foreach_ptr(Binding, ours, prepared->bindings)
 	{
 		Binding *theirs = list_nth(written->bindings, ours->index);
 		Binding *now = task_find_binding(model, ours);
@@ -45,7 +45,7 @@ undo_additions(Revision *revision, DraftEdit *edit, TaskModel *model)
 		/* A binding that has lost its path is a file, and all that it has is its user's own. */
 		if (now == NULL || (binding_has_path(ours) && !binding_has_path(now)))
 			continue;
-		foreach_in(const Entry, entry, binding_entries(ours))
+		foreach_ptr(const Entry, entry, binding_entries(ours))
 		{
 			const Entry *there = binding_entry(now, entry->kind, entry->field);
 
@@ -72,13 +72,13 @@ undo_lifts(Revision *revision, FlowId draft_id, const DraftEdit *edit, TaskModel
 	NameMap *restored = name_map_create();
 	NameMap *missing = name_map_create(); /* the keys of earlier lifts, to their bindings */
 
-	foreach_in(Hold, hold, edit->added ? state_holds(edit->materialization, NIL) : NIL)
+	foreach_ptr(Hold, hold, edit->added ? state_holds(edit->materialization, NIL) : NIL)
 	{
 		if (hold_state_is_open(hold->state))
 			name_map_put(held, hold->entry.field, hold);
 	}
 
-	foreach_in(Lift, lift, state_lifts(draft_id, edit->materialization))
+	foreach_ptr(Lift, lift, state_lifts(draft_id, edit->materialization))
 	{
 		const Entry *entry = &lift->entry;
 		Binding *binding = task_find_binding(model, lift->binding);
@@ -97,7 +97,7 @@ undo_lifts(Revision *revision, FlowId draft_id, const DraftEdit *edit, TaskModel
 	}
 
 	/* The text may date from an earlier lift, which counts only for a binding with a path. */
-	foreach_in(Binding, binding, name_map_values(missing))
+	foreach_ptr(Binding, binding, name_map_values(missing))
 		revision_of(revision, binding)->path = NULL;
 }
 
@@ -151,7 +151,7 @@ undo_drafted_spec(const Cause *cause, DraftEdit *edit, const DraftSpec *drafted,
 void
 undo_edits(const Cause *cause, bool requested_too)
 {
-	foreach_in(DraftEdit, edit, state_edits(cause->draft_id, NULL))
+	foreach_ptr(DraftEdit, edit, state_edits(cause->draft_id, NULL))
 	{
 		const char *detail = "The user has taken the edited model out of the draft.";
 		const DraftSpec *drafted;
@@ -198,7 +198,7 @@ typedef struct BlockerMessage
 static void
 add_blockers(const TaskInput *input, const TaskFacts *task, const List *actions, void *arg)
 {
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 	{
 		const char *collection =
 			action->effects & DO_BLOCK ? binding_collection(action->binding->binding) : NULL;
@@ -221,7 +221,7 @@ explain_blockers(const Cause *cause, const char *owner, const char *submitter)
 	if (analysis->problem != NULL || analysis->collections == NIL)
 		return;
 
-	foreach_in(const CollectionState, collection, analysis->collections)
+	foreach_ptr(const CollectionState, collection, analysis->collections)
 	{
 		BlockerMessage *message = palloc0(sizeof(BlockerMessage));
 
@@ -230,7 +230,7 @@ explain_blockers(const Cause *cause, const char *owner, const char *submitter)
 	}
 	visit_decisions(analysis, add_blockers, messages);
 
-	foreach_in(const CollectionState, collection, analysis->collections)
+	foreach_ptr(const CollectionState, collection, analysis->collections)
 	{
 		BlockerMessage *message = name_map_get(messages, collection->name);
 

@@ -28,7 +28,7 @@ bench_lift(PG_FUNCTION_ARGS)
 	const char *field = text_to_cstring(PG_GETARG_TEXT_PP(2));
 	Revision *revision = revision_begin(model);
 
-	foreach_in(Binding, binding, model->bindings)
+	foreach_ptr(Binding, binding, model->bindings)
 	{
 		const Entry *entry;
 

@@ -58,7 +58,7 @@ run_case(Cases *cases, const char *words, const char *expected)
 		cases->failures++;
 	}
 
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 		fits |= action->rule == cases->row;
 	if (!is_variation)
 	{

@@ -68,7 +68,7 @@ outcome_of(const EntryFacts *e)
 {
 	Outcome o = {.was_open = is_open(e), .state = is_open(e) ? e->hold->state : HOLD_NONE};
 
-	foreach_in(Action, action, actions)
+	foreach_ptr(Action, action, actions)
 	{
 		if (action->entry != e || action->observed)
 			continue;
@@ -165,7 +165,7 @@ check_holds(const BindingFacts *b, const EntryFacts *e, const Outcome *o)
 static bool
 has_hold_or_lift(const BindingFacts *b)
 {
-	foreach_in(const EntryFacts, e, b->entries)
+	foreach_ptr(const EntryFacts, e, b->entries)
 	{
 		if (e->hold != NULL || e->lifted)
 			return true;
@@ -217,9 +217,9 @@ check_seed(long seed)
 	task = facts_from_words(words);
 	actions = decide(task);
 
-	foreach_in(const BindingFacts, b, task->bindings)
+	foreach_ptr(const BindingFacts, b, task->bindings)
 	{
-		foreach_in(const EntryFacts, e, b->entries)
+		foreach_ptr(const EntryFacts, e, b->entries)
 		{
 			Outcome outcome = outcome_of(e);
 
@@ -227,7 +227,7 @@ check_seed(long seed)
 			check_holds(b, e, &outcome);
 		}
 	}
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 		check_action(action);
 	scratch_end(outer);
 }

@@ -305,7 +305,7 @@ actions_in_words(const TaskFacts *task, const List *actions)
 	StringInfoData out;
 
 	initStringInfo(&out);
-	foreach_in(const Action, action, actions)
+	foreach_ptr(const Action, action, actions)
 		append_action(&out, task, action);
 	return actions ? out.data : pstrdup("nothing");
 }

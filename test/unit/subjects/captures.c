@@ -102,7 +102,7 @@ check_recovery(const TaskModel *before, const TaskModel *after)
 static bool
 writes_any(const List *bindings, const Json *target)
 {
-	foreach_in(Binding, binding, bindings)
+	foreach_ptr(Binding, binding, bindings)
 	{
 		if (strcmp(binding_collection(binding), target->string) == 0)
 			return true;
@@ -120,7 +120,7 @@ check_rescue(const TaskModel *before, const TaskModel *after)
 	Rescue rescue;
 	Json *merged;
 
-	foreach_in(Binding, binding, before->bindings)
+	foreach_ptr(Binding, binding, before->bindings)
 		kept = one_in(2) ? lappend(kept, binding) : kept;
 	rescue = capture_rescue(before, after, kept, false);
 	merged = json_get(subject_result(rescue.spec), "bindings");
@@ -204,7 +204,7 @@ check_captures(const text *input, Json *parsed)
 
 		EXPECT("a respelled capture has dropped nothing",
 			   same_texts(keep(tasks[0], same), same));
-		foreach_in(const Binding, binding, tasks[0]->bindings)
+		foreach_ptr(const Binding, binding, tasks[0]->bindings)
 		{
 			const char *stream = binding_stream(binding);
 

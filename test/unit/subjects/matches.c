@@ -171,7 +171,7 @@ edit_model(Pair *pair, const TaskModel *original)
 	model = task_read(TASK_MATERIALIZATION,
 					  text_of_string(psprintf("{\"bindings\":[%s]}", bindings)));
 	pair->from = json_get(subject_result(model->spec), "bindings");
-	foreach_in(Binding, binding, model->bindings)
+	foreach_ptr(Binding, binding, model->bindings)
 	{
 		const Edited *edit = list_nth(pair->edits, binding->index);
 		Binding *origin = list_nth(origins, binding->index);
@@ -192,7 +192,7 @@ check_matches(const text *input, Json *parsed)
 	Binding **own = task_match_bindings(original, original);
 	Reason *taken_for = palloc(sizeof(Reason) * json_count(pair.to));
 
-	foreach_in(const Binding, binding, original->bindings)
+	foreach_ptr(const Binding, binding, original->bindings)
 	{
 		EXPECT("in its own model, a binding is itself", own[binding->index] == binding);
 		taken_for[binding->index] = NO_REASON;

@@ -46,7 +46,7 @@ check_round_trip(const text *input, const Json *model, Json *projections)
 	Json *left;
 	Json *back;
 
-	foreach_in(Entry, entry, collection_projections(collection_read(input)))
+	foreach_ptr(Entry, entry, collection_projections(collection_read(input)))
 	{
 		if (json_get(projections, entry->field)->bytes.start != entry->config.start ||
 			one_in(2))
