@@ -9,7 +9,7 @@
 #include "utils/guc.h"
 #include "utils/tuplestore.h"
 
-#include "db/db.h"
+#include "db/drafts.h"
 
 PG_MODULE_MAGIC;
 

@@ -6,7 +6,7 @@
 
 #include "utils/jsonb.h"
 
-#include "db/db.h"
+#include "db/drafts.h"
 
 #define SELECT_DRAFT_SPECS \
 	"SELECT catalog_name, spec_type, spec, expect_pub_id " \

@@ -8,7 +8,8 @@
 
 #include "commands/extension.h"
 
-#include "db/db.h"
+#include "db/events.h"
+#include "db/probe.h"
 
 static bool
 repeats_latest(const Event *event, const char *detail)

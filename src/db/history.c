@@ -9,7 +9,7 @@
 
 #include "access/xact.h"
 
-#include "db/db.h"
+#include "db/history.h"
 
 #define SELECT_HISTORY \
 	"SELECT pub_id, published_at, coalesce(detail, '') AS detail, spec, " \

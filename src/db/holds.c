@@ -11,7 +11,7 @@
 #include "utils/fmgroids.h"
 #include "utils/timestamp.h"
 
-#include "db/db.h"
+#include "db/holds.h"
 
 const char *
 hold_state_name(HoldState state)

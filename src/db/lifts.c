@@ -7,7 +7,8 @@
  */
 #include "postgres.h"
 
-#include "db/db.h"
+#include "db/lifts.h"
+#include "db/probe.h"
 
 /* Remembers an edit.  A lift that is made again takes the place of its earlier record. */
 void

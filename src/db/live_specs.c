@@ -6,7 +6,9 @@
  */
 #include "postgres.h"
 
-#include "db/db.h"
+#include "db/events.h"
+#include "db/live_specs.h"
+#include "db/pending.h"
 
 #define SELECT_LIVE_SPECS \
 	"SELECT id, catalog_name, spec_type, spec, built_spec, last_pub_id, last_build_id, " \

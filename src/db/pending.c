@@ -15,7 +15,7 @@
 #include "access/xact.h"
 #include "utils/memutils.h"
 
-#include "db/db.h"
+#include "db/pending.h"
 
 typedef struct PendingItem
 {

@@ -15,7 +15,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-#include "db/db.h"
+#include "db/probe.h"
 
 typedef struct Probe
 {

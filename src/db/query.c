@@ -17,7 +17,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "db/db.h"
+#include "db/query.h"
 
 #define MAX_ARGS 20
 

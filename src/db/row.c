@@ -13,7 +13,7 @@
 #include "utils/inet.h"
 #include "utils/lsyscache.h"
 
-#include "db/db.h"
+#include "db/row.h"
 
 /* Zero unless there is such a column, of this type or a domain over it.  ANYOID fits all. */
 static int

@@ -9,7 +9,10 @@
 #ifndef FLOWRULES_DISCOVER_H
 #define FLOWRULES_DISCOVER_H
 
-#include "db/db.h"
+#include "db/drafts.h"
+#include "db/history.h"
+#include "db/pending.h"
+#include "db/probe.h"
 
 extern void keep_commit(const List *writes, const FlowPublication *publication);
 extern void review_discover(const Row *discover);

@@ -5,7 +5,12 @@
 #ifndef FLOWRULES_DECIDE_H
 #define FLOWRULES_DECIDE_H
 
-#include "db/db.h"
+#include "db/drafts.h"
+#include "db/history.h"
+#include "db/holds.h"
+#include "db/lifts.h"
+#include "db/pending.h"
+#include "db/probe.h"
 
 typedef enum Step
 {

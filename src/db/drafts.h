@@ -1,0 +1,63 @@
+/*
+ * drafts.h
+ *		The host's drafts, their publications, and who may edit what.
+ */
+#ifndef FLOWRULES_DRAFTS_H
+#define FLOWRULES_DRAFTS_H
+
+#include "db/events.h"
+#include "db/live_specs.h"
+
+typedef struct DraftSpec
+{
+	const char *name;
+	SpecType type;
+	StoredJson spec; /* NULL, or JSON null, if the draft deletes the spec */
+	bool is_checked; /* it has an expect_pub_id, which may be zero */
+	FlowId expect_pub_id;
+} DraftSpec;
+
+typedef struct FlowPublication
+{
+	FlowId id;
+	FlowId draft_id;
+	FlowId pub_id; /* zero unless it is committed */
+	const char *user_id;
+	const char *status;
+	TimestampTz created_at;
+	bool sealed;
+} FlowPublication;
+
+/* What a draft's publications mean for editing it. */
+typedef struct DraftUse
+{
+	bool queued;		/* the agent may have loaded the draft, or be about to */
+	bool queued_sealed; /* and any edit would fail that publication */
+	bool last_sealed;
+	const FlowPublication *committed;
+} DraftUse;
+
+extern DraftSpec *host_read_draft_spec(const Row *row);
+extern const text *draft_spec_model(const DraftSpec *drafted);
+extern const char *host_draft_owner(FlowId draft_id);
+extern const char *host_lock_draft(FlowId draft_id, LockWait wait);
+extern bool host_try_lock_draft(FlowId draft_id);
+extern bool host_pin_draft(FlowId draft_id);
+extern List *host_draft_specs(FlowId draft_id);
+extern DraftSpec *host_draft_spec(FlowId draft_id, const char *name);
+extern bool host_add_draft_spec(FlowId draft_id, const LiveSpec *live, const text *spec,
+								const char *detail);
+extern void host_set_draft_spec(FlowId draft_id, const char *name, const text *spec,
+								FlowId expect_pub_id);
+extern void host_delete_draft_spec(FlowId draft_id, const char *name);
+extern void host_add_draft_error(FlowId draft_id, const char *scope, const char *detail);
+extern List *host_editable_prefixes(const char *user_id);
+extern bool host_may_edit(const char *user_id, const char *name);
+
+extern bool publication_is_queued(const Row *row);
+extern bool publication_is_committed(const Row *row);
+extern FlowPublication *host_read_publication(const Row *row);
+extern Cause publication_cause(const FlowPublication *publication);
+extern DraftUse host_draft_use(FlowId draft_id, FlowId except);
+
+#endif

@@ -1,0 +1,95 @@
+/*
+ * query.h
+ *		Running a statement as the right role, and recovering from its failure.
+ */
+#ifndef FLOWRULES_QUERY_H
+#define FLOWRULES_QUERY_H
+
+#include "catalog/pg_class.h"
+
+#include "db/row.h"
+
+typedef enum StatementFlags
+{
+	/* Runs as the owner of flowrules' own tables. */
+	ON_STATE = 0,
+
+	/* Runs as the owner of live_specs. */
+	ON_HOST = 1 << 0,
+
+	/*
+	 * Calls the host's functions or fires its triggers, which expect public on the search path.
+	 * Such a query casts domains to their base type, so that pg_catalog's operators match
+	 * exactly.
+	 */
+	RUNS_HOST_CODE = ON_HOST | 1 << 1,
+
+	/* Sees what others have committed by now, even under REPEATABLE READ. */
+	SEES_LATEST = 1 << 2,
+
+	/*
+	 * Is planned for each call.  Our tables are nearly empty until one commit fills them, so a
+	 * plan that was kept would scan them whole for each task.  So it would the host's edges, if
+	 * most of them lead to one task.
+	 */
+	REPLANNED = 1 << 3
+} StatementFlags;
+
+typedef struct Statement
+{
+	int flags;
+	const char *sql;
+	SPIPlanPtr plan;
+} Statement;
+
+/* Declares a statement that is prepared on first use. */
+#define STATEMENT(name, flags, sql) static Statement name = {flags, sql, NULL}
+
+typedef struct Arg
+{
+	Datum value;
+	Oid type;
+	bool isnull;
+} Arg;
+
+/* A NULL pointer, or a zero id, time or datum, makes a null argument. */
+extern Arg arg_text(const char *value);
+extern Arg arg_json(const text *value);
+extern Arg arg_id(FlowId value);
+extern Arg arg_time(TimestampTz value);
+extern Arg arg_datum(Oid type, Datum value);
+extern Arg arg_bool(bool value);
+extern Arg arg_texts(const List *values);
+
+/* The last two parameters of the functions below. */
+#define ARGS(...) ((const Arg[]){__VA_ARGS__}), lengthof(((const Arg[]){__VA_ARGS__}))
+#define NO_ARGS NULL, 0
+
+extern FormData_pg_class find_table(const char *schema, const char *table);
+extern List *query_rows(Statement *query, const Arg *args, int nargs);
+extern Row *query_row(Statement *query, const Arg *args, int nargs);
+extern List *query_texts(Statement *query, const Arg *args, int nargs);
+extern uint64 query_run(Statement *query, const Arg *args, int nargs);
+
+/* Adds a row of texts to a list for each column.  A statement takes them apart with unnest(). */
+#define ADD_ROW(columns, ...) \
+	add_row(columns, (const char * [lengthof(columns)]){__VA_ARGS__}, lengthof(columns))
+
+/* Like ARGS(), with an array for each of those columns after the other arguments. */
+#define BATCH(columns, ...) \
+	batch_args(ARGS(__VA_ARGS__), columns, lengthof(columns)), \
+		lengthof(((const Arg[]){__VA_ARGS__})) + lengthof(columns)
+
+extern void add_row(List **columns, const char *const *values, int count);
+extern const Arg *batch_args(const Arg *args, int nargs, List *const *columns, int count);
+
+/* Returns whether to keep what it did. */
+typedef bool (*Subxact)(void *arg);
+
+extern ErrorData *run_subxact(Subxact step, void *arg);
+extern ErrorData *try_subxact(Subxact step, void *arg);
+extern char *describe_error(const ErrorData *error);
+extern void report_concurrent_change(const char *what);
+extern void report_locked(const char *what);
+
+#endif
