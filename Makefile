@@ -4,7 +4,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).c
 MODULE_big = flowrules
 OBJS := $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
 SHARED_SQL := $(sort $(wildcard src/sql/*.sql))
-EARLIER_RELEASES := $(notdir $(wildcard src/sql/updates/*))
+EARLIER_RELEASES = 0.1.0 0.2.0
 DATA_built = $(EXTENSION)--$(EXTVERSION).sql $(EARLIER_RELEASES:%=$(EXTENSION)--%--$(EXTVERSION).sql)
 DATA = $(wildcard src/api/*)
 EXTRA_CLEAN = .configured build $(EXTENSION)-*.zip
@@ -38,8 +38,12 @@ $(EXTENSION)--$(EXTVERSION).sql: src/sql/install/before.sql $(SHARED_SQL) \
 		src/sql/install/after.sql .configured
 	cat $(filter %.sql,$^) >$@
 
-$(EXTENSION)--%--$(EXTVERSION).sql: src/sql/updates/%/before.sql $(SHARED_SQL) \
-		src/sql/updates/%/after.sql .configured
+FROM_0.2.0 := $(sort $(wildcard src/sql/updates/0.2.0/*.sql))
+FROM_0.1.0 := $(sort $(wildcard src/sql/updates/0.1.0/*.sql)) $(FROM_0.2.0)
+
+.SECONDEXPANSION:
+$(EXTENSION)--%--$(EXTVERSION).sql: src/sql/updates/before.sql $$(FROM_$$*) $(SHARED_SQL) \
+		src/sql/updates/after.sql .configured
 	cat $(filter %.sql,$^) >$@
 
 # Changes with the server or the list of sources, so that nothing stale is reused.

@@ -15,9 +15,9 @@
  * tables then finds no function to call.
  */
 #define ENTRY_POINT(name) \
-	extern PGDLLEXPORT Datum flowrules_##name##_0_2(PG_FUNCTION_ARGS); \
-	PG_FUNCTION_INFO_V1(flowrules_##name##_0_2); \
-	Datum flowrules_##name##_0_2(PG_FUNCTION_ARGS)
+	extern PGDLLEXPORT Datum flowrules_##name##_0_3(PG_FUNCTION_ARGS); \
+	PG_FUNCTION_INFO_V1(flowrules_##name##_0_3); \
+	Datum flowrules_##name##_0_3(PG_FUNCTION_ARGS)
 
 /* PostgreSQL 17's loop over a list of pointers, for the versions before it. */
 #if PG_VERSION_NUM < 170000

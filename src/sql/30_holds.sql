@@ -166,12 +166,12 @@ COMMENT ON VIEW flowrules._waiting_holds IS 'Internal: the open holds that still
 
 CREATE OR REPLACE FUNCTION flowrules.release(materialization text, field text DEFAULT NULL)
 RETURNS integer
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_0_3';
 COMMENT ON FUNCTION flowrules.release IS
 	'Gives up the open holds of a materialization or collection, or of one field; returns how many';
 
 CREATE OR REPLACE FUNCTION flowrules._give_up_holds()
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_holds_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_holds_0_3';
 COMMENT ON FUNCTION flowrules._give_up_holds IS
 	'Internal: puts every lifted entry back and closes its hold, for detach()';

@@ -43,19 +43,19 @@ SELECT pg_extension_config_dump('flowrules._lifts_id_seq', '');
 
 CREATE OR REPLACE FUNCTION flowrules.prepare_draft(draft_id macaddr8)
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_draft_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_draft_0_3';
 COMMENT ON FUNCTION flowrules.prepare_draft IS
 	'Prepares a draft for its resets, for a submitter that is about to seal it';
 
 CREATE OR REPLACE FUNCTION flowrules.preview_reset(collections text[])
 RETURNS TABLE (materialization text, binding text[], collection text, kind text, field text,
 			   outcome text, detail text)
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_preview_reset_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_preview_reset_0_3';
 COMMENT ON FUNCTION flowrules.preview_reset IS
 	'Lists what resetting these collections, or a capture''s, would affect; writes nothing';
 
 CREATE OR REPLACE FUNCTION flowrules._give_up_lifts()
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_lifts_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_lifts_0_3';
 COMMENT ON FUNCTION flowrules._give_up_lifts IS
 	'Internal: takes back every edit of a draft, for detach()';

@@ -49,7 +49,7 @@ COMMENT ON TABLE flowrules._intended_removals IS
 SELECT pg_extension_config_dump('flowrules._intended_removals', '');
 
 CREATE OR REPLACE FUNCTION flowrules._hold_gate() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_hold_gate_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_hold_gate_0_3';
 COMMENT ON FUNCTION flowrules._hold_gate IS 'Internal: holds a controller''s status to its gate';
 
 CREATE OR REPLACE FUNCTION flowrules._gate() RETURNS trigger
@@ -59,7 +59,7 @@ COMMENT ON FUNCTION flowrules._gate IS
 
 CREATE OR REPLACE FUNCTION flowrules._release_gate(capture text)
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_gate_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_gate_0_3';
 COMMENT ON FUNCTION flowrules._release_gate IS
 	'Internal: opens a gate, or leaves it closed if the capture has hand-written bindings';
 
@@ -82,19 +82,19 @@ COMMENT ON FUNCTION flowrules._release_gates IS
 
 CREATE OR REPLACE FUNCTION flowrules.keep_bindings(before json, after json)
 RETURNS json
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'flowrules_keep_bindings_0_2';
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'flowrules_keep_bindings_0_3';
 COMMENT ON FUNCTION flowrules.keep_bindings IS
 	'Rewrites the result of a discover merge so that it keeps the bindings from before';
 
 CREATE OR REPLACE FUNCTION flowrules.lost_bindings(prefix text DEFAULT '')
 RETURNS TABLE (capture text, binding json, lost_at timestamptz, pub_id macaddr8,
 			   resource_path text[], target text)
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_lost_bindings_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_lost_bindings_0_3';
 COMMENT ON FUNCTION flowrules.lost_bindings IS
 	'Lists the hand-written bindings that an auto-discover removed and nobody put back';
 
 CREATE OR REPLACE FUNCTION flowrules.draft_recovery(capture text, user_id uuid)
 RETURNS macaddr8
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_draft_recovery_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_draft_recovery_0_3';
 COMMENT ON FUNCTION flowrules.draft_recovery IS
 	'Puts the lost bindings of a capture in a draft of this user; publishes nothing';

@@ -1,32 +1,32 @@
 -- The triggers that attach() puts on the host's tables.
 
 CREATE OR REPLACE FUNCTION flowrules._note_write() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_write_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_write_0_3';
 COMMENT ON FUNCTION flowrules._note_write IS 'Internal: notes a written spec, for Settle and Keep';
 
 CREATE OR REPLACE FUNCTION flowrules._note_draft() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_draft_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_note_draft_0_3';
 COMMENT ON FUNCTION flowrules._note_draft IS 'Internal: notes an overwritten spec, for Review';
 
 CREATE OR REPLACE FUNCTION flowrules._prepare() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_0_3';
 COMMENT ON FUNCTION flowrules._prepare IS 'Internal: lifts entries from a submitted draft';
 
 CREATE OR REPLACE FUNCTION flowrules._end_publication() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_end_publication_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_end_publication_0_3';
 COMMENT ON FUNCTION flowrules._end_publication IS
 	'Internal: notes a commit for Settle, or puts lifted entries back after any other ending';
 
 CREATE OR REPLACE FUNCTION flowrules._settle() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_3';
 COMMENT ON FUNCTION flowrules._settle IS 'Internal: runs Keep and Settle at commit';
 
 CREATE OR REPLACE FUNCTION flowrules._keep() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_3';
 COMMENT ON FUNCTION flowrules._keep IS 'Internal: _settle(), as a trigger in a dump of 0.1.0 calls it';
 
 CREATE OR REPLACE FUNCTION flowrules._review() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_review_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_review_0_3';
 COMMENT ON FUNCTION flowrules._review IS
 	'Internal: keeps the bindings that an interactive discover dropped from a draft';
 

@@ -50,13 +50,13 @@ COMMENT ON FUNCTION flowrules._finish_sweep IS
 	'Internal: prunes a batch of events; if that was the last, records the sweep and says so';
 
 CREATE OR REPLACE PROCEDURE flowrules.run_sweep()
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_run_sweep_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_run_sweep_0_3';
 COMMENT ON PROCEDURE flowrules.run_sweep IS
 	'Does what sweep() does, with a commit after each task; for a scheduler';
 
 CREATE OR REPLACE FUNCTION flowrules._sweep()
 RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_sweep_0_2';
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_sweep_0_3';
 COMMENT ON FUNCTION flowrules._sweep IS 'Internal: the work of sweep()';
 
 CREATE OR REPLACE FUNCTION flowrules.sweep()

@@ -1,13 +1,4 @@
--- The start of the update from 0.1.0.  The files of src/sql follow, and create or replace every
--- object.  So this only clears their way, and alters the tables that 0.1.0 has.
-
-\echo Use "ALTER EXTENSION flowrules UPDATE" to load this file. \quit
-
--- Documented functions and views stay, with the grants and the views that operators have put on
--- them, and so do trigger functions.  The old body of status() would pin what it calls.
-CREATE OR REPLACE FUNCTION flowrules.status()
-RETURNS TABLE (item text, ok boolean, value bigint, detail text)
-LANGUAGE plpgsql AS 'BEGIN END';
+-- Gives the tables of 0.1.0 the columns of 0.2.0.
 
 DROP INDEX flowrules.events_by_name, flowrules.events_by_collection, flowrules.events_by_time,
 	flowrules._resets_awaiting_schema, flowrules._holds_by_task, flowrules._holds_by_collection,
