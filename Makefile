@@ -6,7 +6,8 @@ OBJS := $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
 SHARED_SQL := $(sort $(wildcard src/sql/*.sql))
 EARLIER_RELEASES = 0.1.0 0.2.0
 DATA_built = $(EXTENSION)--$(EXTVERSION).sql $(EARLIER_RELEASES:%=$(EXTENSION)--%--$(EXTVERSION).sql)
-DATA = $(wildcard src/api/*)
+DATA_built += flowrules_api--$(EXTVERSION).sql flowrules_api--0.2.0--$(EXTVERSION).sql
+DATA = src/api/flowrules_api.control
 EXTRA_CLEAN = .configured build $(EXTENSION)-*.zip
 
 LIBRARIES = json-c libpcre2-8 liburiparser
@@ -45,6 +46,12 @@ FROM_0.1.0 := $(sort $(wildcard src/sql/updates/0.1.0/*.sql)) $(FROM_0.2.0)
 $(EXTENSION)--%--$(EXTVERSION).sql: src/sql/updates/before.sql $$(FROM_$$*) $(SHARED_SQL) \
 		src/sql/updates/after.sql .configured
 	cat $(filter %.sql,$^) >$@
+
+flowrules_api--$(EXTVERSION).sql: src/api/flowrules_api.sql
+	cat $^ >$@
+
+flowrules_api--0.2.0--$(EXTVERSION).sql: src/api/from_0.2.0.sql src/api/flowrules_api.sql
+	cat $^ >$@
 
 # Changes with the server or the list of sources, so that nothing stale is reused.
 CONFIGURED = $(VERSION) $(includedir_server) $(OBJS) $(SHARED_SQL)

@@ -1,15 +1,13 @@
 /*
  * flowrules.c
- *		The loadable module, its server settings, and the functions that belong to no rule.
+ *		The loadable module, and its server settings.
  */
 #include "postgres.h"
 
-#include "funcapi.h"
 #include "utils/datetime.h"
 #include "utils/guc.h"
-#include "utils/tuplestore.h"
 
-#include "db/drafts.h"
+#include "flowrules.h"
 
 PG_MODULE_MAGIC;
 
@@ -78,37 +76,4 @@ _PG_init(void)
 		"Sets how long status() waits for a sweep, or for an entry that is returning.", NULL,
 		&stuck_after, "1 hour", PGC_SUSET, 0, check_duration, NULL, NULL);
 	MarkGUCPrefixReserved("flowrules");
-}
-
-/* These two are for flowrules_api, which must not run the host's code as a superuser. */
-ENTRY_POINT(auth_uid)
-{
-	STATEMENT(query, RUNS_HOST_CODE, "SELECT auth.uid() AS id");
-	Datum id = row_datum(query_row(&query, NO_ARGS), "id", UUIDOID);
-
-	fcinfo->isnull = id == (Datum) 0;
-	return id;
-}
-
-ENTRY_POINT(editable_prefixes)
-{
-	Datum id = DirectFunctionCall1(uuid_out, PG_GETARG_DATUM(0));
-
-	return texts_to_datum(host_editable_prefixes(DatumGetCString(id)));
-}
-
-ENTRY_POINT(fields)
-{
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-	Span collection = span_of_text(PG_GETARG_TEXT_PP(0));
-	Inference inference = PG_GETARG_BOOL(1) ? INFERENCE_PLACEHOLDER : INFERENCE_AS_HELD;
-	List *names =
-		fields_predict(collection, inference, NO_SPAN, NIL, &(int64){0}, CurrentMemoryContext)
-			->names;
-
-	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	foreach_ptr(const char, name, names)
-		tuplestore_putvalues(result->setResult, result->setDesc,
-							 &(Datum){CStringGetTextDatum(name)}, &(bool){false});
-	return (Datum) 0;
 }

@@ -47,6 +47,18 @@ has_prefix(const char *string, const char *prefix)
 	return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+/* The place of a stored name among the names of an enum's values. */
+static inline int
+index_of_name(const char *name, const char *const *names, int count)
+{
+	for (int i = 0; i < count; i++)
+	{
+		if (strcmp(name, names[i]) == 0)
+			return i;
+	}
+	elog(ERROR, "unrecognized value \"%s\" in a table of flowrules", name);
+}
+
 static inline const char *
 bool_text(bool value)
 {

@@ -7,6 +7,8 @@
 #include "access/htup_details.h"
 #include "catalog/namespace.h"
 #include "commands/trigger.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
 #include "utils/rel.h"
 
 #include "discover/discover.h"
@@ -83,6 +85,21 @@ ENTRY_POINT(end_publication)
 }
 
 /*
+ * Deferred to the end of a transaction that has touched a draft.  Only the agent stages specs in
+ * this way: a request through PostgREST runs as an end user, and a discover is no staging.
+ */
+ENTRY_POINT(prepare_staged)
+{
+	const TriggerData *trigger = (TriggerData *) fcinfo->context;
+	PendingRow draft = trigger_rows(fcinfo, "drafts", TRIGGER_EVENT_AFTER);
+	bool is_agent = has_privs_of_role(GetUserId(), trigger->tg_relation->rd_rel->relowner);
+
+	if (is_agent && pending_latest(PENDING_DISCOVER) == NULL)
+		prepare_staged_draft(&draft.new_row);
+	return PointerGetDatum(NULL);
+}
+
+/*
  * Deferred to the commit, when the edges, the history and every row are in place.  An error
  * fails the commit, because carrying on could lose configuration.
  */
@@ -90,18 +107,26 @@ ENTRY_POINT(settle)
 {
 	const PendingRow *row = pending_latest(PENDING_PUBLICATION);
 	const FlowPublication *publication;
+	List *pending;
 	List *writes;
 	Cause cause;
 
 	(void) trigger_rows(fcinfo, "live_specs", TRIGGER_EVENT_AFTER);
-	if ((writes = host_take_writes()) == NIL)
+	pending = pending_take(PENDING_WRITE);
+	if (pending == NIL)
 		return PointerGetDatum(NULL);
+	if (state_is_paused())
+	{
+		settle_while_paused(pending, row ? &row->new_row : NULL);
+		return PointerGetDatum(NULL);
+	}
 
 	/* A controller has no publication. */
+	writes = host_read_writes(pending);
 	publication = row ? host_read_publication(&row->new_row) : NULL;
 	cause = publication_cause(publication);
 	keep_commit(writes, publication);
-	settle_commit(writes, publication);
+	settle_commit(writes, publication, false);
 
 	foreach_ptr(const Write, write, writes)
 	{
@@ -122,7 +147,7 @@ ENTRY_POINT(review)
 	PendingRow discover = trigger_rows(fcinfo, "discovers", TRIGGER_EVENT_AFTER);
 
 	review_discover(&discover.new_row);
-	return PointerGetDatum(NULL);
+	return keep_for_later(PENDING_DISCOVER, discover);
 }
 
 ENTRY_POINT(hold_gate)

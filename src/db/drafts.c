@@ -1,6 +1,6 @@
 /*
  * drafts.c
- *		Queries of the host's drafts, their publications, and who may edit what.
+ *		Queries of the host's drafts and their publications.
  */
 #include "postgres.h"
 
@@ -144,6 +144,17 @@ host_draft_specs(FlowId draft_id)
 	return specs;
 }
 
+/* The ids, as text, of the drafts with a materialization whose model contains this text. */
+List *
+host_drafts_that_mention(const char *text)
+{
+	STATEMENT(query, ON_HOST,
+			  "SELECT DISTINCT draft_id FROM public.draft_specs "
+			  "WHERE spec_type = 'materialization' AND strpos(spec::text, $1) > 0 ORDER BY 1");
+
+	return query_texts(&query, ARGS(arg_text(text)));
+}
+
 /* NULL if the draft does not have the name. */
 DraftSpec *
 host_draft_spec(FlowId draft_id, const char *name)
@@ -202,46 +213,6 @@ host_add_draft_error(FlowId draft_id, const char *scope, const char *detail)
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(scope), arg_text(detail)));
 }
 
-/* Only newer hosts have bundles; going through the whole row serves both kinds. */
-#define HAS_EDITING_BUNDLE "to_jsonb(g) -> 'bundles'::text ?| ARRAY['editor', 'admin']"
-
-/* The prefixes under which a user may publish.  This reads every role grant. */
-List *
-host_editable_prefixes(const char *user_id)
-{
-	STATEMENT(
-		query, RUNS_HOST_CODE,
-		"WITH admin AS (SELECT role_prefix::text FROM internal.user_roles($1::uuid, 'admin')) "
-		"TABLE admin "
-		"UNION SELECT object_role::text FROM public.user_grants g "
-		"  WHERE user_id = $1::uuid AND " HAS_EDITING_BUNDLE " "
-		"UNION SELECT object_role::text FROM public.role_grants g, admin "
-		"  WHERE starts_with(subject_role::text, role_prefix) AND " HAS_EDITING_BUNDLE);
-
-	return query_texts(&query, ARGS(arg_text(user_id)));
-}
-
-/* Most users are admins of the tenant, or of a role that is, and a few probes show that. */
-bool
-host_may_edit(const char *user_id, const char *name)
-{
-	STATEMENT(
-		query, ON_HOST,
-		"SELECT FROM public.user_grants u WHERE user_id = $1::uuid AND capability = 'admin' "
-		"AND (starts_with($2, object_role) OR (SELECT capability = 'admin' "
-		"  FROM public.role_grants WHERE subject_role = u.object_role "
-		"  AND object_role = split_part($2, '/', 1) || '/')) LIMIT 1");
-
-	if (query_run(&query, ARGS(arg_text(user_id), arg_text(name))) > 0)
-		return true;
-	foreach_ptr(const char, prefix, host_editable_prefixes(user_id))
-	{
-		if (has_prefix(name, prefix))
-			return true;
-	}
-	return false;
-}
-
 /* This and the next two never raise, even if the host has lost a column. */
 static const char *
 job_status(const Row *row)
@@ -282,7 +253,6 @@ host_read_publication(const Row *row)
 					   .draft_id = row_id(row, "draft_id"),
 					   .pub_id = publication_is_committed(row) ? row_id(row, "pub_id") : 0,
 					   .user_id = row_text(row, "user_id"), .status = job_status(row),
-					   .created_at = row_time(row, "created_at"),
 					   .sealed = row_has_value(row, "draft_content_hash", ANYOID));
 }
 
@@ -315,11 +285,11 @@ host_draft_use(FlowId draft_id, FlowId except)
 
 		if (publication->id == except)
 			continue;
-		use.queued |= publication_is_queued(row);
-		use.queued_sealed |= publication_is_queued(row) && publication->sealed;
+		if (publication_is_queued(row))
+			use.queued = true;
+		if (publication_is_queued(row) && publication->sealed)
+			use.queued_sealed = true;
 		use.last_sealed = publication->sealed;
-		if (publication->pub_id != 0)
-			use.committed = publication;
 	}
 	return use;
 }

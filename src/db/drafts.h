@@ -1,6 +1,6 @@
 /*
  * drafts.h
- *		The host's drafts, their publications, and who may edit what.
+ *		The host's drafts and their publications.
  */
 #ifndef FLOWRULES_DRAFTS_H
 #define FLOWRULES_DRAFTS_H
@@ -24,7 +24,6 @@ typedef struct FlowPublication
 	FlowId pub_id; /* zero unless it is committed */
 	const char *user_id;
 	const char *status;
-	TimestampTz created_at;
 	bool sealed;
 } FlowPublication;
 
@@ -34,7 +33,6 @@ typedef struct DraftUse
 	bool queued;		/* the agent may have loaded the draft, or be about to */
 	bool queued_sealed; /* and any edit would fail that publication */
 	bool last_sealed;
-	const FlowPublication *committed;
 } DraftUse;
 
 extern DraftSpec *host_read_draft_spec(const Row *row);
@@ -44,6 +42,7 @@ extern const char *host_lock_draft(FlowId draft_id, LockWait wait);
 extern bool host_try_lock_draft(FlowId draft_id);
 extern bool host_pin_draft(FlowId draft_id);
 extern List *host_draft_specs(FlowId draft_id);
+extern List *host_drafts_that_mention(const char *text);
 extern DraftSpec *host_draft_spec(FlowId draft_id, const char *name);
 extern bool host_add_draft_spec(FlowId draft_id, const LiveSpec *live, const text *spec,
 								const char *detail);
@@ -51,8 +50,6 @@ extern void host_set_draft_spec(FlowId draft_id, const char *name, const text *s
 								FlowId expect_pub_id);
 extern void host_delete_draft_spec(FlowId draft_id, const char *name);
 extern void host_add_draft_error(FlowId draft_id, const char *scope, const char *detail);
-extern List *host_editable_prefixes(const char *user_id);
-extern bool host_may_edit(const char *user_id, const char *name);
 
 extern bool publication_is_queued(const Row *row);
 extern bool publication_is_committed(const Row *row);

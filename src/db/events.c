@@ -117,14 +117,20 @@ state_actor(void)
 
 /* The command by which a tenant calls flowrules_api, or NULL if that is not installed. */
 char *
-state_api_command(const char *function, const char *task, const char *field)
+state_api_command(const char *function, const char *task, const char *field,
+				  const char *collection)
 {
-	STATEMENT(query, ON_STATE, "SELECT flowrules._api_command($1, $2, $3) AS command");
+	STATEMENT(is_current, ON_STATE,
+			  "SELECT WHERE to_regprocedure('flowrules._api_command(text, text, text, text)') "
+			  "IS NOT NULL");
+	STATEMENT(query, ON_STATE, "SELECT flowrules._api_command($1, $2, $3, $4)");
 
-	if (!OidIsValid(get_extension_oid("flowrules_api", true)))
+	/* Its earlier release has no argument for the collection. */
+	if (!OidIsValid(get_extension_oid("flowrules_api", true)) ||
+		query_run(&is_current, NO_ARGS) == 0)
 		return NULL;
-	return linitial(
-		query_texts(&query, ARGS(arg_text(function), arg_text(task), arg_text(field))));
+	return linitial(query_texts(&query, ARGS(arg_text(function), arg_text(task),
+											 arg_text(field), arg_text(collection))));
 }
 
 bool
@@ -155,4 +161,12 @@ state_mode(const char *rule, const char *task)
 	if (mode == NULL || strcmp(mode, "enforce") == 0)
 		return MODE_ENFORCE;
 	return strcmp(mode, "observe") == 0 ? MODE_OBSERVE : MODE_OFF;
+}
+
+char *
+state_grace_in_words(const char *task)
+{
+	STATEMENT(query, SEES_LATEST, "SELECT flowrules._in_words(flowrules._grace($1))");
+
+	return linitial(query_texts(&query, ARGS(arg_text(task))));
 }

@@ -45,9 +45,11 @@ extern void log_failure(const char *rule, const ErrorData *error, const char *na
 extern bool try_step(const char *rule, Subxact step, void *arg, const char *name,
 					 const Cause *cause);
 extern char *state_actor(void);
-extern char *state_api_command(const char *function, const char *task, const char *field);
+extern char *state_api_command(const char *function, const char *task, const char *field,
+							   const char *collection);
 extern bool state_is_paused(void);
 extern bool state_is_active(void);
+extern char *state_grace_in_words(const char *task);
 extern RuleMode state_mode(const char *rule, const char *task);
 
 #endif

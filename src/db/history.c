@@ -2,14 +2,16 @@
  * history.c
  *		The history that a spec's owner can read, and amending a live spec with it.
  *
- * A spec gets one history row in a transaction, whose model is the one that is stored.  If the
- * agent or an earlier amendment has added that row, it is revised.  An older one only gets notes.
+ * The row of a spec's last_pub_id always has the model that is stored.  An amendment that changes
+ * what the model means adds a row, unless this transaction has added one.  Any other keeps
+ * last_pub_id, so that no editor goes stale, and revises that row.
  */
 #include "postgres.h"
 
 #include "access/xact.h"
 
 #include "db/history.h"
+#include "db/users.h"
 
 #define SELECT_HISTORY \
 	"SELECT pub_id, published_at, coalesce(detail, '') AS detail, spec, " \
@@ -17,24 +19,10 @@
 	"(SELECT email::text = $3 FROM auth.users u WHERE u.id = h.user_id) AS by_system " \
 	"FROM public.publication_specs h WHERE live_spec_id = $1 "
 
+#define MSG_PLACED "The entries of the bindings are as they were before this build."
 #define MSG_OVERTAKEN \
 	"This publication was under way during the automatic change before it, and has " \
 	"replaced that change."
-
-/* The id of the user that the controllers act as. */
-static const char *
-system_user_id(void)
-{
-	STATEMENT(query, ON_HOST, "SELECT id FROM auth.users WHERE email = $1 ORDER BY id");
-	Row *row = query_row(&query, ARGS(arg_text(flowrules_system_user)));
-
-	if (row == NULL)
-		ereport(ERROR,
-				(errcode(ERRCODE_UNDEFINED_OBJECT),
-				 errmsg("flowrules cannot find the system user \"%s\"", flowrules_system_user),
-				 errhint("Set flowrules.system_user to its e-mail address in auth.users.")));
-	return row_text(row, "id");
-}
 
 /* Unlike arg_id(), takes zero as it is. */
 static Arg
@@ -83,19 +71,6 @@ host_history_before(const LiveSpec *live, FlowId pub_id)
 	return first_or_null(read_history(&query, live, at_pub_id(pub_id)));
 }
 
-/* The spec just before a moment, and each change since.  Ids need not be in this order. */
-List *
-host_history_since(const LiveSpec *live, TimestampTz moment)
-{
-	STATEMENT(query, ON_HOST,
-			  SELECT_HISTORY
-			  "AND published_at >= (SELECT coalesce(max(published_at), $2) "
-			  "FROM public.publication_specs WHERE live_spec_id = $1 AND published_at < $2) "
-			  "ORDER BY published_at, pub_id");
-
-	return read_history(&query, live, arg_time(moment));
-}
-
 /* The next page of history after a publication, or from the start if pub_id is zero. */
 List *
 host_history_after(const LiveSpec *live, FlowId pub_id)
@@ -128,21 +103,42 @@ add_history(const LiveSpec *live, FlowId above, const text *spec, const char *de
 	FlowId pub_id = Max(fresh, highest + 1);
 
 	query_run(&insert, ARGS(arg_id(live->id), arg_id(pub_id), arg_text(detail), arg_json(spec),
-							arg_text(system_user_id())));
+							arg_text(host_system_user())));
 	return pub_id;
 }
 
-/* Adds to the detail of the spec's last publication, and gives it this model unless NULL. */
-static bool
-revise_history(const LiveSpec *live, const text *spec, const char *addition)
+/* A row's detail without the lines that are untrue, and with the reason at its end. */
+static char *
+revised_detail(const HistoryRow *row, const Amendment *amendment)
+{
+	char *rest = pstrdup(row->detail);
+	StringInfoData detail;
+
+	initStringInfo(&detail);
+	while (rest != NULL)
+	{
+		const char *line = strsep(&rest, "\n");
+
+		if (!name_set_has(amendment->untrue, line))
+			appendStringInfo(&detail, "%s%s", detail.len > 0 ? "\n" : "", line);
+	}
+	if (amendment->reason != NULL)
+		appendStringInfo(&detail, "%s" SIGNATURE "%s", detail.len > 0 ? "\n" : "",
+						 amendment->reason);
+	return detail.data;
+}
+
+/* Gives a history row the amendment's words, and its model if it has one. */
+static void
+revise_history(const HistoryRow *row, const Amendment *amendment)
 {
 	STATEMENT(query, RUNS_HOST_CODE,
-			  "UPDATE public.publication_specs SET spec = coalesce($3, spec), "
-			  "  detail = coalesce(nullif(detail, '') || chr(10), '') || $4 "
+			  "UPDATE public.publication_specs SET spec = coalesce($3, spec), detail = $4 "
 			  "WHERE live_spec_id::macaddr8 = $1 AND pub_id::macaddr8 = $2");
 
-	return query_run(&query, ARGS(arg_id(live->id), arg_id(live->last_pub_id), arg_json(spec),
-								  arg_text(addition))) > 0;
+	query_run(&query,
+			  ARGS(arg_id(amendment->live->id), at_pub_id(row->pub_id),
+				   arg_json(amendment->spec), arg_text(revised_detail(row, amendment))));
 }
 
 /* Deletes the row of the spec's last publication. */
@@ -156,47 +152,55 @@ host_delete_history(const LiveSpec *live)
 	query_run(&query, ARGS(arg_id(live->id), arg_id(live->last_pub_id)));
 }
 
-/* Stores the model and explains it.  Returns the id of the history row that does so, if any. */
+/* Each of these three returns the id of the history row that has the reason, or zero. */
 static FlowId
-store_model(const Amendment *amendment)
+add_note(const Amendment *amendment, FlowId pub_id)
+{
+	const HistoryRow *row = host_history_at(amendment->live, pub_id);
+
+	if (row == NULL)
+		return 0;
+	revise_history(row, amendment);
+	return pub_id;
+}
+
+/*
+ * If the agent has published the spec only to fix what the amendment takes back, its row goes.
+ * updated_at and the hash stay as it wrote them, or the controller would touch the spec again.
+ */
+static FlowId
+store_same_meaning(const Amendment *amendment)
 {
 	const LiveSpec *live = amendment->live;
-	const char *detail = psprintf(SIGNATURE "%s", amendment->reason);
+	const LiveSpec *before = amendment->before ? amendment->before : live;
+	bool is_same_text =
+		span_same_bytes(span_of_text(amendment->spec), span_of_text(stored_json(before->spec)));
+
+	if (live->last_pub_id != before->last_pub_id)
+		host_delete_history(live);
+	host_set_model(live, amendment->spec, before->last_pub_id);
+	if (is_same_text && amendment->reason == NULL)
+		return 0;
+	return add_note(amendment, before->last_pub_id);
+}
+
+static FlowId
+store_new_meaning(const Amendment *amendment)
+{
+	const LiveSpec *live = amendment->live;
+	const HistoryRow *last = host_history_at(live, live->last_pub_id);
+	bool last_is_new = last != NULL && last->is_new;
 	FlowId earlier = amendment->before ? amendment->before->last_pub_id : 0;
 	FlowId pub_id = live->last_pub_id;
-	const HistoryRow *last;
-	bool last_is_new;
-
-	if (amendment->spec == NULL)
-		return revise_history(live, NULL, detail) ? pub_id : 0;
-
-	last = host_history_at(live, pub_id);
-	last_is_new = last != NULL && last->is_new;
-
-	/*
-	 * Nothing has changed after all, so the history need not grow.  updated_at and the hash
-	 * stay as the agent wrote them, or its controller would touch the spec again and again.
-	 */
-	if (amendment->is_round_trip && amendment->before != NULL)
-	{
-		if (last_is_new && pub_id != earlier)
-			host_delete_history(live);
-		host_set_model(live, stored_json(amendment->before->spec), earlier);
-		return 0;
-	}
 
 	if (last_is_new)
-		(void) revise_history(live, amendment->spec, detail);
-	else if (amendment->continues_last && last != NULL && last->by_system &&
-			 has_prefix(last->detail, SIGNATURE))
-	{
-		detail = psprintf("%s\n%s", last->detail, amendment->reason);
-		host_delete_history(live);
-	}
+		revise_history(last, amendment);
 
 	/* A build that was under way when the spec was last amended has the lower id. */
 	if (!last_is_new || pub_id < earlier)
-		pub_id = add_history(live, Max(pub_id, earlier), amendment->spec, detail);
+		pub_id = add_history(
+			live, Max(pub_id, earlier), amendment->spec,
+			psprintf(SIGNATURE "%s", amendment->reason ? amendment->reason : MSG_PLACED));
 	host_set_model(live, amendment->spec, pub_id);
 	return pub_id;
 }
@@ -205,7 +209,14 @@ store_model(const Amendment *amendment)
 FlowId
 amend(const Amendment *amendment)
 {
-	FlowId pub_id = amendment->reason ? store_model(amendment) : 0;
+	FlowId pub_id = 0;
+
+	if (amendment->spec != NULL && amendment->keeps_pub_id)
+		pub_id = store_same_meaning(amendment);
+	else if (amendment->spec != NULL)
+		pub_id = store_new_meaning(amendment);
+	else if (amendment->reason != NULL)
+		pub_id = add_note(amendment, amendment->live->last_pub_id);
 
 	if (amendment->rewind && amendment->before != NULL)
 		host_rewind(amendment->before);

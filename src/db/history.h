@@ -25,17 +25,16 @@ typedef struct Amendment
 {
 	const LiveSpec *live;	/* as it stands now, and locked */
 	const LiveSpec *before; /* as it stood before the agent wrote it just now, if it did */
-	const text *spec;	 /* NULL to leave the model, and only add to its latest history row */
-	const char *reason;	 /* for the spec's owner */
-	bool is_round_trip;	 /* the new model is the one from before, and nobody submitted it */
-	bool continues_last; /* it may take the place of flowrules' last history row */
-	bool rebuild;		 /* the built spec no longer follows from the model */
-	bool rewind;		 /* and must not run meanwhile */
+	const text *spec;	   /* NULL to leave the model, and only add to its latest history row */
+	const char *reason;	   /* for the spec's owner, or NULL */
+	const NameSet *untrue; /* lines of the agent's own history row that no longer hold */
+	bool keeps_pub_id;	   /* the model means what it meant before this transaction */
+	bool rebuild;		   /* the built spec no longer follows from the model */
+	bool rewind;		   /* and must not run meanwhile */
 } Amendment;
 
 extern HistoryRow *host_history_at(const LiveSpec *live, FlowId pub_id);
 extern HistoryRow *host_history_before(const LiveSpec *live, FlowId pub_id);
-extern List *host_history_since(const LiveSpec *live, TimestampTz moment);
 extern List *host_history_after(const LiveSpec *live, FlowId pub_id);
 extern void host_delete_history(const LiveSpec *live);
 extern FlowId amend(const Amendment *amendment);

@@ -61,18 +61,13 @@ read_if_live(const Row *row, SpecType type)
 	return live != NULL && live->spec.datum && live->type == type ? live : NULL;
 }
 
-/* The agent's writes that have not been taken before, one for each spec. */
+/* The agent's writes among these pending rows of live_specs, one for each spec. */
 List *
-host_take_writes(void)
+host_read_writes(const List *pending)
 {
-	List *pending = pending_take(PENDING_WRITE);
-	NameMap *by_name;
+	NameMap *by_name = name_map_create();
 	List *writes = NIL;
 
-	if (pending == NIL || state_is_paused())
-		return NIL;
-
-	by_name = name_map_create();
 	foreach_ptr(const PendingRow, row, pending)
 	{
 		LiveSpec *after = read_live_spec(&row->new_row);
@@ -100,7 +95,24 @@ write_is_touch(const Write *write)
 	return write->before != NULL && write->before->last_pub_id == write->after->last_pub_id;
 }
 
-/* NULL if there is no such spec, or it has been deleted. */
+/* The spec as the agent has written it, or NULL if that was a deletion. */
+LiveSpec *
+write_result(const Write *write)
+{
+	return write->after->spec.datum ? write->after : NULL;
+}
+
+/* For this and the next: NULL if there is no such spec, or it has been deleted. */
+const char *
+host_live_type(const char *name)
+{
+	STATEMENT(
+		query, ON_HOST,
+		"SELECT spec_type FROM public.live_specs WHERE catalog_name = $1 AND spec IS NOT NULL");
+
+	return first_or_null(query_texts(&query, ARGS(arg_text(name))));
+}
+
 LiveSpec *
 host_live_spec(const char *name, SpecType type)
 {

@@ -45,8 +45,10 @@ typedef struct Write
 } Write;
 
 extern SpecType host_spec_type(const Row *row);
-extern List *host_take_writes(void);
+extern List *host_read_writes(const List *pending);
 extern bool write_is_touch(const Write *write);
+extern LiveSpec *write_result(const Write *write);
+extern const char *host_live_type(const char *name);
 extern LiveSpec *host_live_spec(const char *name, SpecType type);
 extern bool host_lock_live_spec(const char *name, SpecType type, LockWait wait,
 								LiveSpec **live);

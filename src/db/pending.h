@@ -12,6 +12,7 @@ typedef enum PendingKind
 	PENDING_WRITE,		 /* of live_specs */
 	PENDING_PUBLICATION, /* that has succeeded */
 	PENDING_DRAFT_SPEC,	 /* that was overwritten */
+	PENDING_DISCOVER,	 /* that has succeeded */
 	PENDING_KINDS
 } PendingKind;
 

@@ -21,24 +21,24 @@ typedef struct Probe
 {
 	const char *table;
 	const char *index;
-	const char *key;   /* its first column */
-	const char *unset; /* if given, only a row with a NULL in this column counts */
+	const char *key; /* its first column */
 } Probe;
 
 static const Probe probes[] = {
 	[OF_PAUSE] = {"_pause", "_pause_pkey", "paused"},
-	[OF_TASK_HOLDS] = {"_holds", "_holds_by_task", "materialization"},
-	[OF_TASK_OPEN_HOLDS] = {"_holds", "_holds_by_task", "materialization", "closed_at"},
-	[OF_TASK_BEHIND] = {"_behind", "_behind_pkey", "materialization"},
-	[OF_COLLECTION_OPEN_HOLDS] = {"_holds", "_holds_by_collection", "collection", "closed_at"},
+	[OF_SPEC_HOLDS] = {"_holds", "_holds_by_task", "materialization"},
+	[OF_SPEC_BEHIND] = {"_behind", "_behind_pkey", "materialization"},
+	[OF_COLLECTION_OPEN_HOLDS] = {"_holds", "_holds_by_collection", "collection"},
 	[OF_COLLECTION_RESET] = {"_resets", "_resets_pkey", "collection"},
-	[OF_COLLECTION_AWAITING_SCHEMA] = {"_resets", "_resets_pkey", "collection", "schema_at"},
 	[OF_DRAFT_LIFTS] = {"_lifts", "_lifts_by_draft", "draft_id"},
 	[OF_DRAFT_EDITS] = {"_draft_edits", "_draft_edits_pkey", "draft_id"},
 	[OF_IMAGE_SHIPPED] = {"_shipped_connectors", "_shipped_connectors_pkey", "image_name"},
 	[OF_IMAGE_CHANGED] = {"_connector_changes", "_connector_changes_pkey", "image_name"}};
 
-/* Sees what others have committed by now, even under REPEATABLE READ. */
+/*
+ * Sees what others have committed by now, even under REPEATABLE READ.  Without its partial index,
+ * a probe may say yes too often, which only costs a closer look.
+ */
 bool
 state_has_record(RecordKind kind, Arg value)
 {
@@ -46,24 +46,23 @@ state_has_record(RecordKind kind, Arg value)
 	Relation table = table_open(find_table("flowrules", probe->table).oid, AccessShareLock);
 	Oid index = get_relname_relid(probe->index, RelationGetNamespace(table));
 	Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
-	Row row = {.desc = RelationGetDescr(table)};
 	ScanKeyData key;
 	SysScanDesc scan;
+	bool found;
 
 	Assert(!value.isnull);
-	ScanKeyEntryInitialize(&key, 0, (AttrNumber) SPI_fnumber(row.desc, probe->key),
+	ScanKeyEntryInitialize(&key, 0,
+						   (AttrNumber) SPI_fnumber(RelationGetDescr(table), probe->key),
 						   BTEqualStrategyNumber, InvalidOid, DEFAULT_COLLATION_OID,
 						   value.type == TEXTOID   ? F_TEXTEQ
 						   : value.type == BOOLOID ? F_BOOLEQ
 												   : F_MACADDR8_EQ,
 						   value.value);
 	scan = systable_beginscan(table, index, OidIsValid(index), snapshot, 1, &key);
-	do
-		row.tuple = systable_getnext(scan);
-	while (row.tuple != NULL && probe->unset && row_has_value(&row, probe->unset, ANYOID));
+	found = systable_getnext(scan) != NULL;
 
 	systable_endscan(scan);
 	UnregisterSnapshot(snapshot);
 	table_close(table, NoLock);
-	return row.tuple != NULL;
+	return found;
 }

@@ -10,12 +10,10 @@
 typedef enum RecordKind
 {
 	OF_PAUSE,
-	OF_TASK_HOLDS, /* open or followed; without the index, any */
-	OF_TASK_OPEN_HOLDS,
-	OF_TASK_BEHIND,
+	OF_SPEC_HOLDS, /* open, or closed by a policy that still stands */
+	OF_SPEC_BEHIND,
 	OF_COLLECTION_OPEN_HOLDS,
 	OF_COLLECTION_RESET,
-	OF_COLLECTION_AWAITING_SCHEMA,
 	OF_DRAFT_LIFTS,
 	OF_DRAFT_EDITS,
 	OF_IMAGE_SHIPPED,

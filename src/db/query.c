@@ -52,6 +52,18 @@ arg_bool(bool value)
 }
 
 Arg
+arg_int64(int64 value)
+{
+	return (Arg){Int64GetDatum(value), INT8OID, false};
+}
+
+Arg
+arg_span(Span value)
+{
+	return arg_text(span_to_cstring(value));
+}
+
+Arg
 arg_time(TimestampTz value)
 {
 	return (Arg){Int64GetDatum(value), TIMESTAMPTZOID, value == 0};
@@ -95,6 +107,13 @@ find_table(const char *schema, const char *table)
 	found = *(Form_pg_class) GETSTRUCT(tuple);
 	ReleaseSysCache(tuple);
 	return found;
+}
+
+/* For the columns that only newer hosts have.  The table is in schema public. */
+bool
+host_has_column(const char *table, const char *column)
+{
+	return SearchSysCacheExistsAttName(find_table("public", table).oid, column);
 }
 
 static void

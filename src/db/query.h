@@ -58,7 +58,9 @@ extern Arg arg_json(const text *value);
 extern Arg arg_id(FlowId value);
 extern Arg arg_time(TimestampTz value);
 extern Arg arg_datum(Oid type, Datum value);
+extern Arg arg_span(Span value); /* as text */
 extern Arg arg_bool(bool value);
+extern Arg arg_int64(int64 value);
 extern Arg arg_texts(const List *values);
 
 /* The last two parameters of the functions below. */
@@ -66,6 +68,7 @@ extern Arg arg_texts(const List *values);
 #define NO_ARGS NULL, 0
 
 extern FormData_pg_class find_table(const char *schema, const char *table);
+extern bool host_has_column(const char *table, const char *column);
 extern List *query_rows(Statement *query, const Arg *args, int nargs);
 extern Row *query_row(Statement *query, const Arg *args, int nargs);
 extern List *query_texts(Statement *query, const Arg *args, int nargs);

@@ -147,6 +147,12 @@ flow_id_to_text(FlowId id)
 	return id ? DatumGetCString(DirectFunctionCall1(macaddr8_out, flow_id_to_datum(id))) : NULL;
 }
 
+FlowId
+flow_id_from_text(const char *text)
+{
+	return flow_id_from_datum(DirectFunctionCall1(macaddr8_in, CStringGetDatum(text)));
+}
+
 /* The elements of a text[] as C strings, with NULL for a null one. */
 List *
 texts_from_datum(Datum array)

@@ -40,6 +40,7 @@ extern const text *stored_json(StoredJson json);
 extern FlowId flow_id_from_datum(Datum datum);
 extern Datum flow_id_to_datum(FlowId id);
 extern char *flow_id_to_text(FlowId id);
+extern FlowId flow_id_from_text(const char *text);
 extern List *texts_from_datum(Datum array);
 extern Datum texts_to_datum(const List *texts);
 extern char *digest_of(Span span);

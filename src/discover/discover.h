@@ -13,6 +13,7 @@
 #include "db/history.h"
 #include "db/pending.h"
 #include "db/probe.h"
+#include "db/rights.h"
 
 extern void keep_commit(const List *writes, const FlowPublication *publication);
 extern void review_discover(const Row *discover);

@@ -122,6 +122,7 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 	List *overwritten;
 	List *replaced;
 	Rescue rescue;
+	bool is_as_before;
 
 	find_live_roots(&before, write->before);
 	add_returned_roots(&before, after.model);
@@ -144,14 +145,14 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 
 	foreach_ptr(Write, collection, overwritten)
 		restore_collection(collection);
-	(void) amend(&(Amendment){
-		.live = write->after,
-		.before = write->before,
-		.spec = rescue.spec,
-		.reason = event.detail,
-		.is_round_trip = canonical_equal(span_of_text(rescue.spec), before.model->root),
-		.rebuild = true,
-		.rewind = true});
+	is_as_before = canonical_equal(span_of_text(rescue.spec), before.model->root);
+	(void) amend(&(Amendment){.live = write->after,
+							  .before = write->before,
+							  .spec = is_as_before ? before.model->spec : rescue.spec,
+							  .reason = is_as_before ? NULL : event.detail,
+							  .keeps_pub_id = is_as_before,
+							  .rebuild = true,
+							  .rewind = true});
 	restore_targets(write->before);
 }
 

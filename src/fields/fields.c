@@ -63,9 +63,10 @@ static Projection *
 add_field(Listing *listing, Origin origin, const char *name, const char *pointer,
 		  bool is_usable)
 {
-	Field *field = palloc_copy(Field, pstrdup(name), origin,
-							   {pstrdup(pointer), is_usable ? FIELD_USABLE : FIELD_UNUSABLE,
-								false, origin == FROM_SCHEMA});
+	Projection projection = {.pointer = pstrdup(pointer),
+							 .status = is_usable ? FIELD_USABLE : FIELD_UNUSABLE,
+							 .is_location = origin == FROM_SCHEMA};
+	Field *field = palloc_copy(Field, pstrdup(name), origin, projection);
 
 	count_candidate(listing, strlen(name));
 	listing->fields = lappend(listing->fields, field);
@@ -89,7 +90,7 @@ add_location(Listing *listing, StringInfo pointer, const Child *child, int index
 		count_candidate(listing, pointer->len);
 	else
 		add_field(listing, FROM_SCHEMA, pointer->data + 1, pointer->data, may_exist && types)
-			->is_object = types == TYPE_OBJECT;
+			->may_be_object = may_exist && (types & TYPE_OBJECT) != 0;
 	add_locations(listing, pointer, shape, may_exist);
 
 	pointer->len = parent_length;
@@ -230,11 +231,34 @@ compare_fields(const ListCell *a, const ListCell *b)
 	return order != 0 ? order : (int) right->projection.status - (int) left->projection.status;
 }
 
+/* Sets has_children.  Flow names each location's own field after its pointer. */
+void
+projections_mark_parents(NameMap *fields)
+{
+	List *projections = name_map_values(fields);
+
+	foreach_ptr(const Projection, child, projections)
+	{
+		const char *last_slash = strrchr(child->pointer, '/');
+		char *name;
+		Projection *parent;
+
+		if (last_slash == NULL || last_slash == child->pointer)
+			continue;
+		name = pnstrdup(child->pointer + 1, last_slash - child->pointer - 1);
+		parent = name_map_get(fields, name);
+		if (parent != NULL)
+			parent->has_children = true;
+		pfree(name);
+	}
+	list_free(projections);
+}
+
 /* Copies one field of each name, and the admitted pointers, into the current memory context. */
 static Prediction *
 make_prediction(List *fields, const List *admitted)
 {
-	Prediction *prediction = palloc_copy(Prediction, NIL, name_map_create(), name_map_create());
+	Prediction *prediction = palloc_copy(Prediction, NIL, name_map_create(), name_set_create());
 
 	list_sort(fields, compare_fields);
 	foreach_ptr(const Field, field, fields)
@@ -243,15 +267,17 @@ make_prediction(List *fields, const List *admitted)
 
 		if (kept == NULL)
 		{
-			kept = palloc_copy(Projection, pstrdup(field->projection.pointer),
-							   field->projection.status, field->projection.is_object, false);
+			kept = palloc(sizeof(Projection));
+			*kept = field->projection;
+			kept->pointer = pstrdup(kept->pointer);
 			prediction->names = lappend(prediction->names, pstrdup(field->name));
 			name_map_put(prediction->fields, llast(prediction->names), kept);
 		}
 		kept->is_location |= field->projection.is_location;
 	}
 	foreach_ptr(const char, pointer, admitted)
-		name_map_put(prediction->admitted, pstrdup(pointer), prediction);
+		(void) name_set_add(prediction->admitted, pstrdup(pointer));
+	projections_mark_parents(prediction->fields);
 	return prediction;
 }
 

@@ -25,8 +25,9 @@ typedef struct Projection
 {
 	const char *pointer;
 	FieldStatus status;
-	bool is_object;	  /* it can be nothing else, but perhaps null */
-	bool is_location; /* predicted: the schema has a location of this name */
+	bool may_be_object;
+	bool has_children; /* some other field lies directly inside it */
+	bool is_location;  /* predicted: the schema has a location of this name */
 } Projection;
 
 /* What stands in for flow://inferred-schema. */
@@ -41,7 +42,7 @@ typedef struct Prediction
 {
 	List *names;	   /* of the fields, in byte order */
 	NameMap *fields;   /* a Projection for each */
-	NameMap *admitted; /* the caller's pointers that can have a value other than null */
+	NameSet *admitted; /* the caller's pointers that can have a value other than null */
 } Prediction;
 
 /*
@@ -52,6 +53,9 @@ typedef struct Prediction
 extern Prediction *fields_predict(Span collection, Inference inference, Span given,
 								  const List *pointers, int64 *overdraft,
 								  MemoryContext destination);
+
+extern char *pointer_next_token(const char **pointer);
+extern void projections_mark_parents(NameMap *fields);
 
 /* What a map of projections has for a name.  The map may be NULL. */
 static inline Projection

@@ -77,7 +77,6 @@ extern char *url_resolve(const char *base, const char *reference);
 extern char *url_without_fragment(const char *url);
 extern char *url_decoded_fragment(const char *url);
 extern void pointer_append(StringInfo pointer, const char *name, int index);
-extern char *pointer_next_token(const char **pointer);
 extern int64 pointer_index(const char *token);
 extern const Place *place_make(const Place *parent, const char *name, int index);
 extern void place_reject(const Place *place, const char *expected, const char *found);

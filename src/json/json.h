@@ -64,6 +64,7 @@ span_length(Span span)
 
 extern Span span_of_cstring(const char *text);
 extern Span span_of_text(const text *document);
+extern Span span_quote(const char *text);
 extern char *span_to_cstring(Span span);
 extern SpanKind span_kind(Span span);
 extern const char *span_kind_name(SpanKind kind);
@@ -77,6 +78,7 @@ extern bool span_string_is(Span string, const char *text);
 extern SpanCursor span_cursor(Span container);
 extern bool span_next(SpanCursor *cursor);
 extern Span span_member(Span object, const char *name);
+extern bool span_has_nul(Span value);
 extern bool span_mentions(Span value, const char *key, const char *text);
 
 /*
@@ -157,7 +159,7 @@ extern void tree_annotate(Tree *tree, void *annotation);
 extern void *tree_annotation(Tree *tree);
 
 /*
- * name_map.c: a hash table from C strings to pointers.
+ * name_map.c: a hash table from C strings to pointers, and a set of them.
  */
 
 typedef struct slots_hash NameMap;
@@ -165,6 +167,15 @@ typedef struct slots_hash NameMap;
 extern NameMap *name_map_create(void);
 extern void *name_map_get(const NameMap *map, const char *name);
 extern void name_map_put(NameMap *map, const char *name, void *value);
+extern List *name_map_names(const NameMap *map);
 extern List *name_map_values(const NameMap *map);
+
+/* A set of C strings. */
+typedef struct NameSet NameSet;
+
+extern NameSet *name_set_create(void);
+extern NameSet *name_set_of(const List *names);
+extern bool name_set_has(const NameSet *set, const char *name);
+extern bool name_set_add(NameSet *set, const char *name);
 
 #endif

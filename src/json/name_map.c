@@ -1,6 +1,6 @@
 /*
  * name_map.c
- *		A hash table from C strings to pointers.
+ *		A hash table from C strings to pointers, and a set of them.
  */
 #include "postgres.h"
 
@@ -55,15 +55,67 @@ name_map_put(NameMap *map, const char *name, void *value)
 	slots_insert(map, name, &found)->value = value;
 }
 
-/* Those that are not NULL, in no particular order. */
+/* This and the next are in no particular order. */
+List *
+name_map_names(const NameMap *map)
+{
+	List *names = NIL;
+	slots_iterator iterator;
+	const Slot *slot;
+
+	slots_start_iterate((NameMap *) map, &iterator);
+	while ((slot = slots_iterate((NameMap *) map, &iterator)) != NULL)
+		names = lappend(names, (void *) slot->name);
+	return names;
+}
+
 List *
 name_map_values(const NameMap *map)
 {
 	List *values = NIL;
 	slots_iterator iterator;
+	const Slot *slot;
 
 	slots_start_iterate((NameMap *) map, &iterator);
-	for (const Slot *slot; (slot = slots_iterate((NameMap *) map, &iterator)) != NULL;)
-		values = slot->value ? lappend(values, slot->value) : values;
+	while ((slot = slots_iterate((NameMap *) map, &iterator)) != NULL)
+		values = lappend(values, slot->value);
 	return values;
+}
+
+struct NameSet
+{
+	NameMap *members;
+};
+
+NameSet *
+name_set_create(void)
+{
+	return palloc_copy(NameSet, name_map_create());
+}
+
+NameSet *
+name_set_of(const List *names)
+{
+	NameSet *set = name_set_create();
+
+	foreach_ptr(const char, name, names)
+		(void) name_set_add(set, name);
+	return set;
+}
+
+/* False also if there is no set. */
+bool
+name_set_has(const NameSet *set, const char *name)
+{
+	return set != NULL && slots_lookup(set->members, name) != NULL;
+}
+
+/* Returns whether the name is new.  It is not copied. */
+bool
+name_set_add(NameSet *set, const char *name)
+{
+	bool found;
+
+	(void) slots_insert(set->members, name, &found);
+	return !found;
 }

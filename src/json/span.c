@@ -10,6 +10,8 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
+#include "utils/json.h"
+
 #include "json/json.h"
 
 #define UNICODE_ESCAPE_LENGTH 6
@@ -426,4 +428,33 @@ span_mentions(Span value, const char *key, const char *text)
 			return true;
 	}
 	return false;
+}
+
+/* Does any string or key in the value have the escape \u0000?  The json operators fail on it. */
+bool
+span_has_nul(Span value)
+{
+	static const char escape[] = "\\u0000";
+
+	for (const char *p = value.start; p < value.end; p++)
+	{
+		if (*p != '\\')
+			continue;
+		if ((size_t) (value.end - p) >= strlen(escape) &&
+			memcmp(p, escape, strlen(escape)) == 0)
+			return true;
+		p++; /* what is escaped may be a backslash */
+	}
+	return false;
+}
+
+/* A JSON string with this text. */
+Span
+span_quote(const char *text)
+{
+	StringInfoData quoted;
+
+	initStringInfo(&quoted);
+	escape_json(&quoted, text);
+	return span_of_cstring(quoted.data);
 }

@@ -2,16 +2,13 @@
  * binding.c
  *		Telling which binding of one model is which of another.
  *
- * The agent goes by resource._meta.path, which it adds itself.  But files that users keep in git
- * lack that path or have a stale one, and an edit of the resource leaves the old one in a draft.
- * So a materialization's binding is matched among those of the same collection:
+ * A binding has two names.  Its resource, without _meta, says which table it writes now.  Its
+ * _meta.path, which the agent adds, says which table it wrote when it was last published: an
+ * edit of the resource leaves the old path in a draft, and a file in git often has none.
  *
- *	1. by its resource without _meta;
- *	2. else by its path;
- *	3. else, if each model has only one, and they share an entry, with that one.
- *
- * A capture's binding may change its target.  It is matched as a discover does it, by its path,
- * and by its resource only where either side has no path.
+ * A materialization's bindings are matched among those of the same collection.  A capture's
+ * binding may change its target, and is matched as a discover does it: by its path, and by its
+ * resource only where either side has no path.
  */
 #include "postgres.h"
 
@@ -24,28 +21,30 @@ typedef enum KeyKind
 	BY_RESOURCE,
 	BY_RESOURCE_IF_PATHLESS,
 	BY_PATH,
-	BY_PATH_ALONE,
-	BY_FORMER_PATH, /* looks among the keys of BY_PATH */
-	BY_COLLECTION,
+	BY_PATH_AND_RESOURCE,
 	KEY_KINDS
 } KeyKind;
 
-/*
- * The bindings that share a key, in the model's order, enabled and disabled.  A resource may be
- * bound more than once if all but one are disabled.
- */
-typedef struct Twins
+/* Bindings in the model's order. */
+typedef struct Queue
 {
-	List *bindings[2];
-	int taken[2]; /* how many, from the start, are known to be */
-} Twins;
+	List *bindings;
+	int next; /* all before this one have been matched */
+} Queue;
+
+/* The bindings that share a key.  A resource may be bound again if all but one are disabled. */
+typedef struct Bucket
+{
+	Queue enabled;
+	Queue disabled;
+} Bucket;
 
 typedef struct BindingIndex
 {
 	const TaskModel *task;
-	NameMap *twins[KEY_KINDS]; /* each built on first use */
-	bool *taken;			   /* by the binding's index: it has been matched */
-	bool has_keys[KEY_KINDS];
+	NameMap *buckets[KEY_KINDS]; /* each built on first use */
+	NameMap *last_at_path;		 /* likewise */
+	bool *matched;				 /* by the binding's index */
 	StringInfoData key;
 } BindingIndex;
 
@@ -54,92 +53,141 @@ create_index(const TaskModel *task)
 {
 	BindingIndex *index =
 		palloc_copy(BindingIndex, .task = task,
-					.taken = palloc0(sizeof(bool) * list_length(task->bindings)));
+					.matched = palloc0(sizeof(bool) * list_length(task->bindings)));
 
 	initStringInfo(&index->key);
 	return index;
+}
+
+static BindingIndex *
+index_of(TaskModel *task)
+{
+	if (task->index == NULL)
+		task->index = create_index(task);
+	return task->index;
 }
 
 /* NULL if the binding has no such key.  The result lasts until the next call. */
 static const char *
 make_key(BindingIndex *index, Binding *binding, KeyKind kind)
 {
-	Span path = kind == BY_FORMER_PATH ? binding->former_path : binding->path;
-
 	resetStringInfo(&index->key);
-	if (kind == BY_RESOURCE || kind == BY_RESOURCE_IF_PATHLESS)
+	if (kind == BY_PATH || kind == BY_PATH_AND_RESOURCE)
+	{
+		if (!binding_has_path(binding))
+			return NULL;
+		canonical_append(&index->key, binding->path, NULL);
+	}
+	if (kind != BY_PATH)
 		canonical_append(&index->key, binding->resource, "_meta");
-	else if (kind != BY_COLLECTION && path.start == NULL)
-		return NULL;
-	else if (kind != BY_COLLECTION)
-		canonical_append(&index->key, path, NULL);
-
-	if (index->task->kind == TASK_MATERIALIZATION && kind != BY_PATH_ALONE)
+	if (index->task->kind == TASK_MATERIALIZATION)
 		appendStringInfoString(&index->key, binding_collection(binding));
 	return index->key.data;
 }
 
 static NameMap *
-group_twins(BindingIndex *index, KeyKind kind)
+fill_buckets(BindingIndex *index, KeyKind kind)
 {
-	NameMap *by_key = name_map_create();
+	NameMap *buckets = name_map_create();
 
 	foreach_ptr(Binding, binding, index->task->bindings)
 	{
 		const char *key;
-		Twins *twins;
+		Bucket *bucket;
+		Queue *queue;
 
 		CHECK_FOR_INTERRUPTS();
-		if ((kind == BY_RESOURCE_IF_PATHLESS && binding_has_path(binding)) ||
-			(key = make_key(index, binding, kind)) == NULL)
+		if (kind == BY_RESOURCE_IF_PATHLESS && binding_has_path(binding))
 			continue;
-		index->has_keys[kind] = true;
-		if ((twins = name_map_get(by_key, key)) == NULL)
-			name_map_put(by_key, pstrdup(key), twins = palloc0(sizeof(Twins)));
-		twins->bindings[binding->disabled] =
-			lappend(twins->bindings[binding->disabled], binding);
+		key = make_key(index, binding, kind);
+		if (key == NULL)
+			continue;
+
+		bucket = name_map_get(buckets, key);
+		if (bucket == NULL)
+		{
+			bucket = palloc0(sizeof(Bucket));
+			name_map_put(buckets, pstrdup(key), bucket);
+		}
+		queue = binding->disabled ? &bucket->disabled : &bucket->enabled;
+		queue->bindings = lappend(queue->bindings, binding);
 	}
-	return by_key;
-}
-
-static Twins *
-find_twins(BindingIndex *index, Binding *like, KeyKind kind)
-{
-	KeyKind among = kind == BY_FORMER_PATH ? BY_PATH : kind;
-	const char *key;
-
-	if (index->twins[among] == NULL)
-		index->twins[among] = group_twins(index, among);
-	key = index->has_keys[among] ? make_key(index, like, kind) : NULL;
-	return key ? name_map_get(index->twins[among], key) : NULL;
+	return buckets;
 }
 
 static Binding *
-first_free(const BindingIndex *index, Twins *twins, bool disabled)
+first_unmatched(const BindingIndex *index, Queue *queue)
 {
-	for (; twins->taken[disabled] < list_length(twins->bindings[disabled]);
-		 twins->taken[disabled]++)
+	for (; queue->next < list_length(queue->bindings); queue->next++)
 	{
-		Binding *binding = list_nth(twins->bindings[disabled], twins->taken[disabled]);
+		Binding *binding = list_nth(queue->bindings, queue->next);
 
-		if (!index->taken[binding->index])
+		if (!index->matched[binding->index])
 			return binding;
 	}
 	return NULL;
 }
 
-/* The first unmatched binding with like's key; one that is disabled, or not, just as it is. */
+/* The first unmatched binding with like's key; if possible one that is disabled only if it is. */
 static Binding *
 look_up(BindingIndex *index, Binding *like, KeyKind kind)
 {
-	Twins *twins = find_twins(index, like, kind);
-	Binding *found = twins ? first_free(index, twins, like->disabled) : NULL;
+	const char *key;
+	Bucket *bucket;
+	Binding *enabled;
+	Binding *disabled;
 
-	return found || !twins ? found : first_free(index, twins, !like->disabled);
+	if (index->buckets[kind] == NULL)
+		index->buckets[kind] = fill_buckets(index, kind);
+	key = make_key(index, like, kind);
+	bucket = key ? name_map_get(index->buckets[kind], key) : NULL;
+	if (bucket == NULL)
+		return NULL;
+
+	enabled = first_unmatched(index, &bucket->enabled);
+	disabled = first_unmatched(index, &bucket->disabled);
+	if (enabled == NULL || (like->disabled && disabled != NULL))
+		return disabled;
+	return enabled;
+}
+
+/* The ways to look for a binding among those that have not been matched. */
+typedef Binding *(*Finder)(BindingIndex *index, Binding *like);
+
+/* Most bindings keep their place and their text from one model to the next. */
+static Binding *
+find_in_place(BindingIndex *index, Binding *like)
+{
+	Binding *there;
+
+	if (like->index >= list_length(index->task->bindings))
+		return NULL;
+	there = list_nth(index->task->bindings, like->index);
+	if (there->disabled != like->disabled || !span_same_bytes(there->resource, like->resource))
+		return NULL;
+	return span_same_bytes(there->collection, like->collection) ? there : NULL;
 }
 
 static Binding *
-look_up_in_capture(BindingIndex *index, Binding *like)
+find_by_resource(BindingIndex *index, Binding *like)
+{
+	return look_up(index, like, BY_RESOURCE);
+}
+
+static Binding *
+find_by_path(BindingIndex *index, Binding *like)
+{
+	return look_up(index, like, BY_PATH);
+}
+
+static Binding *
+find_by_both(BindingIndex *index, Binding *like)
+{
+	return look_up(index, like, BY_PATH_AND_RESOURCE);
+}
+
+static Binding *
+find_as_discover(BindingIndex *index, Binding *like)
 {
 	Binding *found = look_up(index, like, binding_has_path(like) ? BY_PATH : BY_RESOURCE);
 
@@ -154,120 +202,82 @@ task_find_binding(TaskModel *task, Binding *like)
 
 	if (task == NULL)
 		return NULL;
-	if (task->index == NULL)
-		task->index = create_index(task);
 	if (task->kind == TASK_CAPTURE)
-		return look_up_in_capture(task->index, like);
+		return find_as_discover(index_of(task), like);
 
-	found = look_up(task->index, like, BY_RESOURCE);
-	return found ? found : look_up(task->index, like, BY_PATH);
+	found = find_by_both(index_of(task), like);
+	if (found == NULL)
+		found = find_by_path(index_of(task), like);
+	return found ? found : find_by_resource(index_of(task), like);
 }
 
-/* The agent also deletes the exclusions of a binding that has moved to another collection. */
+/* The binding that the agent finds for a drafted path: the last with it, of any collection. */
 Binding *
-task_find_moved(TaskModel *task, Binding *like)
+task_binding_at_path(TaskModel *task, Span path)
 {
-	return task_find_binding(task, like) ? NULL : look_up(task->index, like, BY_PATH_ALONE);
-}
+	BindingIndex *index = index_of(task);
 
-/* Most bindings keep their place and their text from one model to the next. */
-static Binding *
-find_in_place(const TaskModel *task, const Binding *like)
-{
-	Binding *there = like->index < list_length(task->bindings)
-						 ? list_nth(task->bindings, like->index)
-						 : NULL;
-
-	if (there != NULL && there->disabled == like->disabled &&
-		span_same_bytes(there->resource, like->resource) &&
-		span_same_bytes(there->collection, like->collection))
-		return there;
-	return NULL;
-}
-
-static bool
-has_any_entry(Binding *binding, const List *entries)
-{
-	foreach_ptr(const Entry, entry, entries)
+	if (path.start == NULL)
+		return NULL;
+	if (index->last_at_path == NULL)
 	{
-		if (binding_entry(binding, entry->kind, entry->field) != NULL)
-			return true;
+		index->last_at_path = name_map_create();
+		foreach_ptr(Binding, binding, task->bindings)
+			name_map_put(index->last_at_path, canonical_text(binding->path, NULL), binding);
 	}
-	return false;
+	return name_map_get(index->last_at_path, canonical_text(path, NULL));
 }
 
-static bool
-is_alone(BindingIndex *index, Binding *binding)
-{
-	const Twins *twins = find_twins(index, binding, BY_COLLECTION);
-
-	return list_length(twins->bindings[false]) + list_length(twins->bindings[true]) == 1;
-}
-
-/* An unrelated table must not inherit a requirement. */
-static Binding *
-look_up_renamed(BindingIndex *from, BindingIndex *to, Binding *like)
-{
-	Binding *found = look_up(to, like, BY_COLLECTION);
-
-	if (found != NULL && is_alone(from, like) && is_alone(to, found) &&
-		(has_any_entry(like, binding_entries(found)) || has_any_entry(like, found->held) ||
-		 has_any_entry(found, like->held)))
-		return found;
-	return NULL;
-}
-
-typedef enum Pass
-{
-	PASS_IN_PLACE,
-	PASS_RESOURCE,
-	PASS_FORMER_PATH,
-	PASS_PATH,
-	PASS_RENAMED,
-	PASSES
-} Pass;
-
-static Binding *
-match_in_pass(BindingIndex *from, BindingIndex *to, Binding *like, Pass pass)
-{
-	if (pass == PASS_IN_PLACE)
-		return find_in_place(to->task, like);
-	if (to->task->kind == TASK_CAPTURE)
-		return pass == PASS_RESOURCE ? look_up_in_capture(to, like) : NULL;
-	if (pass == PASS_RENAMED)
-		return look_up_renamed(from, to, like);
-	return look_up(to, like,
-				   pass == PASS_RESOURCE ? BY_RESOURCE
-				   : pass == PASS_PATH	 ? BY_PATH
-										 : BY_FORMER_PATH);
-}
-
-/*
- * For each binding of "from", by its index, the same one in "to" or NULL.  No binding is matched
- * twice, and a surer match comes first.  "to" may be NULL.
- */
-Binding **
-task_match_bindings(const TaskModel *from, const TaskModel *to)
+/* Tries each finder in turn on all bindings, so that a surer match comes first. */
+static Binding **
+match_bindings(const TaskModel *from, const TaskModel *to, const Finder *finders)
 {
 	Binding **matches = palloc0(sizeof(Binding *) * list_length(from->bindings));
-	BindingIndex *from_index = create_index(from);
-	BindingIndex *to_index = to ? create_index(to) : NULL;
-	int left = to ? Min(list_length(from->bindings), list_length(to->bindings)) : 0;
+	BindingIndex *index;
+	int left;
 
-	for (Pass pass = 0; pass < PASSES && left > 0; pass++)
+	if (to == NULL)
+		return matches;
+
+	index = create_index(to);
+	left = Min(list_length(from->bindings), list_length(to->bindings));
+	for (; *finders != NULL && left > 0; finders++)
 	{
 		foreach_ptr(Binding, like, from->bindings)
 		{
-			Binding *found =
-				matches[like->index] ? NULL : match_in_pass(from_index, to_index, like, pass);
+			Binding *found = matches[like->index] ? NULL : (*finders)(index, like);
 
 			if (found == NULL)
 				continue;
-			Assert(!to_index->taken[found->index]);
+			Assert(!index->matched[found->index]);
 			matches[like->index] = found;
-			to_index->taken[found->index] = true;
+			index->matched[found->index] = true;
 			left--;
 		}
 	}
 	return matches;
+}
+
+/*
+ * For each binding of "from", by its index, the one of "to" for the same resource, or NULL.  No
+ * binding is matched twice.  "to" may be NULL.
+ */
+Binding **
+task_match_bindings(const TaskModel *from, const TaskModel *to)
+{
+	static const Finder of_capture[] = {find_in_place, find_as_discover, NULL};
+	static const Finder of_materialization[] = {find_in_place, find_by_resource, NULL};
+
+	return match_bindings(from, to,
+						  from->kind == TASK_CAPTURE ? of_capture : of_materialization);
+}
+
+/* The same, but the one that each was copied from, whatever its table is called now. */
+Binding **
+task_match_copies(const TaskModel *copies, const TaskModel *originals)
+{
+	static const Finder finders[] = {find_in_place, find_by_both, find_by_path,
+									 find_by_resource, NULL};
+
+	return match_bindings(copies, originals, finders);
 }

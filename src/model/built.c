@@ -24,8 +24,8 @@ read_inference(Projection *projection, Span inference)
 	{
 		if (span_string_is(type.value, "null"))
 			continue;
-		projection->is_object =
-			projection->status != FIELD_USABLE && span_string_is(type.value, "object");
+		if (span_string_is(type.value, "object"))
+			projection->may_be_object = true;
 		projection->status = FIELD_USABLE;
 	}
 }
@@ -56,13 +56,8 @@ built_projections(const text *built_spec)
 
 	foreach_item(item, span_member(span_of_text(built_spec), "projections"))
 		add_projection(projections, item.value);
+	projections_mark_parents(projections);
 	return projections;
-}
-
-static const char *
-journals_of(Span collection)
-{
-	return span_string(span_member(span_member(collection, "partitionTemplate"), "name"));
 }
 
 /* A binding has a copy of its collection or, on newer hosts, an index into a list of them. */
@@ -84,7 +79,7 @@ add_bindings(BuiltTask *task, Span bindings, const List *linked)
 			else if (span_key_is(member.key, "fieldSelection"))
 				binding->values = span_member(member.value, "values");
 			else if (span_key_is(member.key, "collection"))
-				binding->journals = journals_of(member.value);
+				binding->collection = member.value;
 			else if (span_key_is(member.key, "collectionIndex"))
 				link = counter_of(member.value);
 			else if (span_key_is(member.key, "backfill"))
@@ -92,8 +87,8 @@ add_bindings(BuiltTask *task, Span bindings, const List *linked)
 			else if (span_key_is(member.key, "deltaUpdates"))
 				binding->delta_updates = span_is_true(member.value);
 		}
-		if (binding->journals == NULL && link < (uint32) list_length(linked))
-			binding->journals = list_nth(linked, (int) link);
+		if (binding->collection.start == NULL && link < (uint32) list_length(linked))
+			binding->collection = *(Span *) list_nth(linked, (int) link);
 	}
 }
 
@@ -114,7 +109,8 @@ built_task_read(const text *built_spec)
 		else if (span_key_is(member.key, "linkedCollections"))
 		{
 			foreach_item(collection, member.value)
-				linked = lappend(linked, (void *) journals_of(collection.value));
+				linked = lappend(
+					linked, palloc_copy(Span, collection.value.start, collection.value.end));
 		}
 	}
 	add_bindings(task, inactive, linked);
@@ -129,4 +125,40 @@ built_task_find(const BuiltTask *task, const Binding *binding)
 	if (binding_has_path(binding))
 		return name_map_get(task->by_path, canonical_text(binding->path, "_meta"));
 	return name_map_get(task->by_resource, canonical_text(binding->resource, "_meta"));
+}
+
+/* The journals of the generation that it reads, or NULL. */
+const char *
+built_binding_journals(const BuiltBinding *binding)
+{
+	return span_string(
+		span_member(span_member(binding->collection, "partitionTemplate"), "name"));
+}
+
+/* Did its collection have the field, with a type other than null, when it was built? */
+bool
+built_binding_knows(const BuiltBinding *binding, const char *field)
+{
+	NameMap *projections = name_map_create();
+
+	foreach_item(item, span_member(binding->collection, "projections"))
+	{
+		if (span_string_is(span_member(item.value, "field"), field))
+			add_projection(projections, item.value);
+	}
+	return projection_named(projections, field).status == FIELD_USABLE;
+}
+
+/* Is the field a column of the binding, which may be NULL? */
+bool
+built_binding_selects(const BuiltBinding *binding, const char *field)
+{
+	if (binding == NULL)
+		return false;
+	foreach_item(value, binding->values)
+	{
+		if (span_string_is(value.value, field))
+			return true;
+	}
+	return false;
 }

@@ -6,6 +6,8 @@
 
 #include <ctype.h>
 
+#include "miscadmin.h"
+
 #include "model/model.h"
 
 /* Reads any JSON: a model of the wrong shape neither resets nor uses inference. */
@@ -61,7 +63,7 @@ collection_projections(const CollectionModel *model)
 		if (member.in_object)
 			entries =
 				lappend(entries, palloc_copy(Entry, ENTRY_PROJECTION, span_string(member.key),
-											 member.key, member.value));
+											 member.key, member.value, IN_FIELDS));
 	}
 	return entries;
 }
@@ -98,6 +100,54 @@ collection_revise(const CollectionModel *model, const List *removed, List *resto
 		set_member_in_order(splicer, model->root, "projections", write_entries(restored),
 							order);
 	return splicer_finish(splicer);
+}
+
+/* A schema that has nothing but the location that the rest of a pointer leads to. */
+static char *
+schema_of_location(const char *pointer)
+{
+	const char *token = pointer_next_token(&pointer);
+
+	check_stack_depth();
+	if (token == NULL)
+		return pstrdup("{\"type\":\"null\"}");
+	return psprintf("{\"type\":\"object\",\"properties\":{%s:%s}}",
+					span_to_cstring(span_quote(token)), schema_of_location(pointer));
+}
+
+/*
+ * The model, with a location named in its own copy of the inferred schema.
+ *
+ * The dashboard's field selection throws on a projection whose location the model's schema lacks.
+ * The agent overwrites that copy before each build, so nothing that runs sees the addition.
+ */
+const text *
+collection_name_location(const text *spec, const char *pointer)
+{
+	Span schema = collection_read(spec)->inferred;
+	const char *token = pointer_next_token(&pointer);
+
+	while (token != NULL && span_kind(schema) == SPAN_OBJECT)
+	{
+		Span properties = span_member(schema, "properties");
+		Span child = span_member(properties, token);
+
+		if (child.start == NULL)
+		{
+			Splicer *splicer = splicer_begin(spec);
+			const char *member = psprintf("%s:%s", span_to_cstring(span_quote(token)),
+										  schema_of_location(pointer));
+
+			if (span_kind(properties) == SPAN_OBJECT)
+				splice_insert(splicer, properties, NO_SPAN, span_of_cstring(member));
+			else
+				splice_set_member(splicer, schema, "properties", psprintf("{%s}", member));
+			return splicer_finish(splicer);
+		}
+		schema = child;
+		token = pointer_next_token(&pointer);
+	}
+	return spec;
 }
 
 /* The JSON pointers by which a derivation shuffles the documents of one of its sources. */

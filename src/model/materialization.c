@@ -1,177 +1,17 @@
 /*
  * materialization.c
- *		The entries under "fields" in a materialization's bindings, and its policies.
+ *		A materialization's policies, and checking and comparing whole models.
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "model/model.h"
-
-typedef struct Entries
-{
-	List *all;
-	NameMap *by_field[BINDING_ENTRY_KINDS]; /* NULL while there is none of the kind */
-} Entries;
-
-static const char *const entry_kind_names[] = {[ENTRY_REQUIRE] = "require",
-											   [ENTRY_EXCLUDE] = "exclude",
-											   [ENTRY_GROUP_BY] = "groupBy",
-											   [ENTRY_PROJECTION] = "projection"};
 
 static const char *const policy_names[] = {[POLICY_BACKFILL] = "backfill",
 										   [POLICY_ABORT] = "abort",
 										   [POLICY_DISABLE_BINDING] = "disableBinding",
 										   [POLICY_DISABLE_TASK] = "disableTask"};
-
-const char *
-entry_kind_name(EntryKind kind)
-{
-	return entry_kind_names[kind];
-}
-
-/* An entry that flowrules remembers.  Its name and config are JSON. */
-Entry
-entry_recall(const char *kind, const char *name, const char *config)
-{
-	Entry entry = {.name = span_of_cstring(name), .config = span_of_cstring(config)};
-
-	while (entry.kind < ENTRY_PROJECTION && strcmp(kind, entry_kind_name(entry.kind)) != 0)
-		entry.kind++;
-	entry.field = span_string(entry.name);
-	return entry;
-}
-
-/* The member or the element that the entry is in a model. */
-char *
-entry_text(const Entry *entry)
-{
-	if (entry->config.start == NULL)
-		return span_to_cstring(entry->name);
-	return psprintf("%s:%s", span_to_cstring(entry->name), span_to_cstring(entry->config));
-}
-
-static int
-compare_fields(const ListCell *a, const ListCell *b)
-{
-	return strcmp(((const Entry *) lfirst(a))->field, ((const Entry *) lfirst(b))->field);
-}
-
-/*
- * A new array of exclusions in the order given, or a new object of other entries.  The agent
- * writes those in the order of their names.
- */
-char *
-write_entries(List *entries)
-{
-	bool is_array = ((Entry *) linitial(entries))->kind == ENTRY_EXCLUDE;
-	StringInfoData list;
-
-	if (!is_array)
-		list_sort(entries, compare_fields);
-	initStringInfo(&list);
-	appendStringInfoChar(&list, is_array ? '[' : '{');
-	foreach_ptr(const Entry, entry, entries)
-		appendStringInfo(&list, "%s%s", list.len > 1 ? "," : "", entry_text(entry));
-	appendStringInfoChar(&list, is_array ? ']' : '}');
-	return list.data;
-}
-
-/* Inserts entries into an object that lacks them, where the agent would write them. */
-void
-insert_entries_by_name(Splicer *splicer, Span object, List *entries)
-{
-	SpanCursor next = span_cursor(object);
-	bool more = span_next(&next);
-
-	list_sort(entries, compare_fields);
-	foreach_ptr(const Entry, entry, entries)
-	{
-		while (more && next.in_object && strcmp(span_string(next.key), entry->field) < 0)
-			more = span_next(&next);
-		splice_insert(splicer, object, more ? next.value : NO_SPAN,
-					  span_of_cstring(entry_text(entry)));
-	}
-}
-
-/* Is a field of this status present, as far as the entry is concerned? */
-bool
-entry_is_satisfied(const Entry *entry, FieldStatus status)
-{
-	if (entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_PROJECTION)
-		return status == FIELD_USABLE;
-	return status != FIELD_ABSENT;
-}
-
-/* The object or array that holds a binding's entries of one kind; perhaps absent. */
-Span
-binding_entry_list(const Binding *binding, EntryKind kind)
-{
-	Span list = span_member(binding->fields, entry_kind_name(kind));
-
-	/* "include" is the older spelling. */
-	if (list.start == NULL && kind == ENTRY_REQUIRE)
-		return span_member(binding->fields, "include");
-	return list;
-}
-
-/* Adds an entry, or replaces the one that it duplicates. */
-static void
-add_entry(Entries *entries, Entry read)
-{
-	NameMap **by_field = &entries->by_field[read.kind];
-	Entry *entry;
-
-	if (*by_field == NULL)
-		*by_field = name_map_create();
-	if ((entry = name_map_get(*by_field, read.field)) == NULL)
-	{
-		name_map_put(*by_field, read.field, entry = palloc(sizeof(Entry)));
-		entries->all = lappend(entries->all, entry);
-	}
-	*entry = read;
-}
-
-static Entries *
-entries_of(Binding *binding)
-{
-	if (binding->entries != NULL)
-		return binding->entries;
-
-	binding->entries = palloc0(sizeof(Entries));
-	for (EntryKind kind = 0; kind < BINDING_ENTRY_KINDS; kind++)
-	{
-		foreach_item(item, binding_entry_list(binding, kind))
-		{
-			Span name = kind == ENTRY_REQUIRE ? item.key : item.value;
-			Span config = kind == ENTRY_REQUIRE ? item.value : NO_SPAN;
-
-			if (span_kind(name) == SPAN_STRING)
-				add_entry(binding->entries, (Entry){kind, span_string(name), name, config});
-		}
-	}
-	return binding->entries;
-}
-
-/* Each entry once, by kind and then in the model's order. */
-List *
-binding_entries(Binding *binding)
-{
-	return entries_of(binding)->all;
-}
-
-/* NULL if there is no such entry, or no binding. */
-Entry *
-binding_entry(Binding *binding, EntryKind kind, const char *field)
-{
-	return binding ? name_map_get(entries_of(binding)->by_field[kind], field) : NULL;
-}
-
-/* The binding's exclusion of what this entry requires, or the other way round; or NULL. */
-Entry *
-binding_opposite(Binding *binding, const Entry *entry)
-{
-	return binding_entry(binding, entry->kind == ENTRY_REQUIRE ? ENTRY_EXCLUDE : ENTRY_REQUIRE,
-						 entry->field);
-}
 
 const char *
 policy_name(Policy policy)
@@ -249,4 +89,69 @@ materialization_read_drafted(const text *spec)
 			break;
 	}
 	return task;
+}
+
+/* Does "b" have each entry of "a", with the same settings, in whichever place? */
+static bool
+has_entries_of(Binding *b, Binding *a)
+{
+	foreach_ptr(const Entry, entry, binding_entries(a))
+	{
+		const Entry *other = binding_entry(b, entry->kind, entry->field);
+
+		if (entry->kind == ENTRY_PARENT)
+			continue;
+		if (other == NULL || !span_same_bytes(entry->config, other->config))
+			return false;
+	}
+	return true;
+}
+
+/* A model without its entries, and without the members that mean the same as their absence. */
+static Span
+without_entries(const TaskModel *task)
+{
+	Splicer *splicer = splicer_begin(task->spec);
+
+	foreach_ptr(const Binding, binding, task->bindings)
+	{
+		splice_meta(splicer, binding, NULL, NO_SPAN);
+		splice_remove_member(splicer, binding->fields, "require");
+		splice_remove_member(splicer, binding->fields, "include");
+		splice_remove_member(splicer, binding->fields, "exclude");
+		if (span_is_empty(span_member(binding->fields, "groupBy")))
+			splice_remove_member(splicer, binding->fields, "groupBy");
+		if (binding->backfill == 0)
+			splice_remove_member(splicer, binding->node, "backfill");
+	}
+	return span_of_text(splicer_finish(splicer));
+}
+
+/*
+ * Do two models mean the same?  They may differ in where their entries are, and in ways that the
+ * agent's own rewriting erases.  In an endpoint's config even the order of keys matters.
+ */
+bool
+materializations_agree(const TaskModel *a, const TaskModel *b)
+{
+	if (span_same_bytes(a->root, b->root))
+		return true;
+	if (list_length(a->bindings) != list_length(b->bindings))
+		return false;
+	if (!span_same_bytes(task_config(a), task_config(b)))
+		return false;
+
+	foreach_ptr(Binding, binding, a->bindings)
+	{
+		Binding *other = list_nth(b->bindings, binding->index);
+
+		CHECK_FOR_INTERRUPTS();
+		if (span_same_bytes(binding->node, other->node))
+			continue;
+		if (binding->backfill != other->backfill)
+			return false;
+		if (!has_entries_of(binding, other) || !has_entries_of(other, binding))
+			return false;
+	}
+	return canonical_equal(without_entries(a), without_entries(b));
 }

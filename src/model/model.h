@@ -25,17 +25,17 @@ typedef struct Binding
 {
 	Span node;
 	Span resource;
-	Span path;		  /* its _meta.path, unless that is absent or empty */
-	Span former_path; /* one that it had in a draft, if the agent has written another */
-	Span collection;  /* a string: the source's name, or the target */
-	Span fields;	  /* of a materialization */
-	int index;		  /* -1 if the binding is in no model */
+	Span meta;		 /* resource._meta, which no connector sees */
+	Span path;		 /* its _meta.path, unless that is absent or empty */
+	Span held;		 /* its _meta.held */
+	Span collection; /* a string: the source's name, or the target */
+	Span fields;	 /* of a materialization */
+	int index;		 /* -1 if the binding is in no model */
 	uint32 backfill;
 	bool disabled;
-	List *held; /* entries that are the binding's, though its text may lack them */
 
 	const char *collection_name; /* read on first use */
-	struct Entries *entries;	 /* likewise, by materialization.c */
+	struct Entries *entries;	 /* likewise, by entries.c */
 } Binding;
 
 typedef struct TaskModel
@@ -66,6 +66,7 @@ extern Span task_config(const TaskModel *task);
 extern text *task_add_bindings(const TaskModel *task, const List *bindings);
 extern text *task_of_bindings(const List *bindings);
 extern Binding *binding_recall(const char *collection, const char *resource);
+extern char *binding_address(const Binding *binding);
 extern Binding *binding_copy(const Binding *binding);
 extern const char *binding_collection(Binding *binding);
 extern List *binding_path(const Binding *binding);
@@ -73,6 +74,13 @@ extern char *binding_label(const Binding *binding);
 extern uint32 counter_of(Span number);
 extern void set_member_in_order(Splicer *splicer, Span object, const char *name,
 								const char *value, const char *const *order);
+
+/* Or is it one that flowrules remembers? */
+static inline bool
+binding_is_in_model(const Binding *binding)
+{
+	return binding->index >= 0;
+}
 
 static inline bool
 binding_has_path(const Binding *binding)
@@ -88,18 +96,25 @@ binding_runs(const TaskModel *task, const Binding *binding)
 }
 
 /*
- * materialization.c: the entries under "fields" in a materialization's bindings.
+ * entries.c: the entries of a materialization's binding, under "fields" and under _meta.held.
  */
 
 typedef enum EntryKind
 {
 	ENTRY_REQUIRE,
 	ENTRY_EXCLUDE,
+	ENTRY_PARENT, /* an exclusion that flowrules added, and named in held.parents */
 	ENTRY_GROUP_BY,
-	ENTRY_PROJECTION /* of a collection, and in no binding */
+	ENTRY_PROJECTION, /* of a collection, and in no binding */
+	ENTRY_KINDS
 } EntryKind;
 
-#define BINDING_ENTRY_KINDS ENTRY_PROJECTION
+typedef enum EntryPlace
+{
+	NOWHERE,
+	IN_FIELDS, /* where the agent sees it; for a projection, in "projections" */
+	IN_HELD
+} EntryPlace;
 
 typedef struct Entry
 {
@@ -107,7 +122,38 @@ typedef struct Entry
 	const char *field;
 	Span name;	 /* the field as it was written, with its quotes and escapes */
 	Span config; /* of a requirement or a projection */
+	EntryPlace place;
 } Entry;
+
+extern Span binding_entry_list(const Binding *binding, EntryKind kind);
+extern List *binding_entries(Binding *binding);
+extern Entry *binding_entry(Binding *binding, EntryKind kind, const char *field);
+extern Entry *binding_opposite(Binding *binding, const Entry *entry);
+extern const char *entry_kind_name(EntryKind kind);
+extern Entry entry_recall(const char *kind, const char *name, const char *config);
+extern char *entry_text(const Entry *entry);
+extern bool entry_is_satisfied(const Entry *entry, FieldStatus status);
+extern char *write_entries(List *entries);
+extern void insert_entries_by_name(Splicer *splicer, Span object, List *entries);
+
+/*
+ * held.c: checking and writing resource._meta.held.
+ */
+
+extern const char *held_problem(Binding *binding);
+extern bool held_is_tidy(Binding *binding);
+extern char *held_text(const List *entries);
+extern void splice_meta(Splicer *splicer, const Binding *binding, const char *held, Span path);
+
+static inline bool
+binding_has_held(const Binding *binding)
+{
+	return binding != NULL && binding->held.start != NULL;
+}
+
+/*
+ * materialization.c: a materialization's policies, and checking and comparing whole models.
+ */
 
 /* The values of onIncompatibleSchemaChange. */
 typedef enum Policy
@@ -119,60 +165,43 @@ typedef enum Policy
 	POLICIES
 } Policy;
 
-extern TaskModel *materialization_read_drafted(const text *spec);
-extern Span binding_entry_list(const Binding *binding, EntryKind kind);
-extern List *binding_entries(Binding *binding);
-extern Entry *binding_entry(Binding *binding, EntryKind kind, const char *field);
-extern Entry *binding_opposite(Binding *binding, const Entry *entry);
+extern const char *policy_name(Policy policy);
 extern Policy binding_policy(const TaskModel *task, const Binding *binding);
 extern int binding_depth(const Binding *binding);
-extern const char *policy_name(Policy policy);
-extern const char *entry_kind_name(EntryKind kind);
-extern Entry entry_recall(const char *kind, const char *name, const char *config);
-extern char *entry_text(const Entry *entry);
-extern bool entry_is_satisfied(const Entry *entry, FieldStatus status);
-extern char *write_entries(List *entries);
-extern void insert_entries_by_name(Splicer *splicer, Span object, List *entries);
+extern TaskModel *materialization_read_drafted(const text *spec);
+extern bool materializations_agree(const TaskModel *a, const TaskModel *b);
+
+static inline bool
+policy_disables(Policy policy)
+{
+	return policy == POLICY_DISABLE_BINDING || policy == POLICY_DISABLE_TASK;
+}
 
 /*
  * binding.c: which binding of one model is which of another.
  */
 
 extern Binding *task_find_binding(TaskModel *task, Binding *like);
-extern Binding *task_find_moved(TaskModel *task, Binding *like);
+extern Binding *task_binding_at_path(TaskModel *task, Span path);
 extern Binding **task_match_bindings(const TaskModel *from, const TaskModel *to);
+extern Binding **task_match_copies(const TaskModel *copies, const TaskModel *originals);
 
 /*
  * revision.c: collecting changes to a materialization's model, and splicing them in.
  */
 
-/* All that is to change in one binding.  The arrays are for requirements and exclusions. */
-typedef struct BindingChange
-{
-	Binding *binding;
-	NameMap *lifted[2];
-	List *restored[2];
-	Binding *original; /* where the restored exclusions came from, if that is known */
-	const Span *path;  /* for resource._meta.path, which an absent span removes */
-	const uint32 *backfill;
-	bool disable;
-} BindingChange;
-
-typedef struct Revision
-{
-	TaskModel *task;
-	BindingChange **changes; /* by the binding's index */
-	bool disable_task;
-} Revision;
+typedef struct Revision Revision;
 
 extern Revision *revision_begin(TaskModel *task);
-extern void revision_lift(Revision *revision, Binding *binding, const Entry *entry);
-extern void revision_restore(Revision *revision, Binding *binding, const Entry *entry,
-							 Binding *original);
-extern BindingChange *revision_of(Revision *revision, Binding *binding);
-extern List *revision_bindings(const Revision *revision);
+extern void revision_move(Revision *revision, Binding *binding, const Entry *entry,
+						  EntryPlace place);
+extern void revision_tidy(Revision *revision, Binding *binding);
+extern void revision_order_like(Revision *revision, Binding *binding, const Binding *original);
+extern void revision_set_path(Revision *revision, Binding *binding, Span path);
+extern void revision_set_counter(Revision *revision, Binding *binding, uint32 counter);
+extern void revision_set_disabled(Revision *revision, Binding *binding, bool disabled);
+extern void revision_set_task_disabled(Revision *revision, bool disabled);
 extern text *revision_finish(Revision *revision);
-extern bool materializations_agree(const TaskModel *a, const TaskModel *b, bool entries_too);
 
 /*
  * collection.c: what a collection's model says about inference and projections.
@@ -197,6 +226,7 @@ extern List *collection_projections(const CollectionModel *model);
 extern const char *projection_pointer(const Entry *projection);
 extern text *collection_revise(const CollectionModel *model, const List *removed,
 							   List *restored);
+extern const text *collection_name_location(const text *spec, const char *pointer);
 extern List *collection_shuffle_keys(const CollectionModel *model, const char *source);
 extern bool generations_differ(const char *journals, const char *other_journals);
 extern bool inferred_schema_applies(Span schema, const char *collection, const char *journals);
@@ -209,8 +239,8 @@ extern bool inferred_schema_applies(Span schema, const char *collection, const c
 typedef struct BuiltBinding
 {
 	Span path;
-	Span values; /* the selected fields, but for the key and the document */
-	const char *journals;
+	Span values;	 /* the selected fields, but for the key and the document */
+	Span collection; /* its built spec, as it was then */
 	uint32 backfill;
 	bool delta_updates;
 } BuiltBinding;
@@ -220,6 +250,9 @@ typedef struct BuiltTask BuiltTask;
 extern NameMap *built_projections(const text *built_spec);
 extern BuiltTask *built_task_read(const text *built_spec);
 extern const BuiltBinding *built_task_find(const BuiltTask *task, const Binding *binding);
+extern const char *built_binding_journals(const BuiltBinding *binding);
+extern bool built_binding_knows(const BuiltBinding *binding, const char *field);
+extern bool built_binding_selects(const BuiltBinding *binding, const char *field);
 
 /*
  * capture.c: what discovers do to a capture's model, and its controller's status.

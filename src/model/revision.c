@@ -2,11 +2,12 @@
  * revision.c
  *		Collecting changes to a materialization's model, and splicing them in.
  *
- * An entry goes back where the agent would have written it, and a list that a lift empties is
- * left in place, which the agent accepts.  So lifting an entry from a stored model and putting
- * it back gives the same bytes.
+ * An entry goes where the agent would write it, and a list that becomes empty goes, as the agent
+ * leaves it out.  So moving an entry of a stored model to "held" and back gives the same bytes.
  */
 #include "postgres.h"
+
+#include "miscadmin.h"
 
 #include "model/model.h"
 
@@ -16,182 +17,293 @@ static const char *const binding_order[] = {
 static const char *const fields_order[] = {"require", "exclude", "recommended", NULL};
 static const char *const task_order[] = {"shards", "expectPubId", "delete", NULL};
 
+/* A binding as it is to be. */
+typedef struct RevisedBinding
+{
+	Binding *binding;
+	List *entries; /* copies, each with its new place */
+	NameMap *by_field[ENTRY_KINDS];
+	const Binding *original; /* whose order the exclusions keep, or NULL */
+	Span path;				 /* absent to leave it */
+	uint32 backfill;
+	bool disabled;
+} RevisedBinding;
+
+struct Revision
+{
+	TaskModel *task;
+	RevisedBinding **bindings; /* by index; NULL for one that stays */
+	bool disabled;
+};
+
 Revision *
 revision_begin(TaskModel *task)
 {
 	return palloc_copy(Revision, .task = task,
-					   .changes =
-						   palloc0(sizeof(BindingChange *) * list_length(task->bindings)));
+					   .bindings =
+						   palloc0(sizeof(RevisedBinding *) * list_length(task->bindings)),
+					   .disabled = task->disabled);
 }
 
-BindingChange *
-revision_of(Revision *revision, Binding *binding)
+static void
+put_entry(RevisedBinding *revised, const Entry *entry, EntryPlace place)
 {
-	Assert(list_nth(revision->task->bindings, binding->index) == binding);
-	if (revision->changes[binding->index] == NULL)
-		revision->changes[binding->index] = palloc_copy(BindingChange, .binding = binding);
-	return revision->changes[binding->index];
-}
+	NameMap **by_field = &revised->by_field[entry->kind];
+	Entry *copy = name_map_get(*by_field, entry->field);
 
-/* Takes an entry out, with any duplicates of it. */
-void
-revision_lift(Revision *revision, Binding *binding, const Entry *entry)
-{
-	BindingChange *change = revision_of(revision, binding);
-
-	Assert(entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_EXCLUDE);
-	if (change->lifted[entry->kind] == NULL)
-		change->lifted[entry->kind] = name_map_create();
-	name_map_put(change->lifted[entry->kind], entry->field, (void *) entry);
-}
-
-/*
- * Adds an entry that the binding lacks, once.  An exclusion takes the place that it has in the
- * original binding, if one is given.
- */
-void
-revision_restore(Revision *revision, Binding *binding, const Entry *entry, Binding *original)
-{
-	BindingChange *change = revision_of(revision, binding);
-
-	Assert(entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_EXCLUDE);
-	Assert(binding_entry(binding, entry->kind, entry->field) == NULL);
-	change->restored[entry->kind] = lappend(change->restored[entry->kind], (void *) entry);
-	if (original != NULL)
-		change->original = original;
-}
-
-/* The bindings that are to change, in the model's order. */
-List *
-revision_bindings(const Revision *revision)
-{
-	List *bindings = NIL;
-
-	foreach_ptr(Binding, binding, revision->task->bindings)
+	if (copy == NULL)
 	{
-		if (revision->changes[binding->index] != NULL)
-			bindings = lappend(bindings, binding);
+		copy = palloc(sizeof(Entry));
+		if (*by_field == NULL)
+			*by_field = name_map_create();
+		name_map_put(*by_field, entry->field, copy);
+		revised->entries = lappend(revised->entries, copy);
 	}
-	return bindings;
+	*copy = *entry;
+	copy->place = place;
+}
+
+static RevisedBinding *
+revise(Revision *revision, Binding *binding)
+{
+	RevisedBinding **slot = &revision->bindings[binding->index];
+
+	Assert(list_nth(revision->task->bindings, binding->index) == binding);
+	if (*slot == NULL)
+	{
+		*slot = palloc_copy(RevisedBinding, .binding = binding, .backfill = binding->backfill,
+							.disabled = binding->disabled);
+		foreach_ptr(const Entry, entry, binding_entries(binding))
+			put_entry(*slot, entry, entry->place);
+	}
+	return *slot;
+}
+
+/* Puts an entry in a place, whether or not the binding has it.  NOWHERE takes it out. */
+void
+revision_move(Revision *revision, Binding *binding, const Entry *entry, EntryPlace place)
+{
+	put_entry(revise(revision, binding), entry, place);
+}
+
+/* Writes the binding's "held" afresh, as any other change of the binding does too. */
+void
+revision_tidy(Revision *revision, Binding *binding)
+{
+	(void) revise(revision, binding);
+}
+
+/* An exclusion that is added takes the place that it has in another version of the binding. */
+void
+revision_order_like(Revision *revision, Binding *binding, const Binding *original)
+{
+	revise(revision, binding)->original = original;
+}
+
+void
+revision_set_path(Revision *revision, Binding *binding, Span path)
+{
+	revise(revision, binding)->path = path;
+}
+
+void
+revision_set_counter(Revision *revision, Binding *binding, uint32 counter)
+{
+	revise(revision, binding)->backfill = counter;
+}
+
+void
+revision_set_disabled(Revision *revision, Binding *binding, bool disabled)
+{
+	revise(revision, binding)->disabled = disabled;
+}
+
+void
+revision_set_task_disabled(Revision *revision, bool disabled)
+{
+	revision->disabled = disabled;
+}
+
+/* The entry that is to be in the binding's "require" or "exclude" for a field, or NULL. */
+static Entry *
+listed_entry(const RevisedBinding *revised, EntryKind kind, const char *field)
+{
+	Entry *entry = name_map_get(revised->by_field[kind], field);
+
+	if (entry != NULL && entry->place == IN_FIELDS)
+		return entry;
+	if (kind == ENTRY_EXCLUDE)
+		return listed_entry(revised, ENTRY_PARENT, field);
+	return NULL;
+}
+
+/* How one of those two lists changes. */
+typedef struct ListChange
+{
+	Span list;	   /* perhaps absent */
+	NameMap *kept; /* the Span of each item that stays, by field */
+	List *removed; /* the Span of each other one */
+	List *added;   /* entries */
+	bool keeps_any;
+} ListChange;
+
+static ListChange
+compare_list(const RevisedBinding *revised, EntryKind kind)
+{
+	ListChange change = {.list = binding_entry_list(revised->binding, kind),
+						 .kept = name_map_create()};
+
+	foreach_item(item, change.list)
+	{
+		const char *field = span_string(kind == ENTRY_REQUIRE ? item.key : item.value);
+		Span *value = palloc_copy(Span, item.value.start, item.value.end);
+
+		if (field != NULL && listed_entry(revised, kind, field) == NULL)
+		{
+			change.removed = lappend(change.removed, value);
+			continue;
+		}
+		change.keeps_any = true;
+		if (field != NULL)
+			name_map_put(change.kept, field, value);
+	}
+
+	foreach_ptr(Entry, entry, revised->entries)
+	{
+		if (listed_entry(revised, kind, entry->field) == entry &&
+			name_map_get(change.kept, entry->field) == NULL)
+			change.added = lappend(change.added, entry);
+	}
+	return change;
 }
 
 /*
- * Exclusions keep the user's order: each goes before the next one that the binding still has.
- * Returns those that go last.
+ * Exclusions keep their user's order: each goes before the next one of the original that is
+ * still there.  Returns those that go last.
  */
 static List *
-insert_exclusions(Splicer *splicer, const BindingChange *change, Span list)
+insert_exclusions(Splicer *splicer, const RevisedBinding *revised, const ListChange *change)
 {
-	NameMap *restored = name_map_create();
+	NameSet *inserted = name_set_create();
 	List *waiting = NIL;
+	Span original = NO_SPAN;
 
-	foreach_ptr(Entry, entry, change->restored[ENTRY_EXCLUDE])
-		name_map_put(restored, entry->field, entry);
+	if (revised->original != NULL)
+		original = binding_entry_list(revised->original, ENTRY_EXCLUDE);
 
-	foreach_ptr(Entry, entry, change->original ? binding_entries(change->original) : NIL)
+	foreach_item(item, original)
 	{
-		const Entry *next = binding_entry(change->binding, ENTRY_EXCLUDE, entry->field);
+		const char *field = span_string(item.value);
+		Entry *entry = field ? listed_entry(revised, ENTRY_EXCLUDE, field) : NULL;
+		const Span *next = entry ? name_map_get(change->kept, field) : NULL;
 
-		if (entry->kind != ENTRY_EXCLUDE)
-			continue;
-		if (name_map_get(restored, entry->field) != NULL)
-			waiting = lappend(waiting, entry);
-		else if (next != NULL)
+		if (next != NULL)
 		{
 			foreach_ptr(const Entry, earlier, waiting)
-				splice_insert(splicer, list, next->name, earlier->name);
+				splice_insert(splicer, change->list, *next, earlier->name);
 			waiting = NIL;
 		}
+		else if (entry != NULL && name_set_add(inserted, field))
+			waiting = lappend(waiting, entry);
 	}
 
-	foreach_ptr(Entry, entry, change->restored[ENTRY_EXCLUDE])
+	foreach_ptr(Entry, entry, change->added)
 	{
-		if (binding_entry(change->original, ENTRY_EXCLUDE, entry->field) == NULL)
+		if (!name_set_has(inserted, entry->field))
 			waiting = lappend(waiting, entry);
 	}
 	return waiting;
 }
 
-static void
-splice_restored(Splicer *splicer, const BindingChange *change)
+/* Edits a list that the binding has.  Returns the text of one that it lacks and needs, or NULL. */
+static const char *
+splice_list(Splicer *splicer, const RevisedBinding *revised, EntryKind kind)
 {
-	const Binding *binding = change->binding;
-	const char *members = "";
+	Span fields = revised->binding->fields;
+	ListChange change = compare_list(revised, kind);
+	bool becomes_empty = change.removed != NIL && change.added == NIL && !change.keeps_any;
+	List *last = change.added;
 
-	for (EntryKind kind = ENTRY_REQUIRE; kind <= ENTRY_EXCLUDE; kind++)
+	/* An empty "include" stays, since nothing else would remember that older spelling. */
+	if (becomes_empty && span_member(fields, entry_kind_name(kind)).start != NULL)
 	{
-		List *entries = change->restored[kind];
-		Span list;
+		splice_remove_member(splicer, fields, entry_kind_name(kind));
+		return NULL;
+	}
 
-		if (entries == NIL)
-			continue;
-		list = binding_entry_list(binding, kind);
-		if (kind == ENTRY_EXCLUDE)
-			entries = insert_exclusions(splicer, change, list);
+	foreach_ptr(const Span, item, change.removed)
+		splice_remove(splicer, change.list, *item);
+	if (change.added == NIL)
+		return NULL;
 
-		if (list.start != NULL && kind == ENTRY_REQUIRE)
-			insert_entries_by_name(splicer, list, entries);
-		else if (list.start != NULL)
-		{
-			foreach_ptr(const Entry, entry, entries)
-				splice_insert(splicer, list, NO_SPAN, entry->name);
-		}
-		else if (span_kind(binding->fields) == SPAN_OBJECT)
-			set_member_in_order(splicer, binding->fields, entry_kind_name(kind),
-								write_entries(entries), fields_order);
-		else
-			members = psprintf("%s\"%s\":%s,", members, entry_kind_name(kind),
-							   write_entries(entries));
+	if (kind == ENTRY_EXCLUDE)
+		last = insert_exclusions(splicer, revised, &change);
+	if (span_kind(change.list) != (kind == ENTRY_REQUIRE ? SPAN_OBJECT : SPAN_ARRAY))
+		return write_entries(last);
+
+	if (kind == ENTRY_REQUIRE)
+		insert_entries_by_name(splicer, change.list, last);
+	else
+	{
+		foreach_ptr(const Entry, entry, last)
+			splice_insert(splicer, change.list, NO_SPAN, entry->name);
+	}
+	return NULL;
+}
+
+static void
+splice_fields(Splicer *splicer, const RevisedBinding *revised)
+{
+	const Binding *binding = revised->binding;
+	const char *require = splice_list(splicer, revised, ENTRY_REQUIRE);
+	const char *exclude = splice_list(splicer, revised, ENTRY_EXCLUDE);
+	StringInfoData fields;
+
+	if (require == NULL && exclude == NULL)
+		return;
+
+	if (span_kind(binding->fields) == SPAN_OBJECT)
+	{
+		if (require != NULL)
+			set_member_in_order(splicer, binding->fields, "require", require, fields_order);
+		if (exclude != NULL)
+			set_member_in_order(splicer, binding->fields, "exclude", exclude, fields_order);
+		return;
 	}
 
 	/* "fields" must have "recommended", and a binding without "fields" has it on. */
-	if (*members != '\0')
-		set_member_in_order(splicer, binding->node, "fields",
-							psprintf("{%s\"recommended\":true}", members), binding_order);
+	initStringInfo(&fields);
+	appendStringInfoChar(&fields, '{');
+	if (require != NULL)
+		appendStringInfo(&fields, "\"require\":%s,", require);
+	if (exclude != NULL)
+		appendStringInfo(&fields, "\"exclude\":%s,", exclude);
+	appendStringInfoString(&fields, "\"recommended\":true}");
+	set_member_in_order(splicer, binding->node, "fields", fields.data, binding_order);
 }
 
+/* Flow leaves out a member that is false or zero.  For those, the value is NULL. */
 static void
-splice_lifted(Splicer *splicer, const BindingChange *change, EntryKind kind)
+splice_optional(Splicer *splicer, const Binding *binding, const char *name, const char *value)
 {
-	Span list = change->lifted[kind] ? binding_entry_list(change->binding, kind) : NO_SPAN;
-
-	foreach_item(item, list)
-	{
-		const char *field = span_string(kind == ENTRY_REQUIRE ? item.key : item.value);
-
-		if (field != NULL && name_map_get(change->lifted[kind], field) != NULL)
-			splice_remove(splicer, list, item.value);
-	}
-}
-
-/* Flow keeps nothing else under _meta. */
-static void
-splice_path(Splicer *splicer, Span resource, Span path)
-{
-	if (path.start == NULL)
-		splice_remove_member(splicer, resource, "_meta");
+	if (value == NULL)
+		splice_remove_member(splicer, binding->node, name);
 	else
-		splice_set_member(splicer, resource, "_meta",
-						  psprintf("{\"path\":%s}", span_to_cstring(path)));
+		set_member_in_order(splicer, binding->node, name, value, binding_order);
 }
 
 static void
-splice_change(Splicer *splicer, const BindingChange *change)
+splice_binding(Splicer *splicer, const RevisedBinding *revised)
 {
-	Span node = change->binding->node;
+	const Binding *binding = revised->binding;
 
-	if (change->path != NULL)
-		splice_path(splicer, change->binding->resource, *change->path);
-	if (change->disable)
-		set_member_in_order(splicer, node, "disable", "true", binding_order);
-	splice_lifted(splicer, change, ENTRY_REQUIRE);
-	splice_lifted(splicer, change, ENTRY_EXCLUDE);
-	splice_restored(splicer, change);
-	if (change->backfill != NULL && *change->backfill == 0)
-		splice_remove_member(splicer, node, "backfill");
-	else if (change->backfill != NULL)
-		set_member_in_order(splicer, node, "backfill", psprintf("%u", *change->backfill),
-							binding_order);
+	splice_meta(splicer, binding, held_text(revised->entries), revised->path);
+	if (revised->disabled != binding->disabled)
+		splice_optional(splicer, binding, "disable", revised->disabled ? "true" : NULL);
+	splice_fields(splicer, revised);
+	if (revised->backfill != binding->backfill)
+		splice_optional(splicer, binding, "backfill",
+						revised->backfill ? psprintf("%u", revised->backfill) : NULL);
 }
 
 /* Flow writes "disable" first. */
@@ -208,76 +320,32 @@ splice_disable_task(Splicer *splicer, const TaskModel *task)
 		splice_insert(splicer, task->shards, first.value, span_of_cstring("\"disable\":true"));
 }
 
+/* Flow leaves out a "shards" that says nothing. */
+static void
+splice_enable_task(Splicer *splicer, const TaskModel *task)
+{
+	if (canonical_equal(task->shards, span_of_cstring("{\"disable\":true}")))
+		splice_remove_member(splicer, task->root, "shards");
+	else
+		splice_remove_member(splicer, task->shards, "disable");
+}
+
 /* The revised model. */
 text *
 revision_finish(Revision *revision)
 {
-	Splicer *splicer = splicer_begin(revision->task->spec);
-
-	foreach_ptr(const Binding, binding, revision_bindings(revision))
-		splice_change(splicer, revision->changes[binding->index]);
-	if (revision->disable_task)
-		splice_disable_task(splicer, revision->task);
-	return splicer_finish(splicer);
-}
-
-/* A model without the members that mean the same as their absence, or without any entries. */
-static Span
-essence_of(const TaskModel *task, bool with_entries)
-{
-	static const char *const lists[] = {"groupBy", "require", "include", "exclude"};
+	const TaskModel *task = revision->task;
 	Splicer *splicer = splicer_begin(task->spec);
 
-	foreach_ptr(const Binding, binding, task->bindings)
+	for (int i = 0; i < list_length(task->bindings); i++)
 	{
-		for (size_t i = 0; i < lengthof(lists); i++)
-		{
-			Span list = span_member(binding->fields, lists[i]);
-
-			if (list.start != NULL && (span_is_empty(list) || (!with_entries && i > 0)))
-				splice_remove_member(splicer, binding->fields, lists[i]);
-		}
-		if (binding->backfill == 0)
-			splice_remove_member(splicer, binding->node, "backfill");
+		CHECK_FOR_INTERRUPTS();
+		if (revision->bindings[i] != NULL)
+			splice_binding(splicer, revision->bindings[i]);
 	}
-	return span_of_text(splicer_finish(splicer));
-}
-
-static bool
-same_configs(Binding *a, Binding *b)
-{
-	foreach_ptr(const Entry, entry, binding_entries(a))
-	{
-		const Entry *other = binding_entry(b, entry->kind, entry->field);
-
-		if (other != NULL && !span_same_bytes(entry->config, other->config))
-			return false;
-	}
-	return true;
-}
-
-/*
- * Do two models differ only in ways that the agent's own rewriting of a model erases, and
- * perhaps in which entries they have?  In what goes to the connector, even the order of keys
- * can matter.
- */
-bool
-materializations_agree(const TaskModel *a, const TaskModel *b, bool entries_too)
-{
-	if (span_same_bytes(a->root, b->root))
-		return true;
-	if (list_length(a->bindings) != list_length(b->bindings) ||
-		!span_same_bytes(task_config(a), task_config(b)))
-		return false;
-
-	foreach_ptr(Binding, binding, a->bindings)
-	{
-		Binding *other = list_nth(b->bindings, binding->index);
-
-		if (binding->backfill != other->backfill ||
-			!span_same_bytes(binding->resource, other->resource) ||
-			(!span_same_bytes(binding->fields, other->fields) && !same_configs(binding, other)))
-			return false;
-	}
-	return canonical_equal(essence_of(a, entries_too), essence_of(b, entries_too));
+	if (revision->disabled && !task->disabled)
+		splice_disable_task(splicer, task);
+	else if (!revision->disabled && task->disabled)
+		splice_enable_task(splicer, task);
+	return splicer_finish(splicer);
 }

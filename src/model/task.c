@@ -32,36 +32,46 @@ expect_in_binding(TaskModel *task, const Binding *binding, const char *member, S
 						  span_kind_name(kind));
 }
 
-/* Reads the resource that a cursor has stepped to, and finds its path on the way. */
+/* Reads the _meta that a cursor has stepped to.  Of duplicate members, the last one counts. */
+static void
+read_meta(Binding *binding, SpanCursor *meta)
+{
+	SpanCursor member = span_cursor(meta->value);
+
+	binding->path = NO_SPAN;
+	binding->held = NO_SPAN;
+	while (span_next(&member))
+	{
+		if (span_key_is(member.key, "path"))
+			binding->path = member.value;
+		else if (span_key_is(member.key, "held"))
+			binding->held = member.value;
+	}
+	span_leave(meta, &member);
+
+	binding->meta = meta->value;
+	if (span_kind(binding->path) != SPAN_ARRAY || span_is_empty(binding->path))
+		binding->path = NO_SPAN;
+}
+
+/* Reads the resource that a cursor has stepped to, and its _meta on the way. */
 static void
 read_resource(Binding *binding, SpanCursor *resource)
 {
 	SpanCursor member = span_cursor(resource->value);
 
+	binding->meta = NO_SPAN;
 	binding->path = NO_SPAN;
+	binding->held = NO_SPAN;
 	while (span_step(&member))
 	{
-		SpanCursor meta;
-
-		if (!span_key_is(member.key, "_meta"))
-		{
+		if (span_key_is(member.key, "_meta"))
+			read_meta(binding, &member);
+		else
 			span_skip(&member);
-			continue;
-		}
-
-		binding->path = NO_SPAN;
-		for (meta = span_cursor(member.value); span_next(&meta);)
-		{
-			if (span_key_is(meta.key, "path"))
-				binding->path = meta.value;
-		}
-		span_leave(&member, &meta);
 	}
 	span_leave(resource, &member);
-
 	binding->resource = resource->value;
-	if (span_kind(binding->path) != SPAN_ARRAY || span_is_empty(binding->path))
-		binding->path = NO_SPAN;
 }
 
 /* Zero for anything that is not a counter of Flow's, which has 32 bits. */
@@ -110,7 +120,10 @@ read_binding(TaskModel *task, Binding *binding, SpanCursor *element)
 		binding->collection = span_member(binding->collection, "name");
 
 	expect_in_binding(task, binding, "", binding->node, SPAN_OBJECT);
-	expect_in_binding(task, binding, "/resource", binding->resource, SPAN_OBJECT);
+
+	/* flowctl may send a file's name in place of a disabled binding's resource. */
+	if (!binding->disabled || !span_is_set(binding->resource))
+		expect_in_binding(task, binding, "/resource", binding->resource, SPAN_OBJECT);
 	expect_in_binding(task, binding, is_capture ? "/target" : "/source", binding->collection,
 					  SPAN_STRING);
 }
@@ -259,6 +272,27 @@ binding_recall(const char *collection, const char *resource)
 	return binding;
 }
 
+/* What to remember of a binding: its resource, without the entries that it carries. */
+char *
+binding_address(const Binding *binding)
+{
+	char *resource = span_to_cstring(binding->resource);
+	text *copy;
+	Binding inside = {0};
+	Span span;
+	Splicer *splicer;
+
+	if (!binding_has_held(binding))
+		return resource;
+
+	copy = cstring_to_text(resource);
+	span = span_of_text(copy);
+	read_resource(&inside, &(SpanCursor){.value = span, .end = span.end});
+	splicer = splicer_begin(copy);
+	splice_meta(splicer, &inside, NULL, NO_SPAN);
+	return span_to_cstring(span_of_text(splicer_finish(splicer)));
+}
+
 static Span
 move_span(Span span, const char *from, const char *to)
 {
@@ -275,7 +309,9 @@ binding_copy(const Binding *binding)
 
 	*copy = (Binding){.node = move_span(binding->node, from, to),
 					  .resource = move_span(binding->resource, from, to),
+					  .meta = move_span(binding->meta, from, to),
 					  .path = move_span(binding->path, from, to),
+					  .held = move_span(binding->held, from, to),
 					  .collection = move_span(binding->collection, from, to),
 					  .fields = move_span(binding->fields, from, to),
 					  .index = -1,

@@ -1,361 +1,247 @@
 /*
  * apply.c
- *		Carrying out what decide.c has returned for a spec.
- *
- * A live spec gets one splice and one amendment, then one statement for its holds and one for
- * its events.  A drafted one gets one splice, and a record from which Undo can take it back.
+ *		Carrying out the actions for a live spec: one edit of its model, then its holds and events.
  */
 #include "postgres.h"
 
-#include "reset/reset.h"
+#include "db/history.h"
+#include "reset/step.h"
 
-/* All that the actions do between them. */
-int
-actions_effects(const List *actions)
+/* The line that the agent adds to a spec's history for each exclusion that it deletes. */
+#define AGENT_REMOVED_EXCLUSION \
+	"- removed dropped exclude projection %s of source collection %s"
+
+static void
+move_entry(Revision *revision, const Action *action)
 {
-	int effects = 0;
+	const BindingFacts *b = action->binding;
+	const EntryFacts *e = action->entry;
+	const Entry *as_exclusion = binding_entry(b->binding, ENTRY_EXCLUDE, e->entry.field);
 
-	foreach_ptr(const Action, action, actions)
-		effects |= action->effects;
-	return effects;
+	/* A parent that has lost its name in "held" reads as an exclusion of the user's. */
+	if (e->entry.kind == ENTRY_PARENT && e->accident != NO_ACCIDENT && as_exclusion != NULL)
+		revision_move(revision, b->binding, as_exclusion, NOWHERE);
+	revision_move(revision, b->binding, &e->entry, action->place);
+
+	/* An exclusion that was lifted from a draft has lost its place in the list there. */
+	if (b->given != NULL && span_member(b->given->held, "exclude").start == NULL)
+		revision_order_like(revision, b->binding, b->given);
+	else
+		revision_order_like(revision, b->binding, b->origin);
 }
 
-static Revision *
+static void
+revise_binding(Revision *revision, const Action *action)
+{
+	Binding *binding = action->binding->binding;
+
+	if (action->effects & DO_MOVE)
+		move_entry(revision, action);
+	if (action->effects & DO_TIDY)
+		revision_tidy(revision, binding);
+	if (action->effects & DO_SET_PATH)
+		revision_set_path(revision, binding, action->binding->live_path);
+	if (action->effects & DO_SET_COUNTER)
+		revision_set_counter(revision, binding, action->counter);
+	if (action->effects & DO_DISABLE_BINDING)
+		revision_set_disabled(revision, binding, true);
+	if (action->effects & DO_ENABLE_BINDING)
+		revision_set_disabled(revision, binding, false);
+}
+
+/* The task's model with the actions' edits. */
+text *
 revise_task(const TaskFacts *task, const List *actions)
 {
 	Revision *revision = revision_begin(task->model);
 
 	foreach_ptr(const Action, action, actions)
 	{
-		const BindingFacts *b = action->binding;
-
-		if (action->effects & DO_LIFT)
-			revision_lift(revision, b->binding, &action->entry->entry);
-		if (action->effects & DO_RESTORE)
-			revision_restore(revision, b->binding, &action->entry->entry, b->before);
-		if (action->effects & DO_SET_PATH)
-			revision_of(revision, b->binding)->path = &b->live_path;
-		if (action->effects & DO_SET_COUNTER)
-			revision_of(revision, b->binding)->backfill = &action->counter;
-		if (action->effects & DO_DISABLE && b->policy == POLICY_DISABLE_TASK)
-			revision->disable_task = true;
-		else if (action->effects & DO_DISABLE)
-			revision_of(revision, b->binding)->disable = true;
+		if (action->binding != NULL)
+			revise_binding(revision, action);
+		if (action->effects & DO_DISABLE_TASK)
+			revision_set_task_disabled(revision, true);
+		if (action->effects & DO_ENABLE_TASK)
+			revision_set_task_disabled(revision, false);
 	}
-	return revision;
+	return revision_finish(revision);
 }
 
-static text *
-revise_collection(const TaskFacts *collection, const List *actions)
+static NameSet *
+untrue_lines(const List *actions)
 {
-	List *removed = NIL;
-	List *restored = NIL;
+	NameSet *lines = name_set_create();
 
 	foreach_ptr(const Action, action, actions)
 	{
-		if (action->effects & DO_LIFT)
-			removed = lappend(removed, &action->entry->entry);
-		if (action->effects & DO_RESTORE)
-			restored = lappend(restored, &action->entry->entry);
+		if (action->reason == REASON_AGENT_DROPPED && !action->observed)
+			(void) name_set_add(lines,
+								psprintf(AGENT_REMOVED_EXCLUSION, action->entry->entry.field,
+										 binding_collection(action->binding->binding)));
 	}
-	return collection_revise(collection->collection, removed, restored);
+	return lines;
 }
 
-/*
- * Is the amended model the one from before the agent's write, which nobody submitted?  A reset
- * needs its new id all the same, or no reader would be built again.
- */
-static bool
-is_round_trip(const TaskFacts *task, const text *spec)
+static char *
+join_lines(const char *first, char *second)
 {
-	if (task->before == NULL || task->submitted)
+	if (first == NULL)
+		return second;
+	return second ? psprintf("%s\n%s", first, second) : pstrdup(first);
+}
+
+/* Whatever a user has published stays a publication of its own. */
+static bool
+means_what_it_meant(const TaskFacts *task, const text *spec)
+{
+	if (task->author == AUTHOR_USER || task->live_model->spec == NULL)
 		return false;
-	if (task->collection != NULL)
-		return !((BindingFacts *) linitial(task->bindings))->is_reset &&
-			   span_same_bytes(span_of_text(stored_json(task->before->spec)),
-							   span_of_text(spec));
-	return materializations_agree(task->model_before, task_read(TASK_MATERIALIZATION, spec),
-								  true);
+	return materializations_agree(task->live_model, task_read(TASK_MATERIALIZATION, spec));
 }
 
-/* Does nothing happen to the model but what Prepare can do again to a copy from before? */
-static bool
-only_returns(const TaskFacts *task, const List *actions)
+/* In a commit the host wakes each spec that it wrote, and a collection wakes its readers. */
+void
+wake_controller(const StepContext *context, const LiveSpec *live)
 {
-	foreach_ptr(const Action, action, actions)
-	{
-		if (action->effects & DO_EDIT && action->rule != RULE_RETURN &&
-			action->rule != RULE_KEEP_AGAIN && action->rule != RULE_PURGE_PARENT &&
-			action->rule != RULE_FILL_COLUMN && action->rule != RULE_KEEP_COUNTER)
-			return false;
-	}
-	return !task->built || (task->before != NULL && !task->submitted &&
-							materializations_agree(task->model_before, task->model, false));
-}
-
-/*
- * In a commit, the host wakes each spec that it wrote, and a collection's controller wakes the
- * readers that have an edge.
- */
-static void
-wake_controller(const TaskFacts *task, const List *actions)
-{
-	bool needs_waking = task->step != STEP_COMMIT;
-	const char *what;
-
-	foreach_ptr(const Action, action, task->built ? NIL : actions)
-		needs_waking |= action->effects & DO_REBUILD && action->binding != NULL &&
-						(action->binding->binding->disabled || action->rule != RULE_RETURN);
-	if (!needs_waking || host_wake(task->live))
-		return;
-
-	what = psprintf("the controller of %s", task->name);
-	if (task->step == STEP_COMMIT)
-		report_concurrent_change(what);
-	report_locked(what);
+	if (context->step != STEP_COMMIT && !host_wake(live))
+		report_locked(psprintf("the controller of %s", live->name));
 }
 
 /* Returns the id of the history row that explains the change, if there is one. */
 static FlowId
-amend_spec(TaskFacts *task, const List *actions)
+amend_task(const StepContext *context, const TaskFacts *task, const List *actions)
 {
 	int effects = actions_effects(actions);
-	Amendment amendment = {.live = task->live ? task->live : task->deleted,
+	Amendment amendment = {.live = task->row,
 						   .before = task->before,
-						   .reason = actions_history(task, actions),
+						   .reason = join_lines(task->notes, actions_history(task, actions)),
+						   .untrue = untrue_lines(actions),
 						   .rebuild = effects & DO_REBUILD,
 						   .rewind = effects & DO_REWIND};
-	FlowId last_pub_id;
 	FlowId pub_id;
-	bool is_return;
 
-	if (amendment.live == NULL || (amendment.reason == NULL && !amendment.rebuild))
+	if (task->row == NULL)
 		return 0;
 
+	/* A copy that Prepare added only to move its entries must not make an editor stale either. */
 	if (effects & DO_EDIT)
-	{
-		amendment.spec = task->collection ? revise_collection(task, actions)
-										  : revision_finish(revise_task(task, actions));
-		amendment.is_round_trip = is_round_trip(task, amendment.spec);
-	}
-	last_pub_id = (task->before ? task->before : amendment.live)->last_pub_id;
-	is_return = amendment.spec != NULL && !amendment.is_round_trip &&
-				task->collection == NULL && only_returns(task, actions);
-	amendment.continues_last = is_return && task->state.returns_until == last_pub_id;
+		amendment.spec = revise_task(task, actions);
+	else if (task->author == AUTHOR_AGENT && amendment.reason != NULL)
+		amendment.spec = task->model->spec;
+	if (amendment.spec != NULL)
+		amendment.keeps_pub_id = means_what_it_meant(task, amendment.spec);
 
 	pub_id = amend(&amendment);
-	if (is_return)
-	{
-		if (!amendment.continues_last)
-			task->state.returns_since = last_pub_id;
-		task->state.returns_until = pub_id;
-		state_save_task(task->name, &task->state);
-	}
-	if (effects & (task->collection ? DO_LIFT | DO_REBUILD : DO_REBUILD))
-		wake_controller(task, actions);
+	if (amendment.rebuild)
+		wake_controller(context, task->row);
 	return pub_id;
 }
 
-/* Makes every change of a hold's state.  An entry whose hold is closed gets a new one. */
+/* The hold of an entry as it is to be stored, but for its state. */
+static Hold
+current_hold(const BindingFacts *b, const EntryFacts *e)
+{
+	Hold hold = *e->hold;
+
+	if (binding_is_in_model(b->binding))
+	{
+		hold.binding = b->binding;
+		hold.entry = e->entry;
+		hold.is_dormant = !b->will_run;
+	}
+	return hold;
+}
+
 static void
-move_hold(const TaskFacts *task, const Action *action, FlowId build_id, List **holds)
+move_hold(const TaskFacts *task, const Action *action, FlowId pub_id)
 {
 	EntryFacts *e = action->entry;
 
-	if (e->hold == NULL || !hold_state_is_open(e->hold->state))
+	if (!hold_is_open(e->hold))
 	{
-		Hold *earlier = e->hold;
-
 		e->hold = palloc_copy(Hold, .owner = task->name, .binding = action->binding->binding,
-							  .entry = e->entry);
-		*holds = lappend(*holds, e->hold);
-		if (earlier != NULL)
-		{
-			e->hold->returned_pub_id = earlier->returned_pub_id;
-			e->hold->in_doubt = earlier->in_doubt;
-			earlier->followed = false;
-			earlier->changed = true;
-		}
-	}
-
-	if (!hold_may_move(e->hold->state, action->state))
-		elog(ERROR, "a hold cannot go from %s to %s", hold_state_name(e->hold->state),
-			 hold_state_name(action->state));
-	e->hold->state = action->state;
-	e->hold->build_id = build_id;
-	e->hold->rebuilds = 0;
-	e->hold->followed = action->state == HOLD_RELEASED ||
-						(action->state >= HOLD_RESTORED && action->state != HOLD_SUPERSEDED &&
-						 task->collection == NULL);
-	e->hold->changed = true;
-}
-
-/* Gives a hold its task, binding and entry as they are now, by which they will be found again. */
-static void
-update_hold(const TaskFacts *task, const BindingFacts *b, EntryFacts *e)
-{
-	Hold *hold = e->hold;
-	bool put_back = !e->was_there && (hold->state == HOLD_HELD || hold->state == HOLD_LAPSED);
-	bool in_doubt = (hold->in_doubt || put_back) && !task->unchecked;
-
-	if (b->is_gone || hold->state == HOLD_SUPERSEDED)
+							  .entry = e->entry, .state = action->state,
+							  .is_dormant = !action->binding->will_run);
+		state_add_hold(e->hold, pub_id);
 		return;
-
-	hold->changed |= strcmp(hold->owner, task->name) != 0 || hold->is_dormant == b->runs ||
-					 !span_same_bytes(hold->binding->resource, b->binding->resource) ||
-					 (hold_state_is_open(hold->state) &&
-					  !span_same_bytes(hold->entry.config, e->entry.config));
-	hold->owner = task->name;
-	hold->binding = b->binding;
-	hold->is_dormant = !b->runs;
-	if (hold_state_is_open(hold->state))
-		hold->entry = e->entry;
-
-	/* Once a model without expect_pub_id has had the entry, one that lacks it means that. */
-	if (e->author == AUTHOR_HAS_IT && (e->in_model != NULL || e->entry.kind == ENTRY_EXCLUDE))
-	{
-		hold->changed |= hold->in_doubt != in_doubt;
-		hold->in_doubt = in_doubt;
 	}
+
+	*e->hold = current_hold(action->binding, e);
+	e->hold->state = action->state;
+	e->hold->policy_stands = action->state == HOLD_DISABLED;
+	e->hold->rebuilds = 0;
+	state_change_hold(e->hold);
 }
 
-/* "pub_id" is that of the model as it is now stored, or zero if it is the one from before. */
-static List *
-change_holds(StepContext *context, const TaskFacts *task, const List *actions, FlowId pub_id)
+static bool
+has_same_table(const Binding *a, const Binding *b)
 {
-	const LiveSpec *built = actions_effects(actions) & DO_REWIND ? task->before : task->live;
-	List *holds = NIL;
+	return span_same_bytes(a->resource, b->resource) ||
+		   strcmp(binding_address(a), binding_address(b)) == 0;
+}
 
-	foreach_ptr(const BindingFacts, b, task->bindings)
-	{
-		foreach_ptr(const EntryFacts, e, b->entries)
-			holds = e->hold ? lappend(holds, e->hold) : holds;
-	}
+/* A hold that stays in its state still follows its binding's table, and its entry's settings. */
+static void
+refresh_hold(const BindingFacts *b, const EntryFacts *e, bool is_woken)
+{
+	Hold hold = current_hold(b, e);
+
+	if (is_woken)
+		hold.rebuilds++;
+	if (is_woken || hold.is_dormant != e->hold->is_dormant ||
+		!span_same_bytes(hold.entry.config, e->hold->entry.config) ||
+		!has_same_table(hold.binding, e->hold->binding))
+		state_change_hold(&hold);
+}
+
+/* Moves the holds, and logs the events.  "pub_id" is that of the amendment, if there was one. */
+void
+record_actions(const StepContext *context, const TaskFacts *task, const List *actions,
+			   FlowId pub_id)
+{
+	Cause cause = context->cause;
+	bool is_woken = false;
+
+	if (cause.pub_id == 0)
+		cause.pub_id = pub_id;
 
 	foreach_ptr(const Action, action, actions)
 	{
-		EntryFacts *e = action->entry;
-
-		foreach_ptr(Hold, hold, action->rule == RULE_BUILD_AGAIN ? holds : NIL)
-		{
-			hold->rebuilds += hold->state == HOLD_RETURNING || hold->state == HOLD_DISABLING;
-			hold->changed |= hold->rebuilds > 0;
-		}
-		if (e == NULL || action->observed)
+		if (action->observed)
 			continue;
-		if (action->state != HOLD_NONE)
-			move_hold(task, action, built ? built->last_build_id : 0, &holds);
-		if (action->state == HOLD_HELD)
-			collection_ensure_clock(collection_of(
-				context->collections, binding_collection(action->binding->binding)));
-		if (e->hold == NULL)
-			continue;
-
-		if (action->effects & DO_FORGET)
-			e->hold->followed = false;
-		if (action->effects & DO_SET_COUNTER)
-			e->hold->backfill = action->counter;
-
-		/* Copies of the model from before lack the entry, or the counter. */
-		if (pub_id != 0 && (action->effects & DO_SET_COUNTER ||
-							(!e->was_there &&
-							 (action->effects & DO_RESTORE || action->rule == RULE_RESTORED))))
+		if (action->reason == REASON_WOKEN)
+			is_woken = true;
+		else if (action->reason == REASON_POLICY_ENDED)
 		{
-			e->hold->returned_pub_id = pub_id;
-			e->hold->in_doubt |=
-				!e->was_there && !(e->lifted && e->entry.kind == ENTRY_EXCLUDE);
-			e->hold->changed = true;
+			action->entry->hold->policy_stands = false;
+			state_change_hold(action->entry->hold);
 		}
-		e->hold->changed |= action->effects & DO_FORGET;
+		else if (action->state != HOLD_NONE)
+			move_hold(task, action, cause.pub_id);
 	}
-
 	foreach_ptr(const BindingFacts, b, task->bindings)
 	{
-		foreach_ptr(EntryFacts, e, b->entries)
+		foreach_ptr(const EntryFacts, e, b->entries)
 		{
-			if (e->hold != NULL)
-				update_hold(task, b, e);
+			if (hold_is_open(e->hold))
+				refresh_hold(b, e, is_woken && open_state_of(e) != HOLD_KEPT);
 		}
 	}
-	return holds;
+	log_events(&cause, actions_events(task, actions));
 }
 
 /* The spec must be locked, and its facts gathered after that. */
 void
-apply_to_live(StepContext *context, TaskFacts *task, const List *actions)
+apply_to_live(const StepContext *context, const TaskFacts *task, const List *actions)
 {
-	const ErrorData *refusal = actions_refusal(task, actions);
-	Cause cause = context->cause;
-	FlowId pub_id;
+	ErrorData *refusal = actions_refusal(task, actions);
 
 	if (refusal != NULL)
-		ThrowErrorData((ErrorData *) refusal);
+		ThrowErrorData(refusal);
 
-	pub_id = amend_spec(task, actions);
-	cause.pub_id = cause.pub_id ? cause.pub_id : pub_id;
-	if (task->live != NULL && !(actions_effects(actions) & DO_EDIT))
-		pub_id = task->live->last_pub_id;
-	state_save_holds(change_holds(context, task, actions, pub_id), cause.pub_id);
-	log_events(&cause, actions_events(task, actions));
-
-	state_catch_up(task->name, &task->state);
-	foreach_ptr(const FlowPublication, publication, task->missed_commits)
-		state_settle_lifts(publication->draft_id, task->name);
+	record_actions(context, task, actions, amend_task(context, task, actions));
 	if (actions_effects(actions) & DO_USE_CONSENT)
-		state_use_consent(task->name);
-}
-
-/* The same bindings as these, in the model that has been made from theirs. */
-static StoredJson
-excerpt(const List *bindings, const TaskModel *model)
-{
-	List *chosen = NIL;
-
-	foreach_ptr(const Binding, binding, bindings)
-		chosen = lappend(chosen, list_nth(model->bindings, binding->index));
-	return (StoredJson){PointerGetDatum(task_of_bindings(chosen))};
-}
-
-/* Edits the task in its draft, or adds an edited copy of it.  The draft must be locked. */
-void
-apply_to_draft(const Cause *cause, const TaskInput *input, const TaskFacts *task,
-			   const List *actions, bool requested)
-{
-	Revision *revision = revise_task(task, actions);
-	const text *spec = revision_finish(revision);
-	const List *edited = revision_bindings(revision);
-	DraftEdit edit = {.materialization = task->name,
-					  .added = input->drafted == NULL,
-					  .requested = requested,
-					  .digest = digest_of(span_of_text(spec)),
-					  .written = excerpt(edited, task->model),
-					  .prepared = excerpt(edited, task_read(TASK_MATERIALIZATION, spec))};
-	List *lifts = NIL;
-
-	edit.expected = edit.added ? task->live->last_pub_id : input->drafted->expect_pub_id;
-	if (actions_effects(actions) & DO_ADVANCE)
-		edit.advanced = task->live->last_pub_id;
-
-	if (!edit.added)
-		host_set_draft_spec(cause->draft_id, task->name, spec, edit.advanced);
-	else if (!host_add_draft_spec(
-				 cause->draft_id, task->live, spec,
-				 SIGNATURE
-				 "added so that the reset of a collection that it reads can be published"))
-	{
-		log_event(cause, (Event){.name = task->name,
-								 .action = "declined",
-								 .detail = LEFT_TO_AGENT
-								 "Its user has added this name to it meanwhile."});
-		return;
-	}
-
-	foreach_ptr(const Action, action, actions)
-	{
-		if (action->effects & DO_LIFT)
-			lifts = lappend(lifts, palloc_copy(Lift, .binding = action->binding->binding,
-											   .entry = action->entry->entry));
-	}
-	state_add_edit(cause->draft_id, &edit, lifts);
-	log_events(cause, actions_events(task, actions));
+		state_end_consent(task->name);
+	if (!task->is_partial)
+		state_clear_backlog(task->name, &task->backlog);
 }

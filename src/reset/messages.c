@@ -1,228 +1,285 @@
 /*
  * messages.c
- *		What each rule of decide.c says: in its event, in the spec's history, or as an error.
+ *		What each action says: in its event, in the spec's history, or as an error.
  *
  * A spec's owner reads its history, and has never heard of holds or lifts.  The dashboard shows
  * an error's message without its detail or hint, so each has to stand alone.
  */
 #include "postgres.h"
 
-#include "reset/reset.h"
+#include "reset/step.h"
+
+typedef enum MessageFlags
+{
+	IN_HISTORY = 1 << 0,
+	IN_LIVE_HISTORY = 1 << 1, /* but not for a draft, whose commit tells the outcome */
+	ONCE = 1 << 2			  /* the event would otherwise fill the log */
+} MessageFlags;
 
 typedef struct Message
 {
-	const char *event; /* BY_STATE, another action of flowrules.events, or NULL for none */
+	const char *event; /* the action in flowrules.events, or NULL for none */
 	int flags;
 	const char *text; /* with {names} for expand() */
+	int sqlstate;	  /* of a refusal */
 } Message;
-
-/* The event is named after the state that the hold enters. */
-#define BY_STATE "state"
-
-#define IN_HISTORY (1 << 0)
-#define ONCE (1 << 1) /* the event would otherwise fill the log */
 
 #define DUE \
 	"{subject} has not come back since collection {collection} was reset. " \
 	"As onIncompatibleSchemaChange is {policy}, "
-#define NOT_REQUIRED \
-	"{subject} is not required for now, because collection {collection} was reset and does " \
-	"not have that field at the moment. The requirement and its settings are saved, and come " \
-	"back by themselves when the field does.{deadline}{release}"
-#define NEW_SETTINGS \
-	"{subject} has new settings, which replace the saved ones. The entry was {entry}."
-#define ENDED(why) "{subject} is no longer {participle}: " why ". The entry was {entry}."
+#define HOW_TO_REMOVE \
+	" To remove a requirement from resource._meta.held, delete it there and leave \"held\", " \
+	"even if that is empty."
 
-static const Message messages[RULES] = {
-	[RULE_HAND_BACK] =
-		{BY_STATE, IN_HISTORY,
-		 "{subject} is {participle} again as it was before collection {collection} "
-		 "was reset, because this service no longer sets fields aside during "
-		 "resets. While the collection lacks a required field, the task fails to "
-		 "build."},
-	[RULE_RELEASE] = {BY_STATE, IN_HISTORY,
-					  "{subject} is no longer looked after: {actor} released it. If the model "
-					  "lacks it, or loses it, it does not come back by itself. The entry was "
-					  "{entry}."},
-	[RULE_GONE] = {"superseded", IN_HISTORY,
-				   ENDED("its binding, its task or its collection was removed")},
-	[RULE_CONTRADICTED] = {"superseded", IN_HISTORY,
-						   ENDED("the model now has the opposite entry for the field")},
-	[RULE_REMOVED] = {"superseded", IN_HISTORY, ENDED("a publication removed the entry")},
-	[RULE_IN_DOUBT] =
-		{"refused", 0,
-		 "binding \"{binding}\" of materialization {task} lacks {entry} under "
-		 "\"{kind}\", which the published spec has. That entry was set aside while "
-		 "collection {collection} lacked the field, and your copy may date from "
-		 "then. To keep it, put it back. To remove it, publish with expectPubId: "
-		 "{pub_id}."},
-	[RULE_UNKNOWN] = {"declined", 0,
-					  "The entry is left for the agent to answer. The fields of collection "
-					  "{collection} cannot be predicted: {doubt}"},
-	[RULE_NEW_CONFIG] = {NULL, IN_HISTORY, NEW_SETTINGS},
-
-	[RULE_COMPLETE_DRAFT] =
-		{"put_back", 0,
+static const Message messages[REASONS] = {
+	/* An entry moves. */
+	[REASON_LIFTED] =
+		{"lifted", IN_LIVE_HISTORY,
+		 "The \"{kind}\" entry for field \"{field}\" of binding \"{binding}\" moves "
+		 "to resource._meta.held, because collection {collection} lacks that field."},
+	[REASON_PUT_IN_FIELDS] =
+		{"put_back", IN_LIVE_HISTORY,
 		 "The \"{kind}\" entry for field \"{field}\" of binding \"{binding}\" "
-		 "is put into the draft, because collection {collection} will have "
-		 "that field and the draft's user could not see the entry."},
-	[RULE_KEEP] =
-		{BY_STATE, 0,
-		 "{subject} stays excluded, although collection {collection} does not have it "
-		 "for now. The exclusion applies again when the field returns."},
-	[RULE_HOLD] = {BY_STATE, IN_HISTORY, NOT_REQUIRED},
-	[RULE_STILL_HELD] = {NULL, IN_HISTORY, NOT_REQUIRED},
-	[RULE_REFUSE_BUILD] =
+		 "moves from resource._meta.held to \"fields\", because {why_back}."},
+	[REASON_CLIENT_DROPPED] = {"put_back", IN_HISTORY,
+							   "{subject} stays {participle}: the submitted binding had no "
+							   "resource._meta.held at all, where the published one has "
+							   "{entry}." HOW_TO_REMOVE},
+	[REASON_DASHBOARD_DROPPED] =
+		{"put_back", IN_HISTORY,
+		 "{subject} stays {participle}: its entry, {entry}, had been moved "
+		 "in this draft, and was then lost from it. To remove it, start "
+		 "a new draft."},
+	[REASON_PAUSE_DROPPED] = {"put_back", IN_HISTORY,
+							  "{subject} is back in the model, which had lacked its entry, "
+							  "{entry}, through no wish of yours."},
+	[REASON_CALLER_EXCLUDED] = {"excluded", IN_HISTORY,
+								"{subject} is excluded in advance: {actor} asked for that."},
+	[REASON_STALE_ENTRY] =
+		{"overtaken", 0,
+		 "{subject} is taken out again: a build that was under way had brought "
+		 "it back."},
+	[REASON_PARENT_EXCLUDED] =
+		{"parent_excluded", IN_HISTORY,
+		 "{subject} is excluded for now. It has no known fields inside, so "
+		 "it would become one column, with an excluded field in it."},
+	[REASON_PARENT_FREED] = {"parent_freed", IN_HISTORY,
+							 "{subject} no longer has to be excluded for the sake of a field "
+							 "inside it."},
+	[REASON_MALFORMED_DROPPED] = {"adjusted", IN_HISTORY,
+								  "The resource._meta.held of binding \"{binding}\" is written "
+								  "afresh, because {problem}. It was {held}."},
+
+	/* A hold moves. */
+	[REASON_KEPT] =
+		{"kept", IN_HISTORY,
+		 "{subject} stays {participle}, although collection {collection} does not have "
+		 "it for now. That applies as soon as it does."},
+	[REASON_HELD] =
+		{"held", IN_HISTORY,
+		 "{subject} is not required for now, because collection {collection} does not "
+		 "have that field at the moment. The requirement waits under {place}, and "
+		 "applies again when the field is back.{deadline}{release}"},
+	[REASON_RETURNING] =
+		{"returning", IN_HISTORY,
+		 "{subject} is back in collection {collection}, and is {participle} as "
+		 "before."},
+	[REASON_RESTORED] = {"restored", 0,
+						 "{subject} is back in the collection, and the task is built with its "
+						 "entry."},
+	[REASON_RESTORED_AT_ONCE] = {"restored", IN_HISTORY,
+								 "{subject} is back in collection {collection}, and is "
+								 "{participle} as before."},
+	[REASON_LAPSED] = {"lapsed", IN_HISTORY,
+					   DUE "the binding carries on without it. The requirement, {entry}, stays "
+						   "under resource._meta.held in case the field ever does.{release}"},
+	[REASON_ABORTED] = {"aborted", IN_HISTORY,
+						DUE
+						"the requirement is back, and the task fails to build until you remove "
+						"it or the field returns."},
+	[REASON_DISABLING] = {"disabling", IN_HISTORY,
+						  DUE
+						  "the requirement is back and the {target} is disabled. Remove the "
+						  "requirement or bring the field back, then enable it."},
+	[REASON_DISABLED] =
+		{"disabled", 0,
+		 "{subject} is required again, and its {target} is disabled until a person "
+		 "enables it."},
+	[REASON_REMOVED] =
+		{"superseded", IN_HISTORY,
+		 "{subject} is no longer {participle}: a publication removed the entry. The "
+		 "entry was {entry}."},
+	[REASON_GONE] =
+		{"superseded", IN_HISTORY,
+		 "{subject} is no longer {participle}: its binding, its task or its collection "
+		 "was removed. The entry was {entry}."},
+	[REASON_NEW_SETTINGS] = {NULL, IN_HISTORY,
+							 "{subject} has new settings. The entry was {saved_entry}."},
+	[REASON_RELEASED] =
+		{"released", IN_HISTORY,
+		 "{subject} is no longer {participle}: {actor} released it. The entry was "
+		 "{entry}."},
+	[REASON_HOLD_RELEASED] =
+		{"released", IN_HISTORY,
+		 "{subject} is no longer looked after: {actor} released it. Its entry, "
+		 "{entry}, is left where it is."},
+	[REASON_DETACHED] =
+		{"released", IN_HISTORY,
+		 "{subject} is {participle} as it was, by the entry {entry}, and this "
+		 "service no longer looks after that. While collection {collection} lacks "
+		 "the field, a requirement fails the task's builds, and Flow deletes any "
+		 "other entry."},
+
+	/* A build is wrong. */
+	[REASON_BUILD_REFUSED] =
 		{"refused", 0,
-		 "field {field} is back in collection {collection}, and materialization "
-		 "{task} was built without regard to its saved \"{kind}\" entry, "
-		 "{entry}. Publish again, and the entry will be taken into account."},
-	[RULE_REWIND] =
+		 "field {field} is in collection {collection} now, and materialization "
+		 "{task} was built without regard to its \"{kind}\" entry, {entry}. "
+		 "Publish again, and the entry will be taken into account.",
+		 ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE},
+	[REASON_REWOUND] =
 		{"rewound", 0,
 		 "{subject} was built without its entry, so the previous build keeps running "
 		 "until the task is built again."},
-	[RULE_EXPOSED] =
+	[REASON_POLICY_TAKEN_BACK] =
+		{NULL, IN_HISTORY,
+		 "What onIncompatibleSchemaChange did to {whole} in this build is "
+		 "taken back, because the build lacked an entry."},
+	[REASON_OVERTAKEN] =
+		{"overtaken", 0,
+		 "A build that was under way had undone an automatic change to {whole}, "
+		 "which is made again."},
+	[REASON_EXPOSED] =
 		{"exposed", IN_HISTORY,
-		 "{subject} is excluded, but the task has been running with it, because the "
-		 "exclusion was dropped while this service was paused. Its values may be in "
-		 "the destination: a backfill removes them."},
-	[RULE_KEEP_AGAIN] = {NULL, IN_HISTORY,
-						 "{subject} stays excluded, whether or not collection {collection} has "
-						 "that field at the moment."},
-	[RULE_RETURN] = {BY_STATE, IN_HISTORY,
-					 "{subject} is required again, with its saved settings, because collection "
-					 "{collection} has that field again."},
-	[RULE_OVERWRITTEN] = {BY_STATE, IN_HISTORY,
-						  "{subject} is required once more, as onIncompatibleSchemaChange is "
-						  "{policy}: a build that was under way had undone that."},
-	[RULE_LEFT_AGAIN] =
-		{BY_STATE, IN_HISTORY,
-		 "{subject} is not in collection {collection} now. Its entry is saved again, "
-		 "and applies when the field returns.{deadline}"},
-	[RULE_LAPSE] = {BY_STATE, IN_HISTORY,
-					DUE
-					"the binding carries on without it. The requirement, {entry}, comes back "
-					"only if the field ever does.{release}"},
-	[RULE_LAPSE_AND_BACKFILL] = {BY_STATE, IN_HISTORY,
-								 DUE
-								 "the binding is backfilled without it. The requirement, "
-								 "{entry}, comes back only if the field ever does.{release}"},
-	[RULE_ABORT] = {BY_STATE, IN_HISTORY,
-					DUE
-					"the requirement is back, and the task fails to build until you remove it "
-					"or the field returns."},
-	[RULE_DISABLE] = {BY_STATE, IN_HISTORY,
-					  DUE "the requirement is back and the {target} is disabled. Remove the "
-						  "requirement or bring the field back, then enable it."},
+		 "{subject} must not be a column, but the task has been built with it while "
+		 "this service was paused. Its values may be in the destination: a backfill "
+		 "empties the column."},
 
-	[RULE_DISABLED] =
-		{BY_STATE, 0,
-		 "{subject} is required again, and its {target} is disabled until a person "
-		 "enables it."},
-	[RULE_OWN_ENTRY] = {BY_STATE, IN_HISTORY, NEW_SETTINGS},
-	[RULE_RESTORED] = {BY_STATE, 0,
-					   "{subject} is back in the collection, and is {participle} as before."},
-	[RULE_NEW_IN_DRAFT] =
+	/* A model is refused. */
+	[REASON_MALFORMED] = {"refused", 0, "in materialization {task}, {problem}",
+						  ERRCODE_INVALID_PARAMETER_VALUE},
+	[REASON_NUL] =
+		{"refused", 0,
+		 "the \"{kind}\" entry for field {field} in binding \"{binding}\" of "
+		 "materialization {task} contains \\u0000, which Flow does not allow in a spec",
+		 ERRCODE_INVALID_PARAMETER_VALUE},
+	[REASON_NEW_IN_DRAFT] =
 		{"refused", 0,
 		 "required projection {field} does not exist in collection "
 		 "{collection}: this draft resets {collection}, which forgets its "
 		 "inferred fields, and binding \"{binding}\" of materialization {task} "
 		 "did not require that field before. Check its name, or require it once "
-		 "the reset is published and the field is back."},
-	[RULE_NEW_REQUIREMENT] =
+		 "the reset is published and the field is back.",
+		 ERRCODE_CHECK_VIOLATION},
+	[REASON_NO_SUCH_FIELD] =
 		{"refused", 0,
-		 "required projection {field} does not exist in collection "
-		 "{collection}, and binding \"{binding}\" of materialization {task} "
-		 "did not require it before"},
-	[RULE_GROUP_BY] =
-		{"blocked", 0,
-		 "Binding \"{binding}\" groups by field \"{field}\", which the reset "
-		 "removes. Declare the field in the collection's schema, or change groupBy."},
-	[RULE_NOT_INFERRED] =
-		{"blocked", 0,
-		 "Binding \"{binding}\" requires field \"{field}\", which the "
-		 "collection's new schema removes, reset or not. Keep the field in the "
-		 "schema, or stop requiring it."},
-	[RULE_WILL_KEEP] = {NULL, 0, "The exclusion stays in the model."},
-	[RULE_LIFT_FROM_DRAFT] = {"lifted", 0,
-							  "The \"{kind}\" entry for field \"{field}\" of binding "
-							  "\"{binding}\" is lifted from the draft, because collection "
-							  "{collection} will lack that field. It is held if the draft is "
-							  "published, and goes back into the draft if not."},
-	[RULE_LIFT] = {BY_STATE, IN_HISTORY, NOT_REQUIRED},
+		 "{participle} projection {field} does not exist in collection "
+		 "{collection}, and no reset excuses that for binding \"{binding}\" of "
+		 "materialization {task}",
+		 ERRCODE_CHECK_VIOLATION},
+	[REASON_UNACCOUNTED] =
+		{"refused", 0,
+		 "the draft of materialization {task} changed while it was being "
+		 "published, and binding \"{binding}\" may have lost entries. Publish "
+		 "again.",
+		 ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE},
 
-	[RULE_PURGE_PARENT] =
-		{"backfilled", IN_HISTORY,
-		 "{subject} is excluded, but has come back inside an object that became "
-		 "a column of its own after the reset. The binding is backfilled, which "
-		 "removes that column."},
-	[RULE_FILL_COLUMN] =
-		{"backfilled", IN_HISTORY,
-		 "Rows that were written since the reset may lack field \"{field}\", so "
-		 "binding \"{binding}\" is backfilled."},
-	[RULE_COLUMN_GAP] =
-		{NULL, IN_HISTORY,
-		 "Rows that were written since the reset may lack field \"{field}\". As "
-		 "onIncompatibleSchemaChange is {policy}, binding \"{binding}\" is not "
-		 "backfilled; raise its backfill counter to fill the column in."},
-
-	[RULE_KEEP_COUNTER] = {"overtaken", IN_HISTORY,
-						   "Binding \"{binding}\" is still due its backfill, so its counter is "
-						   "raised to {counter} again."},
-	[RULE_GIVE_PATH] = {"adjusted", 0,
-						"Binding \"{binding}\" gets its published _meta.path in the draft, by "
-						"which the agent knows it."},
-	[RULE_GIVE_COUNTER] =
+	/* A reset needs something, or is in for something. */
+	[REASON_GIVEN_PATH] =
 		{"adjusted", 0,
-		 "Binding \"{binding}\" gets its published backfill counter, {counter}, "
-		 "in the draft."},
-	[RULE_ABORT_ACCEPTED] =
+		 "Binding \"{binding}\" gets its published _meta.path in the draft, by "
+		 "which the agent knows it."},
+	[REASON_GIVEN_COUNTER] = {"adjusted", 0,
+							  "Binding \"{binding}\" gets its published backfill counter, "
+							  "{counter}, in the draft."},
+	[REASON_ABORT_ACCEPTED] =
 		{"adjusted", 0,
 		 "Binding \"{binding}\" has onIncompatibleSchemaChange: abort, but a "
 		 "reset has been accepted, so its backfill counter is raised to "
 		 "{counter} in the draft."},
-	[RULE_ABORT_BLOCKS] = {"blocked", 0,
-						   "Binding \"{binding}\" has onIncompatibleSchemaChange: abort, and a "
-						   "reset would backfill it. {accept}"},
-	[RULE_ABORT_REKEYED] =
+	[REASON_CONSENT_USED] =
+		{"accepted", IN_HISTORY,
+		 "Binding \"{binding}\" is backfilled although "
+		 "onIncompatibleSchemaChange is abort, because the reset of "
+		 "{collection} was accepted. A later reset must be accepted again."},
+	[REASON_ABORT_BLOCKS] =
 		{"blocked", 0,
-		 "Binding \"{binding}\" has onIncompatibleSchemaChange: abort, and the "
-		 "collection's key changes, which that policy never allows. Publish "
-		 "the materialization with another policy."},
-	[RULE_CONSENT_USED] = {"accepted", IN_HISTORY,
-						   "Binding \"{binding}\" is backfilled although "
-						   "onIncompatibleSchemaChange is abort, because the reset of "
-						   "{collection} was accepted. A later reset must be accepted again."},
-	[RULE_MAY_DISABLE] =
+		 "Binding \"{binding}\" has onIncompatibleSchemaChange: abort, and a "
+		 "reset would backfill it. {accept}"},
+	[REASON_NEW_KEY_BLOCKS] =
+		{"blocked", 0,
+		 "Binding \"{binding}\" has onIncompatibleSchemaChange: abort, and "
+		 "the collection's key changes. Publish the materialization with "
+		 "another policy. Only the newest versions of Flow accept a raised "
+		 "backfill counter instead."},
+	[REASON_NULL_KEY_BLOCKS] =
+		{"blocked", 0,
+		 "Binding \"{binding}\" has field \"{null_key}\" in its table's key, "
+		 "and only the inferred schema, which the reset forgets, says that it "
+		 "is never null. SQL destinations refuse such a key. In the "
+		 "collection's schema, make the field required and not null, or give "
+		 "it a default."},
+	[REASON_GROUP_BY_BLOCKS] =
+		{"blocked", 0,
+		 "Binding \"{binding}\" groups by field \"{field}\", which the reset "
+		 "removes. Declare the field in the collection's schema, or change "
+		 "groupBy."},
+	[REASON_EDIT_BLOCKS] =
+		{"blocked", 0,
+		 "Binding \"{binding}\" requires field \"{field}\", which the "
+		 "collection's new schema removes, reset or not. Keep the field in the "
+		 "schema, or stop requiring it."},
+	[REASON_MAY_DISABLE] =
 		{NULL, 0,
-		 "Binding \"{binding}\" has onIncompatibleSchemaChange: {policy}, so the "
-		 "agent may disable the {target} at the reset."},
+		 "Binding \"{binding}\" has onIncompatibleSchemaChange: {policy}. Flow "
+		 "from before May 2026 disables the {target} at a reset, and later "
+		 "versions backfill the binding."},
+	[REASON_WILL_KEEP] = {NULL, 0, "The exclusion stays in the model."},
 
-	[RULE_TOO_MANY] = {"declined", 0, "The task is left to the agent. {doubt}"},
-	[RULE_ADVANCE] =
-		{"adjusted", 0,
-		 "Only saved entries have returned to the task since this draft was made, so "
-		 "its expect_pub_id is advanced."},
-	[RULE_BUILD_AGAIN] =
-		{"woken", 0,
-		 "Entries that are back in the model have not been built, and the task's "
-		 "controller is backing off. It is asked to build them now."},
-	[RULE_KEPT_AGAIN] = {"kept_again", ONCE,
-						 "Kept exclusions that a build had deleted are back in the model: "
-						 "{counter}."},
+	/* A return needs something. */
+	[REASON_COLUMN_FILLED] =
+		{"backfilled", IN_HISTORY,
+		 "Rows that were written since the reset may lack field \"{field}\", "
+		 "so binding \"{binding}\" is backfilled."},
+	[REASON_COLUMN_GAP] =
+		{NULL, IN_HISTORY,
+		 "Rows that were written since the reset may lack field \"{field}\". "
+		 "Binding \"{binding}\", whose onIncompatibleSchemaChange is {policy}, is "
+		 "not backfilled; raise its backfill counter to fill the column in."},
+	[REASON_RETURN_ACCEPTED] =
+		{"accepted", IN_HISTORY,
+		 "{subject} is back, but the task fails to build with it, as it does "
+		 "if the field's type has changed. A backfill has been accepted, so "
+		 "the binding's counter is raised to {counter}."},
+	[REASON_WOKEN] = {"woken", 0,
+					  "Entries that are back in the model have not been built, and the task's "
+					  "controller is backing off. It is asked to build them now."},
 
-	[RULE_PROJECTION_COLLIDES] =
-		{"superseded", IN_HISTORY,
-		 ENDED("the collection's documents now have a field of that name")},
-	[RULE_KEEP_PROJECTION] =
-		{BY_STATE, 0,
+	/* The rest. */
+	[REASON_KEPT_AGAIN] =
+		{"kept_again", ONCE,
+		 "Entries that a build had deleted are back in the model: {counter}."},
+	[REASON_UNPREDICTABLE] =
+		{"declined", 0,
+		 "The entries of binding \"{binding}\" are left for the agent to "
+		 "answer. The fields of collection {collection} cannot be predicted: "
+		 "{doubt}"},
+	[REASON_TOO_LARGE] =
+		{"declined", 0,
+		 "The task is left to the agent. Its entries on reset collections would "
+		 "take more than 32 MB to hold."},
+	[REASON_RENAME_KEPT] =
+		{"kept", IN_HISTORY,
 		 "{subject} stays in the model, although the collection does not have "
 		 "its location for now. It applies again when the location returns."},
-	[RULE_PROJECTION_AGAIN] =
-		{NULL, IN_HISTORY,
-		 "{subject} stays in the model, and applies whenever the collection "
-		 "has its location."},
-	[RULE_PROJECTION_RESTORED] = {BY_STATE, 0, "{subject} has its location again."}};
+	[REASON_RENAME_COLLIDES] = {
+		"superseded", IN_HISTORY,
+		"{subject} is no longer kept: the collection's documents now have "
+		"a field of that name. The entry was {entry}."}};
+
+/*
+ * The names in braces.
+ */
 
 static const char *
 deadline_of(const TaskFacts *task, const Action *action)
@@ -232,28 +289,26 @@ deadline_of(const TaskFacts *task, const Action *action)
 		[POLICY_ABORT] = "the task fails to build until you remove the requirement",
 		[POLICY_DISABLE_BINDING] = "the binding is disabled",
 		[POLICY_DISABLE_TASK] = "the task is disabled"};
-	const Hold *hold = action->entry->hold;
 
-	if ((action->state == HOLD_NONE && hold ? hold->state : action->state) != HOLD_HELD)
-		return "";
 	return psprintf(
 		" If the field is not back within %s of the collection's first new data, %s.",
-		task->state.grace, outcomes[action->binding->policy]);
+		state_grace_in_words(task->name), outcomes[action->binding->policy]);
 }
 
 static const char *
-how_to_release(const TaskFacts *task, const Entry *entry)
+how_to_release(const TaskFacts *task, const Action *action)
 {
-	const char *command = state_api_command("release", task->name, entry->field);
+	const char *command = state_api_command("release", task->name, action->entry->entry.field,
+											binding_collection(action->binding->binding));
 
-	return command ? psprintf(" To give it up instead, run: %s", command) : "";
+	return command ? psprintf(" To give it up, delete it there, or run: %s", command) : "";
 }
 
 /* The dashboard never drafts a materialization with a reset, so the counter is no way out there. */
 static const char *
 how_to_accept(const TaskFacts *task)
 {
-	const char *command = state_api_command("accept_reset", task->name, NULL);
+	const char *command = state_api_command("accept_reset", task->name, NULL, NULL);
 
 	if (task->step != STEP_DRAFT)
 		return "Raise its backfill counter, or choose another policy.";
@@ -264,13 +319,14 @@ how_to_accept(const TaskFacts *task)
 					task->name);
 }
 
-/* A config that has been replaced is quoted as it was saved. */
-static const Entry *
-quoted_entry(const Action *action)
+static const char *
+why_back(const Action *action)
 {
-	if (action->rule == RULE_OWN_ENTRY || action->rule == RULE_NEW_CONFIG)
-		return &action->entry->hold->entry;
-	return &action->entry->entry;
+	if (!action->binding->will_run)
+		return "the binding does not run";
+	if (action->entry->field == FIELD_PRESENT)
+		return "the collection has that field";
+	return "it is for Flow to judge";
 }
 
 static const char *
@@ -278,21 +334,26 @@ expand_for_entry(const TaskFacts *task, const Action *action, const char *name)
 {
 	static const char *const participles[] = {[ENTRY_REQUIRE] = "required",
 											  [ENTRY_EXCLUDE] = "excluded",
+											  [ENTRY_PARENT] = "excluded",
 											  [ENTRY_PROJECTION] = "kept"};
-	const Entry *entry = quoted_entry(action);
+	const Entry *entry = &action->entry->entry;
 
 	if (strcmp(name, "field") == 0)
 		return entry->field;
 	if (strcmp(name, "kind") == 0)
-		return entry_kind_name(entry->kind);
+		return entry_kind_name(entry->kind == ENTRY_PARENT ? ENTRY_EXCLUDE : entry->kind);
 	if (strcmp(name, "entry") == 0)
 		return entry_text(entry);
+	if (strcmp(name, "saved_entry") == 0)
+		return entry_text(&action->entry->hold->entry);
 	if (strcmp(name, "participle") == 0)
 		return participles[entry->kind];
+	if (strcmp(name, "why_back") == 0)
+		return why_back(action);
 	if (strcmp(name, "deadline") == 0)
 		return deadline_of(task, action);
 	if (strcmp(name, "release") == 0)
-		return how_to_release(task, entry);
+		return how_to_release(task, action);
 
 	Assert(strcmp(name, "subject") == 0);
 	if (entry->kind == ENTRY_PROJECTION)
@@ -302,42 +363,60 @@ expand_for_entry(const TaskFacts *task, const Action *action, const char *name)
 }
 
 static const char *
+expand_for_binding(const TaskFacts *task, const Action *action, const char *name)
+{
+	const BindingFacts *b = action->binding;
+
+	if (strcmp(name, "binding") == 0)
+		return binding_label(b->binding);
+	if (strcmp(name, "collection") == 0)
+		return binding_collection(b->binding);
+	if (strcmp(name, "policy") == 0)
+		return policy_name(b->policy);
+	if (strcmp(name, "target") == 0)
+		return b->policy == POLICY_DISABLE_TASK ? "task" : "binding";
+	if (strcmp(name, "place") == 0)
+		return b->will_run ? "resource._meta.held"
+						   : "\"fields\" while the binding does not run";
+	if (strcmp(name, "held") == 0)
+		return span_to_cstring(b->binding->held);
+	if (strcmp(name, "problem") == 0)
+		return b->held_problem;
+	if (strcmp(name, "doubt") == 0)
+		return b->doubt;
+	if (strcmp(name, "null_key") == 0)
+		return b->nullable_key;
+	return expand_for_entry(task, action, name);
+}
+
+static const char *
 expand(const TaskFacts *task, const Action *action, const char *name)
 {
 	if (strcmp(name, "task") == 0)
 		return task->name;
-	if (strcmp(name, "pub_id") == 0)
-		return psprintf(
-			"\"%016llx\"",
-			(unsigned long long) (task->before ? task->before : task->live)->last_pub_id);
 	if (strcmp(name, "counter") == 0)
 		return psprintf("%u", action->counter);
-	if (strcmp(name, "doubt") == 0)
-		return action->entry ? action->entry->doubt : task->too_many;
 	if (strcmp(name, "actor") == 0)
 		return state_actor();
 	if (strcmp(name, "accept") == 0)
 		return how_to_accept(task);
-	if (strcmp(name, "binding") == 0)
-		return binding_label(action->binding->binding);
-	if (strcmp(name, "collection") == 0)
-		return binding_collection(action->binding->binding);
-	if (strcmp(name, "policy") == 0)
-		return policy_name(action->binding->policy);
-	if (strcmp(name, "target") == 0)
-		return action->binding->policy == POLICY_DISABLE_TASK ? "task" : "binding";
-	return expand_for_entry(task, action, name);
+	if (strcmp(name, "whole") == 0 && action->binding == NULL)
+		return "the task";
+	if (strcmp(name, "whole") == 0)
+		return psprintf("binding \"%s\"", binding_label(action->binding->binding));
+	return expand_for_binding(task, action, name);
 }
 
 char *
 action_sentence(const TaskFacts *task, const Action *action)
 {
-	const char *rest = messages[action->rule].text;
+	const char *rest = messages[action->reason].text;
+	MemoryContext outer = scratch_begin();
 	StringInfoData sentence;
-	const char *open;
+	char *result;
 
 	initStringInfo(&sentence);
-	while ((open = strchr(rest, '{')) != NULL)
+	for (const char *open = strchr(rest, '{'); open != NULL; open = strchr(rest, '{'))
 	{
 		size_t length = strcspn(open + 1, "}");
 
@@ -346,23 +425,47 @@ action_sentence(const TaskFacts *task, const Action *action)
 		rest = open + length + 2;
 	}
 	appendStringInfoString(&sentence, rest);
-	return sentence.data;
+
+	result = MemoryContextStrdup(outer, sentence.data);
+	scratch_end(outer);
+	return result;
 }
 
 /* What the spec's history is to say, a line for each action; or NULL. */
 char *
 actions_history(const TaskFacts *task, const List *actions)
 {
+	int wanted = task->step == STEP_DRAFT ? IN_HISTORY : IN_HISTORY | IN_LIVE_HISTORY;
 	StringInfoData lines;
 
 	initStringInfo(&lines);
 	foreach_ptr(const Action, action, actions)
 	{
-		if (messages[action->rule].flags & IN_HISTORY && !action->observed)
+		if (messages[action->reason].flags & wanted && !action->observed)
 			appendStringInfo(&lines, "%s%s", lines.len > 0 ? "\n" : "",
 							 action_sentence(task, action));
 	}
 	return lines.len > 0 ? lines.data : NULL;
+}
+
+static Event *
+action_event(const TaskFacts *task, const Action *action)
+{
+	const Message *message = &messages[action->reason];
+	const EntryFacts *e = action->entry;
+	Event *event = palloc_copy(Event, .name = task->name, .action = message->event,
+							   .detail = action_sentence(task, action),
+							   .observed = action->observed, .once = message->flags & ONCE);
+
+	if (action->binding != NULL)
+		event->collection = binding_collection(action->binding->binding);
+	if (e != NULL)
+	{
+		event->field = e->entry.field;
+		event->value = span_to_cstring(e->entry.config);
+		event->hold_id = e->hold ? e->hold->id : 0;
+	}
+	return event;
 }
 
 /* Call it once the new holds have their ids. */
@@ -373,24 +476,8 @@ actions_events(const TaskFacts *task, const List *actions)
 
 	foreach_ptr(const Action, action, actions)
 	{
-		const Message *message = &messages[action->rule];
-		const EntryFacts *e = action->entry;
-
-		if (message->event == NULL)
-			continue;
-		events = lappend(
-			events,
-			palloc_copy(
-				Event, .name = task->name,
-				.action = strcmp(message->event, BY_STATE) == 0 ? hold_state_name(action->state)
-																: message->event,
-				.detail = action_sentence(task, action),
-				.collection =
-					action->binding ? binding_collection(action->binding->binding) : NULL,
-				.field = e ? e->entry.field : NULL,
-				.value = e ? span_to_cstring(quoted_entry(action)->config) : NULL,
-				.hold_id = e && e->hold ? e->hold->id : 0, .observed = action->observed,
-				.once = message->flags & ONCE));
+		if (messages[action->reason].event != NULL)
+			events = lappend(events, action_event(task, action));
 	}
 	return events;
 }
@@ -401,12 +488,9 @@ actions_refusal(const TaskFacts *task, const List *actions)
 {
 	foreach_ptr(const Action, action, actions)
 	{
-		bool is_new = action->rule == RULE_NEW_IN_DRAFT || action->rule == RULE_NEW_REQUIREMENT;
-
 		if (action->effects & DO_REFUSE)
 			return palloc_copy(ErrorData, .elevel = ERROR,
-							   .sqlerrcode = is_new ? ERRCODE_CHECK_VIOLATION
-													: ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+							   .sqlerrcode = messages[action->reason].sqlstate,
 							   .message = action_sentence(task, action));
 	}
 	return NULL;

@@ -1,35 +1,41 @@
 /*
  * prepare.c
- *		Prepare: edits a submitted draft so that the agent builds it right.
+ *		Prepare: places the entries of a draft, so that the agent builds it right.
  *
- * The agent validates in memory, before it writes anything, so the draft is the only place
- * where a reset can be helped along.  A lift is only a record until its publication commits:
- * Settle then turns it into a hold, and after any other ending Undo takes it back.
+ * The agent validates in memory, before it writes anything, so the draft is the only place where
+ * a reset can be helped along.  Prepare may run many times on one draft.  Each time it starts
+ * from what the user wrote.
  */
 #include "postgres.h"
 
+#include "db/history.h"
+#include "reset/draft.h"
 #include "reset/reset.h"
+
+#define MSG_COPY SIGNATURE "added so that a collection that it reads can be published"
 
 typedef struct Preparation
 {
-	const Row *row;				  /* of the publication; NULL for prepare_draft() */
-	FlowPublication *publication; /* read from it */
+	const Row *row;				  /* that set it off: of a publication, or of a draft */
+	FlowPublication *publication; /* NULL if that is still to come */
 	Cause cause;
 	MemoryContext context;
+	bool is_notable; /* the user should hear why it is declined */
 	bool knows_seal; /* the next member has been read */
 	bool is_sealed;
-	bool is_ordinary; /* well formed, and without a reset */
 	ErrorData *refusal;
 } Preparation;
 
+/* Any edit would fail a queued publication that has a hash of the draft. */
 static bool
 is_sealed(Preparation *preparation)
 {
 	const Cause *cause = &preparation->cause;
 
-	if (!preparation->knows_seal)
+	if (preparation->publication != NULL && preparation->publication->sealed)
+		return true;
+	if (!preparation->knows_seal && host_has_column("publications", "draft_content_hash"))
 		preparation->is_sealed =
-			(preparation->publication && preparation->publication->sealed) ||
 			host_draft_use(cause->draft_id, cause->publication_id).queued_sealed;
 	preparation->knows_seal = true;
 	return preparation->is_sealed;
@@ -41,6 +47,51 @@ decline(const Preparation *preparation, const char *name, const char *reason)
 	log_event(&preparation->cause, (Event){.name = name,
 										   .action = "declined",
 										   .detail = psprintf(LEFT_TO_AGENT "%s", reason)});
+}
+
+static List *
+moved_entries(const List *actions)
+{
+	List *moved = NIL;
+
+	foreach_ptr(const Action, action, actions)
+	{
+		if (action->effects & DO_MOVE)
+			moved = lappend(moved, palloc_copy(StoredEntry, action->binding->binding,
+											   action->entry->entry));
+	}
+	return moved;
+}
+
+/* Edits the task in its draft, or adds an edited copy of it. */
+static void
+edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFacts *task,
+		   const List *actions)
+{
+	FlowId draft_id = preparation->cause.draft_id;
+	const text *spec = revise_task(task, actions);
+	DraftEdit edit = {.materialization = task->name,
+					  .added = input->drafted == NULL,
+					  .requested = preparation->publication == NULL,
+					  .digest = digest_of(span_of_text(spec)),
+					  .notes = actions_history(task, actions)};
+
+	if (!edit.added)
+	{
+		Span bindings = task->model->binding_array;
+
+		edit.written.datum = PointerGetDatum(
+			cstring_to_text_with_len(bindings.start, (int) span_length(bindings)));
+		host_set_draft_spec(draft_id, task->name, spec, 0);
+	}
+	else if (!host_add_draft_spec(draft_id, input->live, spec, MSG_COPY))
+	{
+		decline(preparation, task->name, "Its user has added this name to it meanwhile.");
+		return;
+	}
+
+	state_add_edit(draft_id, &edit, moved_entries(actions));
+	log_events(&preparation->cause, actions_events(task, actions));
 }
 
 static void
@@ -59,84 +110,96 @@ prepare_task(const TaskInput *input, const TaskFacts *task, const List *actions,
 		preparation->refusal = actions_refusal(task, actions);
 		MemoryContextSwitchTo(caller);
 	}
-	else if (!(effects & (DO_EDIT | DO_ADVANCE)))
+	else if (!(effects & DO_EDIT))
 		log_events(&preparation->cause, actions_events(task, actions));
 	else if (is_sealed(preparation))
-		decline(preparation, task->name,
-				"It is sealed. Its submitter can call "
-				"flowrules.prepare_draft() before sealing it.");
+		decline(
+			preparation, task->name,
+			"It was sealed before it could be prepared for what is live now. Stage and submit "
+			"it again.");
 	else
-		apply_to_draft(&preparation->cause, input, task, actions, preparation->row == NULL);
+		edit_draft(preparation, input, task, actions);
 }
 
 static void
-prepare_locked_draft(Preparation *preparation, const char *owner)
+prepare_draft(Preparation *preparation)
 {
-	List *edited = state_edited_tasks(preparation->cause.draft_id);
+	const Cause *cause = &preparation->cause;
+	const char *owner = host_lock_draft(cause->draft_id, WAIT);
 	DraftAnalysis *analysis;
 
-	/* Start from what the user wrote. */
-	if (edited != NIL && !is_sealed(preparation))
-		undo_edits(&preparation->cause, true);
+	if (owner == NULL)
+		return;
+	if (state_knows_draft(cause->draft_id) && !is_sealed(preparation))
+		undo_edits(cause, true);
 
-	analysis =
-		analyze_draft(&preparation->cause, owner,
-					  preparation->publication ? preparation->publication->user_id : owner);
-	foreach_ptr(char, name, edited)
-		name_map_put(analysis->context->edited, name, name);
+	analysis = analyze_draft(
+		cause, owner, preparation->publication ? preparation->publication->user_id : owner);
 
 	/* Anyone can hear that an event is logged, which must not tell them whose names we know. */
 	if (analysis->problem == NULL)
 		visit_decisions(analysis, prepare_task, preparation);
-	else if (!preparation->is_ordinary)
+	else if (preparation->is_notable)
 		decline(preparation, analysis->problem_name, analysis->problem);
 }
 
-static bool
-knows_any(const List *names)
+static void
+prepare_if_concerned(Preparation *preparation)
 {
-	foreach_ptr(const char, each, names)
-	{
-		Arg name = arg_text(each);
+	DraftKind kind = draft_kind(preparation->cause.draft_id);
 
-		if (state_has_record(OF_TASK_HOLDS, name) || state_has_record(OF_TASK_BEHIND, name) ||
-			state_has_record(OF_COLLECTION_OPEN_HOLDS, name) ||
-			state_has_record(OF_COLLECTION_RESET, name))
-			return true;
-	}
-	return false;
+	preparation->is_notable = kind == DRAFT_NOTABLE;
+	if (kind != DRAFT_UNCONCERNED)
+		prepare_draft(preparation);
 }
 
 static bool
-prepare_step(void *arg)
+prepare_for_publication(void *arg)
 {
 	Preparation *preparation = arg;
-	List *names = NIL;
-	const char *owner;
 
 	if (state_is_paused())
 		return true;
-
 	preparation->publication = host_read_publication(preparation->row);
 	preparation->cause = publication_cause(preparation->publication);
-	preparation->is_ordinary = !draft_stands_out(preparation->cause.draft_id, &names);
-	if (preparation->is_ordinary && !knows_any(names) &&
-		state_edited_tasks(preparation->cause.draft_id) == NIL)
-		return true;
-	if ((owner = host_lock_draft(preparation->cause.draft_id, WAIT)) != NULL)
-		prepare_locked_draft(preparation, owner);
+	prepare_if_concerned(preparation);
 	return true;
 }
 
 /* For a publication that has just been queued.  After an error, it is the agent's to answer. */
 void
-prepare_publication(const Row *row)
+prepare_publication(const Row *publication)
 {
-	Preparation preparation = {.row = row, .context = CurrentMemoryContext};
+	Preparation preparation = {.row = publication, .context = CurrentMemoryContext};
 
-	if (try_step("Prepare", prepare_step, &preparation, NULL, &preparation.cause) &&
+	if (try_step("Prepare", prepare_for_publication, &preparation, NULL, &preparation.cause) &&
 		preparation.refusal != NULL)
 		ThrowErrorData(preparation.refusal);
+}
+
+static bool
+prepare_for_staging(void *arg)
+{
+	Preparation *preparation = arg;
+
+	if (state_is_paused() || !host_has_column("publications", "draft_content_hash"))
+		return true;
+	preparation->cause.draft_id = row_id(preparation->row, "id");
+	prepare_if_concerned(preparation);
+	return true;
+}
+
+/*
+ * Newer versions of flowctl stage a draft in one transaction, and seal it as they submit it in
+ * the next.  So it has to be prepared at the end of the first.  Its user may go on staging, so a
+ * refusal waits for the submission.
+ */
+void
+prepare_staged_draft(const Row *draft)
+{
+	Preparation preparation = {.row = draft, .context = CurrentMemoryContext};
+
+	(void) try_step("Prepare", prepare_for_staging, &preparation, NULL, &preparation.cause);
 }
 
 /* For a draft that is about to be sealed.  The caller asked, so it gets any error. */
@@ -144,21 +207,30 @@ ENTRY_POINT(prepare_draft)
 {
 	Datum draft_id = required_argument(fcinfo, 0, "draft_id");
 	Preparation preparation = {.cause.draft_id = flow_id_from_datum(draft_id),
-							   .context = CurrentMemoryContext};
-	const char *owner = host_lock_draft(preparation.cause.draft_id, WAIT);
+							   .context = CurrentMemoryContext,
+							   .is_notable = true};
 
-	if (owner == NULL)
+	if (host_draft_owner(preparation.cause.draft_id) == NULL)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_OBJECT),
 						errmsg("draft %s does not exist",
 							   DatumGetCString(DirectFunctionCall1(macaddr8_out, draft_id)))));
 
-	/* A lift that no Settle turns into a hold would be lost. */
-	if (!state_is_active())
+	if (state_is_active())
+		prepare_draft(&preparation);
+	else
 		ereport(NOTICE,
 				(errmsg("flowrules is paused or detached, so the draft is left as it is")));
-	else
-		prepare_locked_draft(&preparation, owner);
 	if (preparation.refusal != NULL)
 		ThrowErrorData(preparation.refusal);
+	PG_RETURN_VOID();
+}
+
+/* For a draft that an earlier release had prepared, in its own way. */
+ENTRY_POINT(prepare_again)
+{
+	Preparation preparation = {.cause.draft_id = flow_id_from_datum(PG_GETARG_DATUM(0)),
+							   .context = CurrentMemoryContext};
+
+	prepare_draft(&preparation);
 	PG_RETURN_VOID();
 }

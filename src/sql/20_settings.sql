@@ -126,8 +126,7 @@ COMMENT ON FUNCTION flowrules._in_words IS 'Internal: a length of time, for a se
 
 CREATE TABLE IF NOT EXISTS flowrules._pause (
 	paused boolean PRIMARY KEY DEFAULT true CHECK (paused),
-	since timestamptz NOT NULL DEFAULT clock_timestamp(),
-	unseen_since timestamptz	-- when the transactions that were then under way had begun
+	since timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 COMMENT ON TABLE flowrules._pause IS 'Internal: has a row while flowrules is paused';
 SELECT pg_extension_config_dump('flowrules._pause', '');
@@ -136,41 +135,23 @@ CREATE OR REPLACE FUNCTION flowrules.pause()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-	INSERT INTO flowrules._pause (unseen_since)
-	SELECT min(xact_start) FROM pg_stat_activity
-	WHERE datname = current_database() AND backend_type = 'client backend'
-	  AND xact_start > now() - interval '10 minutes'
-	ON CONFLICT DO NOTHING;
+	INSERT INTO flowrules._pause DEFAULT VALUES ON CONFLICT DO NOTHING;
 	IF FOUND THEN
 		PERFORM flowrules._log_operator(NULL, 'paused', 'paused flowrules');
 	END IF;
 END
 $$;
-COMMENT ON FUNCTION flowrules.pause IS 'Makes every rule do nothing, for all tenants';
+COMMENT ON FUNCTION flowrules.pause IS 'Stops every edit of a spec or a draft, for all tenants';
 
+-- Each commit that finds flowrules paused leaves its own notes, so there is nothing to wait for.
 CREATE OR REPLACE FUNCTION flowrules.resume()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-	unseen timestamptz := (SELECT least(since, unseen_since) FROM flowrules._pause);
 BEGIN
-	IF unseen IS NULL THEN
-		RETURN;
-	END IF;
-
-	-- A commit that has found flowrules paused holds this table, so this waits for the last of them.
-	PERFORM flowrules._lock_tables('flowrules._pause', 'ACCESS EXCLUSIVE');
 	DELETE FROM flowrules._pause;
-
-	INSERT INTO flowrules._behind (materialization, since)
-	SELECT DISTINCT name, unseen FROM flowrules._to_sweep WHERE kind = 'task';
-	IF NOT EXISTS (SELECT FROM flowrules._host_problems()) THEN
-		INSERT INTO flowrules._behind (materialization, since)
-		SELECT l.catalog_name, unseen FROM public.live_specs l
-		JOIN public.publication_specs h ON (h.live_spec_id, h.pub_id) = (l.id, l.last_pub_id)
-		WHERE l.spec_type::text = 'materialization' AND h.published_at >= unseen;
+	IF FOUND THEN
+		PERFORM flowrules._log_operator(NULL, 'resumed', 'resumed flowrules; the next sweep catches up');
 	END IF;
-	PERFORM flowrules._log_operator(NULL, 'resumed', 'resumed flowrules; the next sweep catches up');
 END
 $$;
 COMMENT ON FUNCTION flowrules.resume IS 'Ends a pause; the next sweep() catches up';

@@ -7,7 +7,10 @@ CREATE TABLE IF NOT EXISTS flowrules._resets (
 	schema_digest text,	-- of the inferred schema that the reset left in the model
 	schema_at timestamptz,	-- when the first real schema came, or a writer ran again
 	had_writers boolean NOT NULL DEFAULT false,
-	idle boolean NOT NULL DEFAULT false	-- and all of them are disabled
+	idle boolean NOT NULL DEFAULT false,	-- and all of them are disabled
+	reset_at timestamptz NOT NULL DEFAULT '-infinity',
+	taken_fields text[],	-- that a reset has taken away, and that have not come back
+	late_fields text[]	-- that came back after documents could already have them
 );
 COMMENT ON TABLE flowrules._resets IS 'Internal: the latest reset of each collection';
 SELECT pg_extension_config_dump('flowrules._resets', '');
@@ -28,55 +31,29 @@ CREATE TABLE IF NOT EXISTS flowrules._holds (
 	changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
 	closed_at timestamptz,
 	pub_id macaddr8,		-- of the publication that opened it
-	build_id macaddr8,		-- the task's last build when the state was set
-	disabling_draft_id macaddr8,	-- these two are only in dumps of 0.1.0: see _convert()
-	disabling_publication_id macaddr8,
-	returned_pub_id macaddr8,	-- a copy of the model from before this lacks the entry
-	backfill bigint NOT NULL DEFAULT 0,	-- the counter that flowrules set for it
 	rebuilds bigint NOT NULL DEFAULT 0,	-- how often a sweep has asked for its build again
-	followed boolean,	-- closed, and its entry is in the model; NULL until converted
-	in_doubt boolean NOT NULL DEFAULT false,	-- a file may lack the entry by accident
-	open_key text,		-- while it is open, a digest of its task, binding and entry
-	in_use boolean GENERATED ALWAYS AS (closed_at IS NULL OR followed) STORED
+	policy_stands boolean	-- it closed as disabled, and its entry must still not be lifted
 );
 COMMENT ON TABLE flowrules._holds IS 'Internal: the rows behind flowrules.holds';
 
--- The key is checked at the end of a statement, in which one hold may close and another open.
 ALTER TABLE flowrules._holds
 	ADD CONSTRAINT _holds_kind_check CHECK (kind IN ('require', 'exclude', 'projection')),
 	ADD CONSTRAINT _holds_state_check CHECK (
 		CASE WHEN closed_at IS NULL
 			 THEN state IN ('kept', 'held', 'lapsed', 'returning', 'aborted', 'disabling')
-			 ELSE state IN ('restored', 'disabled', 'superseded', 'released') END),
-	ADD CONSTRAINT _holds_one_open UNIQUE (open_key) DEFERRABLE;
+			 ELSE state IN ('restored', 'disabled', 'superseded', 'released') END);
 
 -- Two names together can be too long for an index.
 CREATE INDEX IF NOT EXISTS _holds_by_task ON flowrules._holds (materialization, hashtext(collection))
-	WHERE in_use;
-CREATE INDEX IF NOT EXISTS _holds_by_collection ON flowrules._holds (collection)
+	WHERE closed_at IS NULL OR policy_stands;
+CREATE INDEX IF NOT EXISTS _holds_by_collection ON flowrules._holds (collection, hashtext(field))
 	WHERE closed_at IS NULL;
+CREATE INDEX IF NOT EXISTS _holds_by_closing ON flowrules._holds (closed_at)
+	WHERE closed_at IS NOT NULL AND NOT policy_stands;
 
 COMMENT ON SEQUENCE flowrules._holds_id_seq IS 'Numbers the holds';
 SELECT pg_extension_config_dump('flowrules._holds', '');
 SELECT pg_extension_config_dump('flowrules._holds_id_seq', '');
-
-CREATE TABLE IF NOT EXISTS flowrules._tasks (
-	materialization text PRIMARY KEY,
-	returns_since macaddr8,	-- between these publications, only returns changed the model
-	returns_until macaddr8
-);
-COMMENT ON TABLE flowrules._tasks IS 'Internal: what flowrules has to remember of a materialization';
-SELECT pg_extension_config_dump('flowrules._tasks', '');
-
--- A task may have several rows, so that adding one never waits.
-CREATE TABLE IF NOT EXISTS flowrules._behind (
-	materialization text,
-	id uuid DEFAULT gen_random_uuid(),
-	since timestamptz NOT NULL DEFAULT clock_timestamp(),	-- what came after may have gone unseen
-	PRIMARY KEY (materialization, id)
-);
-COMMENT ON TABLE flowrules._behind IS 'Internal: tasks whose next commit or sweep has to catch up';
-SELECT pg_extension_config_dump('flowrules._behind', '');
 
 CREATE TABLE IF NOT EXISTS flowrules._consents (
 	materialization text PRIMARY KEY,
@@ -105,14 +82,21 @@ BEGIN
 		RETURN;
 	END IF;
 
-	IF NOT EXISTS (SELECT FROM public.live_specs l WHERE l.catalog_name = materialization
-				   AND l.spec_type::text = 'materialization' AND l.spec IS NOT NULL) THEN
+	IF flowrules._live_type(materialization) IS DISTINCT FROM 'materialization' THEN
 		RAISE undefined_object USING
 			MESSAGE = format('materialization "%s" does not exist', materialization);
 	END IF;
 	INSERT INTO flowrules._consents VALUES (materialization, clock_timestamp() + valid_for);
 	PERFORM flowrules._log_operator(materialization, 'consent', format(
 		'accepted one reset, and its backfill, within the next %s', flowrules._in_words(valid_for)));
+
+	-- A field that has come back with another type may be waiting for just this backfill.
+	IF EXISTS (SELECT FROM flowrules._holds h
+			   WHERE h.materialization = accept_reset.materialization
+				 AND h.closed_at IS NULL AND h.state = 'returning')
+	   AND NOT EXISTS (SELECT FROM flowrules._pause) THEN
+		PERFORM flowrules._catch_up(materialization, is_collection => false);
+	END IF;
 END
 $$;
 COMMENT ON FUNCTION flowrules.accept_reset IS
@@ -124,7 +108,8 @@ CREATE OR REPLACE VIEW flowrules.holds AS
 SELECT CASE WHEN h.kind <> 'projection' THEN h.materialization END AS materialization,
 	   CASE WHEN h.kind <> 'projection' THEN h.resource_path END AS resource_path,
 	   h.collection, h.kind, h.field, h.config, h.state, h.held_at,
-	   CASE WHEN h.state = 'held' AND NOT h.dormant AND r.schema_at IS NOT NULL AND NOT r.idle THEN
+	   CASE WHEN h.state = 'held' AND NOT h.dormant AND
+				 (r.collection IS NULL OR r.schema_at IS NOT NULL AND NOT r.idle) THEN
 		   greatest(h.held_at, r.schema_at) + coalesce(
 			   (SELECT s.grace FROM flowrules._settings s
 				WHERE s.grace IS NOT NULL AND starts_with(h.materialization, s.prefix)
@@ -137,7 +122,8 @@ SELECT CASE WHEN h.kind <> 'projection' THEN h.materialization END AS materializ
 			   'The projection stays in the model, and applies when its location returns.'
 		   WHEN h.state = 'kept' THEN
 			   'The exclusion stays in the model, and applies when the field returns.'
-		   WHEN h.state = 'lapsed' THEN 'The entry goes back if the field ever returns.'
+		   WHEN h.state = 'lapsed' THEN
+			   'The entry stays under resource._meta.held, in case the field ever returns.'
 		   WHEN h.state = 'returning' AND h.dormant THEN 'The entry applies once its binding runs.'
 		   WHEN h.state = 'returning' THEN 'The task''s controller builds the entry.'
 		   WHEN h.state = 'disabling' THEN
@@ -146,7 +132,7 @@ SELECT CASE WHEN h.kind <> 'projection' THEN h.materialization END AS materializ
 			   'The task''s builds fail until the field returns or its owner removes the entry.'
 		   WHEN h.dormant THEN
 			   'The entry goes back with its field. No policy applies while the binding is disabled.'
-		   WHEN r.schema_at IS NULL THEN
+		   WHEN r.collection IS NOT NULL AND r.schema_at IS NULL THEN
 			   'The entry goes back with its field. The clock starts at the first inferred schema.'
 		   WHEN r.idle THEN
 			   'The entry goes back with its field. No policy applies while nothing writes the collection.'
@@ -164,14 +150,21 @@ WHERE h.closed_at IS NULL AND h.state <> 'lapsed' AND NOT (h.state = 'returning'
 	   greatest(h.held_at, r.schema_at) + flowrules._grace(h.materialization) > clock_timestamp());
 COMMENT ON VIEW flowrules._waiting_holds IS 'Internal: the open holds that still wait for something';
 
-CREATE OR REPLACE FUNCTION flowrules.release(materialization text, field text DEFAULT NULL)
+CREATE OR REPLACE FUNCTION flowrules.release(materialization text, field text DEFAULT NULL,
+											 collection text DEFAULT NULL)
 RETURNS integer
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_release_0_3';
-COMMENT ON FUNCTION flowrules.release IS
-	'Gives up the open holds of a materialization or collection, or of one field; returns how many';
+COMMENT ON FUNCTION flowrules.release(text, text, text) IS
+	'Gives up the held requirements of a task, or the entries of one field; returns how many';
+
+CREATE OR REPLACE FUNCTION flowrules.exclude_field(materialization text, collection text, field text)
+RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_exclude_field_0_3';
+COMMENT ON FUNCTION flowrules.exclude_field IS
+	'Excludes a field that the collection does not have yet from a materialization''s tables';
 
 CREATE OR REPLACE FUNCTION flowrules._give_up_holds()
 RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_give_up_holds_0_3';
 COMMENT ON FUNCTION flowrules._give_up_holds IS
-	'Internal: puts every lifted entry back and closes its hold, for detach()';
+	'Internal: puts every held entry back and closes its hold, for detach()';

@@ -10,20 +10,21 @@ COMMENT ON FUNCTION flowrules._note_draft IS 'Internal: notes an overwritten spe
 
 CREATE OR REPLACE FUNCTION flowrules._prepare() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_0_3';
-COMMENT ON FUNCTION flowrules._prepare IS 'Internal: lifts entries from a submitted draft';
+COMMENT ON FUNCTION flowrules._prepare IS 'Internal: places the entries of a submitted draft';
+
+CREATE OR REPLACE FUNCTION flowrules._prepare_staged() RETURNS trigger
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_prepare_staged_0_3';
+COMMENT ON FUNCTION flowrules._prepare_staged IS
+	'Internal: places the entries of a draft that is about to be sealed';
 
 CREATE OR REPLACE FUNCTION flowrules._end_publication() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_end_publication_0_3';
 COMMENT ON FUNCTION flowrules._end_publication IS
-	'Internal: notes a commit for Settle, or puts lifted entries back after any other ending';
+	'Internal: notes a commit for Settle, or gives the draft back after any other ending';
 
 CREATE OR REPLACE FUNCTION flowrules._settle() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_3';
 COMMENT ON FUNCTION flowrules._settle IS 'Internal: runs Keep and Settle at commit';
-
-CREATE OR REPLACE FUNCTION flowrules._keep() RETURNS trigger
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_settle_0_3';
-COMMENT ON FUNCTION flowrules._keep IS 'Internal: _settle(), as a trigger in a dump of 0.1.0 calls it';
 
 CREATE OR REPLACE FUNCTION flowrules._review() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_review_0_3';
@@ -51,6 +52,8 @@ FROM (VALUES
 	 '_settle()'),
 	('flowrules_prepare', 'publications', 'AFTER INSERT', false,
 	 $$NEW.job_status ->> 'type' = 'queued'$$, '_prepare()'),
+	('flowrules_prepare_staged', 'drafts', 'AFTER UPDATE OF updated_at', true, NULL,
+	 '_prepare_staged()'),
 	('flowrules_end_publication', 'publications', 'AFTER UPDATE OF job_status', false, NULL,
 	 '_end_publication()'),
 	('flowrules_note_draft', 'draft_specs', 'AFTER UPDATE OF spec', false,

@@ -41,44 +41,20 @@ RETURN flowrules._lock_tables(
 	 WHERE to_regclass(format('public.%I', host_table)) IS NOT NULL), lock_mode);
 COMMENT ON FUNCTION flowrules._lock_host IS 'Internal: locks the tables that carry the triggers';
 
-/*
- * Rows of release 0.1.0 come by an update or with a dump.  It did not follow closed holds.  A
- * hold whose disabling publication it had queued is disabled by that, or else by the next sweep.
- */
-CREATE OR REPLACE FUNCTION flowrules._convert()
-RETURNS boolean
-LANGUAGE sql
-BEGIN ATOMIC
-	WITH old AS (
-		SELECT id, state IN ('restored', 'disabled', 'released') AND id = max(id) OVER (
-					   PARTITION BY materialization, collection, resource_path, kind, field) AS followed
-		FROM flowrules._holds WHERE followed IS NULL
-	), converted AS (
-		UPDATE flowrules._holds h
-		SET followed = old.followed,
-			in_doubt = kind = 'require' AND (state = 'returning' OR (state = 'restored' AND old.followed)),
-			state = CASE WHEN state = 'held' AND disabling_publication_id IS NOT NULL
-						 THEN 'disabling' ELSE state END,
-			disabling_draft_id = NULL, disabling_publication_id = NULL
-		FROM old WHERE h.id = old.id RETURNING 1)
-	SELECT EXISTS (TABLE converted);
-END;
-COMMENT ON FUNCTION flowrules._convert IS
-	'Internal: converts the rows of an earlier release; says whether there were any';
-
 CREATE OR REPLACE FUNCTION flowrules._attach()
 RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
 	problems text := (SELECT string_agg(problem, '; ' ORDER BY problem COLLATE "C")
 					  FROM flowrules._host_problems() problem);
-	converted boolean := flowrules._convert();
+	converted boolean;
 	t record;
 BEGIN
 	IF problems IS NOT NULL THEN
 		RAISE object_not_in_prerequisite_state USING
 			MESSAGE = format('flowrules cannot attach to this database: %s', problems);
 	END IF;
+	converted := flowrules._convert();
 	IF NOT EXISTS (SELECT FROM flowrules._triggers WHERE state <> 'attached') THEN
 		RETURN converted;
 	END IF;
@@ -149,7 +125,7 @@ BEGIN
 	END IF;
 
 	PERFORM flowrules._lock_host('ACCESS EXCLUSIVE');
-	PERFORM flowrules._give_up_lifts();
+	PERFORM flowrules._finish_pending_work();
 	IF force IS NOT TRUE THEN
 		PERFORM flowrules._check_no_waiting_holds();
 	END IF;

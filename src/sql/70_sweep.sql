@@ -10,10 +10,12 @@ SELECT pg_extension_config_dump('flowrules._sweeps', '');
 CREATE OR REPLACE VIEW flowrules._to_sweep (kind, name) AS
 SELECT 'draft', draft_id::text FROM flowrules._lifts
 UNION ALL SELECT 'draft', draft_id::text FROM flowrules._draft_edits
-UNION ALL SELECT 'collection', collection FROM flowrules._resets
-UNION ALL SELECT CASE WHEN kind = 'projection' THEN 'projections' ELSE 'task' END, materialization
+UNION ALL SELECT 'collection', collection FROM flowrules._holds WHERE closed_at IS NULL
+UNION ALL SELECT CASE WHEN kind = 'projection' THEN 'collection with renames' ELSE 'task' END,
+				 materialization
 		  FROM flowrules._holds WHERE closed_at IS NULL
-UNION ALL SELECT kind, materialization FROM flowrules._behind, (VALUES ('task'), ('behind')) k (kind);
+UNION ALL SELECT CASE WHEN is_collection THEN 'collection' ELSE 'task' END || suffix, materialization
+		  FROM flowrules._behind, (VALUES (''), (' behind')) s (suffix);
 COMMENT ON VIEW flowrules._to_sweep IS 'Internal: what a sweep has to look at, with repetitions';
 
 -- An event stays while it tells of an open hold.  A lift comes before its hold, so has no hold_id.
@@ -38,6 +40,16 @@ BEGIN
 		RETURN false;
 	END IF;
 
+	DELETE FROM flowrules._holds WHERE id = ANY (ARRAY(
+		SELECT id FROM flowrules._holds WHERE closed_at < now() - retention AND NOT policy_stands
+		LIMIT batch FOR UPDATE SKIP LOCKED));
+	GET DIAGNOSTICS pruned = ROW_COUNT;
+	IF pruned = batch THEN
+		RETURN false;
+	END IF;
+
+	DELETE FROM flowrules._consents WHERE materialization IN (
+		SELECT materialization FROM flowrules._consents WHERE until < now() FOR UPDATE SKIP LOCKED);
 	PERFORM flowrules._forget_old_discovers();
 
 	-- A new row in place of the old, so that two sweeps never wait for each other.
@@ -47,7 +59,7 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION flowrules._finish_sweep IS
-	'Internal: prunes a batch of events; if that was the last, records the sweep and says so';
+	'Internal: prunes a batch of old rows; if that was the last, records the sweep and says so';
 
 CREATE OR REPLACE PROCEDURE flowrules.run_sweep()
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_run_sweep_0_3';

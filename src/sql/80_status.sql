@@ -17,6 +17,12 @@ LANGUAGE sql
 RETURN floor(extract(epoch FROM clock_timestamp() - moment));
 COMMENT ON FUNCTION flowrules._seconds_since IS 'Internal: an age, for monitoring';
 
+CREATE OR REPLACE FUNCTION flowrules._first_names(names text[])
+RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN array_to_string(names[:5], ', ') || CASE WHEN cardinality(names) > 5 THEN ' and more' ELSE '' END;
+COMMENT ON FUNCTION flowrules._first_names IS 'Internal: the start of a list, for a sentence';
+
 CREATE OR REPLACE VIEW flowrules._open_holds AS
 SELECT state, held_at, due_at, due_at <= clock_timestamp() AS is_due,
 	   CASE WHEN state IN ('returning', 'disabling') THEN
@@ -52,7 +58,7 @@ DECLARE
 	has_user boolean;
 BEGIN
 	IF problems = '{}' THEN
-		has_user := EXISTS (SELECT FROM auth.users WHERE email::text = address);
+		has_user := flowrules._has_system_user();
 	END IF;
 
 	RETURN QUERY
@@ -139,6 +145,31 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION flowrules._figures IS 'Internal: the counts and ages of status()';
 
+CREATE OR REPLACE FUNCTION flowrules._tenant_checks()
+RETURNS TABLE (item text, ok boolean, value bigint, detail text)
+LANGUAGE plpgsql AS $$
+DECLARE
+	failing text[] := '{}';
+BEGIN
+	IF NOT EXISTS (SELECT FROM flowrules._host_problems()) THEN
+		failing := ARRAY(
+			SELECT name FROM (SELECT DISTINCT materialization FROM flowrules._holds
+							  WHERE closed_at IS NULL AND state IN ('kept', 'returning')
+							  OFFSET 0) waiting (name)
+			WHERE flowrules._is_failing(name) ORDER BY name);
+	END IF;
+
+	RETURN QUERY
+	SELECT 'failing_tasks', failing = '{}', cardinality(failing)::bigint,
+		   CASE WHEN failing = '{}' THEN 'no task fails to build with a kept or returned entry'
+				ELSE format('%s: builds fail with a kept or returned entry; read the controller''s '
+							'error, then accept_reset() if a type has changed, or release() the entry',
+							flowrules._first_names(failing)) END;
+END
+$$;
+COMMENT ON FUNCTION flowrules._tenant_checks IS
+	'Internal: the items of status() that say what has gone wrong for a tenant';
+
 CREATE OR REPLACE FUNCTION flowrules.status()
 RETURNS TABLE (item text, ok boolean, value bigint, detail text)
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -147,6 +178,8 @@ BEGIN ATOMIC
 	UNION ALL
 	SELECT * FROM flowrules._progress_checks()
 	UNION ALL
-	SELECT * FROM flowrules._figures();
+	SELECT * FROM flowrules._figures()
+	UNION ALL
+	SELECT * FROM flowrules._tenant_checks();
 END;
 COMMENT ON FUNCTION flowrules.status IS 'Checks the installation, with numbers for monitoring';

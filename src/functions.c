@@ -1,0 +1,79 @@
+/*
+ * functions.c
+ *		The SQL functions that belong to no rule: the predictor, and questions about the host.
+ */
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "utils/tuplestore.h"
+
+#include "db/live_specs.h"
+#include "db/rights.h"
+#include "db/users.h"
+
+ENTRY_POINT(fields)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	Span collection = span_of_text(PG_GETARG_TEXT_PP(0));
+	Inference inference = PG_GETARG_BOOL(1) ? INFERENCE_PLACEHOLDER : INFERENCE_AS_HELD;
+	int64 work = 0;
+	const Prediction *prediction =
+		fields_predict(collection, inference, NO_SPAN, NIL, &work, CurrentMemoryContext);
+
+	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+	foreach_ptr(const char, name, prediction->names)
+		tuplestore_putvalues(result->setResult, result->setDesc,
+							 &(Datum){CStringGetTextDatum(name)}, &(bool){false});
+	return (Datum) 0;
+}
+
+static Datum
+text_or_null(FunctionCallInfo fcinfo, const char *value)
+{
+	if (value == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_DATUM(CStringGetTextDatum(value));
+}
+
+static const char *
+uuid_argument(FunctionCallInfo fcinfo)
+{
+	return DatumGetCString(DirectFunctionCall1(uuid_out, PG_GETARG_DATUM(0)));
+}
+
+ENTRY_POINT(auth_uid)
+{
+	const char *id = host_caller_id();
+
+	if (id == NULL)
+		PG_RETURN_NULL();
+	return DirectFunctionCall1(uuid_in, CStringGetDatum(id));
+}
+
+ENTRY_POINT(user_name)
+{
+	return text_or_null(fcinfo, host_user_name(uuid_argument(fcinfo)));
+}
+
+ENTRY_POINT(has_system_user)
+{
+	PG_RETURN_BOOL(host_find_system_user() != NULL);
+}
+
+ENTRY_POINT(editable_prefixes)
+{
+	return texts_to_datum(host_editable_prefixes(uuid_argument(fcinfo)));
+}
+
+ENTRY_POINT(live_type)
+{
+	return text_or_null(fcinfo, host_live_type(text_to_cstring(PG_GETARG_TEXT_PP(0))));
+}
+
+ENTRY_POINT(is_failing)
+{
+	const LiveSpec *live =
+		host_live_spec(text_to_cstring(PG_GETARG_TEXT_PP(0)), SPEC_MATERIALIZATION);
+
+	PG_RETURN_BOOL(live != NULL && live->awaits_rebuild && host_controller_is_failing(live));
+}

@@ -1,0 +1,402 @@
+/*
+ * accidents.c
+ *		Which entries a binding has, counting those that it has lost by accident.
+ *
+ * An entry that a submitted model has neither under "fields" nor under "held" is removed.  But
+ * three parties rewrite a binding without meaning anything by it:
+ *
+ * - The agent deletes an exclusion whose field is missing, and replaces _meta when a path
+ *   changes.  The entries come back from the model that it was given.
+ * - A client may send a copy of the live spec with no "held" at all.  They come back from the
+ *   live binding.
+ * - The dashboard takes "fields" from the draft, and "resource" from what it read earlier.  The
+ *   entries that Prepare has moved in that draft come back.
+ *
+ * During a pause nothing can be put back, so what was dropped then is owed until it can.
+ */
+#include "postgres.h"
+
+#include "reset/step.h"
+
+struct Accidents
+{
+	StepContext *context;
+	const TaskFacts *task;
+	const Versions *versions;
+
+	/* Lists of StoredEntry for each binding of the model, by its index. */
+	List **moved;
+	List **owed;
+	List **added;
+	List *orphans; /* owed to a binding that is gone */
+
+	NameMap *vanished; /* by collection, the drafted and live bindings that the commit lacks */
+};
+
+/* The entries of one binding, as they are being listed. */
+typedef struct Listing
+{
+	BindingFacts *binding;
+	NameMap *by_field[ENTRY_KINDS];
+} Listing;
+
+static List **
+lists_for(const TaskModel *model)
+{
+	return palloc0(sizeof(List *) * list_length(model->bindings));
+}
+
+/* For each binding of an earlier version, by its index, what it has become in the model. */
+static Binding **
+successors(const TaskModel *model, const TaskModel *earlier, Binding *const *matches)
+{
+	Binding **successors = palloc0(sizeof(Binding *) * list_length(earlier->bindings));
+
+	foreach_ptr(Binding, binding, model->bindings)
+	{
+		if (matches[binding->index] != NULL)
+			successors[matches[binding->index]->index] = binding;
+	}
+	return successors;
+}
+
+/*
+ * Sorts stored entries by the binding of the model that each belongs to, which is found through
+ * an earlier version.  Returns those that have none.
+ */
+static List *
+sort_by_binding(const List *stored_entries, TaskModel *model, TaskModel *earlier,
+				Binding *const *matches, List **lists)
+{
+	Binding **next = successors(model, earlier, matches);
+	List *left = NIL;
+
+	foreach_ptr(StoredEntry, stored, stored_entries)
+	{
+		const Binding *was = task_find_binding(earlier, stored->binding);
+		const Binding *is = was ? next[was->index] : task_find_binding(model, stored->binding);
+
+		if (is == NULL)
+			left = lappend(left, stored);
+		else
+			lists[is->index] = lappend(lists[is->index], stored);
+	}
+	return left;
+}
+
+/* If a write could not even be noted, all that the agent might have dropped from it is owed. */
+static List *
+owed_entries(const Backlog *backlog)
+{
+	List *owed = list_copy(backlog->owed);
+
+	foreach_ptr(const LiveSpec, kept, backlog->kept)
+	{
+		foreach_ptr(Binding, binding, stored_materialization(kept->spec)->bindings)
+		{
+			foreach_ptr(const Entry, entry, binding_entries(binding))
+			{
+				bool is_safe = entry->kind == ENTRY_GROUP_BY ||
+							   (entry->kind == ENTRY_REQUIRE && entry->place == IN_FIELDS);
+
+				if (!is_safe)
+					owed = lappend(owed, palloc_copy(StoredEntry, binding, *entry));
+			}
+		}
+	}
+	return owed;
+}
+
+static void
+find_owed(Accidents *accidents)
+{
+	const Versions *versions = accidents->versions;
+
+	accidents->orphans =
+		sort_by_binding(owed_entries(&accidents->task->backlog), versions->model,
+						versions->live, versions->origins, accidents->owed);
+
+	/* A task is renamed by deleting it and publishing its copy. */
+	if (versions->live->spec != NULL)
+		return;
+	foreach_ptr(const char, name, accidents->context->deleted)
+	{
+		Backlog backlog = state_backlog(name);
+
+		(void) sort_by_binding(owed_entries(&backlog), versions->model, versions->live,
+							   versions->origins, accidents->owed);
+	}
+}
+
+static void
+find_moved(Accidents *accidents)
+{
+	const Versions *versions = accidents->versions;
+	const List *moved;
+
+	if (!accidents->context->draft_was_edited || versions->is_prepared)
+		return;
+	if (versions->author != AUTHOR_USER && versions->author != AUTHOR_UNKNOWN)
+		return;
+
+	moved = state_moved_entries(accidents->context->cause.draft_id, accidents->task->name);
+	if (versions->drafted != NULL)
+		(void) sort_by_binding(moved, versions->model, versions->drafted, versions->as_drafted,
+							   accidents->moved);
+	else
+		(void) sort_by_binding(moved, versions->model, versions->live, versions->origins,
+							   accidents->moved);
+}
+
+Accidents *
+accidents_begin(StepContext *context, const TaskInput *input, const TaskFacts *task,
+				const Versions *versions)
+{
+	const TaskModel *model = versions->model;
+	Accidents *accidents = palloc_copy(Accidents, context, task, versions, lists_for(model),
+									   lists_for(model), lists_for(model));
+
+	find_owed(accidents);
+	find_moved(accidents);
+	foreach_ptr(StoredEntry, stored, input->added)
+		accidents->added[stored->binding->index] = list_make1(stored);
+	return accidents;
+}
+
+/* Are there entries for the binding that none of the models show? */
+bool
+accidents_may_concern(const Accidents *accidents, const Binding *binding)
+{
+	int i = binding->index;
+
+	return accidents->moved[i] != NIL || accidents->owed[i] != NIL ||
+		   accidents->added[i] != NIL;
+}
+
+/* The StoredEntry of each that is owed to a binding which is gone. */
+List *
+accidents_orphans(const Accidents *accidents)
+{
+	return accidents->orphans;
+}
+
+static EntryFacts *
+listed(const Listing *listing, EntryKind kind, const char *field)
+{
+	EntryFacts *e = name_map_get(listing->by_field[kind], field);
+
+	return e != NULL && e->entry.kind == kind ? e : NULL;
+}
+
+static void
+index_entry(Listing *listing, EntryFacts *e)
+{
+	NameMap **by_field = &listing->by_field[e->entry.kind];
+
+	if (*by_field == NULL)
+		*by_field = name_map_create();
+	name_map_put(*by_field, e->entry.field, e);
+}
+
+static EntryFacts *
+list_entry(Listing *listing, const Entry *entry, EntryPlace found, Accident accident)
+{
+	EntryFacts *e =
+		palloc_copy(EntryFacts, .entry = *entry, .found = found, .accident = accident);
+
+	index_entry(listing, e);
+	listing->binding->entries = lappend(listing->binding->entries, e);
+	return e;
+}
+
+/* Without its name in held.parents, an exclusion that flowrules added would pass for the user's. */
+static void
+recover_parent(Listing *listing, const Entry *parent, Accident accident)
+{
+	EntryFacts *e = listed(listing, ENTRY_EXCLUDE, parent->field);
+
+	if (e == NULL || e->found != IN_FIELDS)
+		return;
+	e->entry.kind = ENTRY_PARENT;
+	e->accident = accident;
+	e->is_stale = false;
+	index_entry(listing, e);
+}
+
+/* Adds an entry, unless the binding has it or its opposite. */
+static void
+recover(Listing *listing, const Entry *entry, Accident accident)
+{
+	EntryFacts *same = listed(listing, entry->kind, entry->field);
+
+	if (same != NULL)
+		same->is_stale = false;
+	else if (entry->kind == ENTRY_PARENT)
+		recover_parent(listing, entry, accident);
+	else if (entry->kind != ENTRY_GROUP_BY && !listed(listing, ENTRY_REQUIRE, entry->field) &&
+			 !listed(listing, ENTRY_EXCLUDE, entry->field))
+		(void) list_entry(listing, entry, NOWHERE, accident);
+}
+
+static bool
+is_part_of_held(const Entry *entry)
+{
+	return entry->place == IN_HELD || entry->kind == ENTRY_PARENT;
+}
+
+/* The agent takes all of "held" or none of it. */
+static void
+recover_from_agent(Listing *listing, Author author)
+{
+	const BindingFacts *b = listing->binding;
+
+	foreach_ptr(const Entry, entry, binding_entries(b->given))
+	{
+		if (author == AUTHOR_AGENT || !is_part_of_held(entry) || !binding_has_held(b->binding))
+			recover(listing, entry, DROPPED_BY_AGENT);
+	}
+}
+
+/* To remove a held requirement, a user deletes it and leaves "held", even if that is empty. */
+static void
+recover_from_client(Listing *listing, const Versions *versions, const Binding *drafted)
+{
+	if (drafted == NULL || versions->is_prepared)
+		return;
+	if (!versions->has_expect_pub_id || binding_has_held(drafted))
+		return;
+
+	foreach_ptr(const Entry, entry, binding_entries(listing->binding->origin))
+	{
+		if (is_part_of_held(entry))
+			recover(listing, entry, DROPPED_BY_CLIENT);
+	}
+}
+
+static void
+recover_from_dashboard(Listing *listing, const Accidents *accidents, const Binding *drafted)
+{
+	const BindingFacts *b = listing->binding;
+
+	/* What the dashboard writes has a path or an expect_pub_id, and a file may have neither. */
+	if (drafted != NULL && !accidents->versions->has_expect_pub_id &&
+		!binding_has_path(drafted))
+		return;
+
+	foreach_ptr(const StoredEntry, moved, accidents->moved[b->binding->index])
+	{
+		const Entry *entry = &moved->entry;
+
+		/* The entry of a copy was the live spec's, and someone may have removed it there since. */
+		if (moved->is_from_copy && entry->kind != ENTRY_PARENT &&
+			binding_entry(b->origin, entry->kind, entry->field) == NULL)
+			continue;
+		recover(listing, entry, DROPPED_BY_DASHBOARD);
+	}
+}
+
+static void
+add_vanished(Accidents *accidents, const TaskModel *earlier, Binding *const *matches)
+{
+	Binding **next = successors(accidents->versions->model, earlier, matches);
+
+	foreach_ptr(Binding, binding, earlier->bindings)
+	{
+		const char *collection = binding_collection(binding);
+
+		if (next[binding->index] == NULL)
+			name_map_put(accidents->vanished, collection,
+						 lappend(name_map_get(accidents->vanished, collection), binding));
+	}
+}
+
+/*
+ * For a committed binding that is in neither the draft nor the live task, because the draft
+ * changed while it was built.  Could it be one of theirs, less what the agent has dropped?
+ */
+static bool
+may_have_lost_entries(Accidents *accidents, const Listing *listing)
+{
+	const Versions *versions = accidents->versions;
+	const char *name = binding_collection(listing->binding->binding);
+	Collection *collection = collection_of(accidents->context->collections, name);
+
+	if (accidents->vanished == NULL)
+	{
+		accidents->vanished = name_map_create();
+		add_vanished(accidents, versions->live, versions->origins);
+		if (versions->drafted != NULL)
+			add_vanished(accidents, versions->drafted, versions->as_drafted);
+	}
+	if (listing->binding->binding->disabled || !collection_exists(collection))
+		return false;
+
+	foreach_ptr(Binding, vanished, name_map_get(accidents->vanished, name))
+	{
+		foreach_ptr(const Entry, entry, binding_entries(vanished))
+		{
+			if (listed(listing, entry->kind, entry->field) != NULL)
+				continue;
+			if (is_part_of_held(entry))
+				return true;
+			if (entry->kind == ENTRY_EXCLUDE &&
+				collection_presence(collection, entry) == FIELD_MISSING)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Lists a binding's own entries, and then those that it may have lost. */
+void
+accidents_list_entries(Accidents *accidents, BindingFacts *b)
+{
+	const Versions *versions = accidents->versions;
+	const TaskFacts *task = accidents->task;
+	const Binding *drafted = versions->as_drafted[b->binding->index];
+	Listing listing = {.binding = b};
+
+	/* The agent adds no entry.  So one that is new is one that an amendment had taken out. */
+	bool may_be_stale =
+		task->author == AUTHOR_AGENT && b->given && task->before->awaits_rebuild;
+
+	foreach_ptr(const Entry, entry, binding_entries(b->binding))
+	{
+		EntryFacts *e = list_entry(&listing, entry, entry->place, NO_ACCIDENT);
+
+		if (may_be_stale && (entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_EXCLUDE))
+			e->is_stale = binding_entry(b->given, entry->kind, entry->field) == NULL;
+	}
+
+	recover_from_agent(&listing, task->author);
+	recover_from_client(&listing, versions, drafted);
+	recover_from_dashboard(&listing, accidents, drafted);
+	foreach_ptr(const StoredEntry, owed, accidents->owed[b->binding->index])
+		recover(&listing, &owed->entry, DROPPED_IN_PAUSE);
+	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
+		recover(&listing, &added->entry, ADDED_BY_CALLER);
+
+	if (task->is_built && task->author != AUTHOR_AGENT && b->given == NULL)
+		b->is_unaccounted = may_have_lost_entries(accidents, &listing);
+}
+
+/*
+ * Call it once an entry's facts are known.  The model that is taken for the agent's may not be
+ * the one that it loaded, and then an entry that it lacks may never have been published, or may
+ * have been removed.
+ */
+bool
+accident_is_plausible(const Versions *versions, const EntryFacts *e)
+{
+	if (e->accident != DROPPED_BY_AGENT || is_part_of_held(&e->entry))
+		return true;
+	if (versions->author == AUTHOR_AGENT || versions->is_prepared)
+		return true;
+
+	/* The agent itself takes nothing from "fields" but a missing exclusion. */
+	if (versions->author == AUTHOR_UNKNOWN)
+		return e->entry.kind == ENTRY_EXCLUDE && e->field == FIELD_MISSING;
+	if (e->grounds.is_live)
+		return true;
+	return e->field == FIELD_MISSING && may_be_lifted(&e->entry, &e->grounds);
+}

@@ -1,0 +1,118 @@
+/*
+ * pause.c
+ *		What Settle does during a pause: it edits nothing, and notes what the agent has dropped.
+ *
+ * The first step after the pause then puts that back.  Since each commit leaves its own notes,
+ * resume() has nothing to look for and nothing to wait for.  A pause is the remedy for faults of
+ * flowrules and of the host, so an error here is only logged.
+ */
+#include "postgres.h"
+
+#include "reset/reset.h"
+#include "reset/step.h"
+
+/* Is the entry the binding's, although the model that is now stored does not show that? */
+static bool
+is_owed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
+{
+	if (task->mode != MODE_ENFORCE && !e->is_managed)
+		return false;
+
+	/* What was owed to a binding that has gone is quoted in the history after the pause. */
+	if (!binding_is_in_model(b->binding))
+		return e->hold == NULL;
+	return e->accident != NO_ACCIDENT;
+}
+
+static bool
+is_exposed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
+{
+	if (!e->is_selected || (task->mode != MODE_ENFORCE && !e->is_managed))
+		return false;
+	return e->entry.kind != ENTRY_PARENT ||
+		   parent_is_excluded(&e->parent, binding_depth(b->binding));
+}
+
+/* For a task that the agent has written. */
+void
+note_while_paused(const StepContext *context, const TaskFacts *task)
+{
+	Decision exposures = {0};
+	List *owed = NIL;
+
+	foreach_ptr(BindingFacts, b, task->bindings)
+	{
+		foreach_ptr(EntryFacts, e, b->entries)
+		{
+			if (is_owed(task, b, e))
+				owed = lappend(owed, palloc_copy(StoredEntry, b->binding, e->entry));
+			if (is_exposed(task, b, e))
+				add_action(&exposures, REASON_EXPOSED, b, e);
+		}
+	}
+
+	state_set_owed(task->name, owed);
+	state_mark_behind(list_make1((void *) task->name), SPEC_MATERIALIZATION);
+	log_events(&context->cause, actions_events(task, exposures.actions));
+}
+
+/* For a collection that the agent has written.  The actions are what Settle would have done. */
+void
+note_renames_while_paused(const TaskFacts *facts, const List *actions)
+{
+	List *owed = NIL;
+
+	foreach_ptr(const Action, action, actions)
+	{
+		if (action->effects & DO_MOVE && action->place == IN_FIELDS)
+			owed = lappend(
+				owed, palloc_copy(StoredEntry, action->binding->binding, action->entry->entry));
+	}
+	state_set_owed(facts->name, owed);
+	if (actions != NIL)
+		state_mark_behind(list_make1((void *) facts->name), SPEC_COLLECTION);
+}
+
+typedef struct PausedCommit
+{
+	const List *pending_writes;
+	const Row *publication; /* NULL for a controller's */
+} PausedCommit;
+
+static bool
+note_commit(void *arg)
+{
+	const PausedCommit *commit = arg;
+
+	settle_commit(host_read_writes(commit->pending_writes),
+				  commit->publication ? host_read_publication(commit->publication) : NULL,
+				  true);
+	return true;
+}
+
+static bool
+keep_models(void *arg)
+{
+	const PausedCommit *commit = arg;
+
+	foreach_ptr(const Write, write, host_read_writes(commit->pending_writes))
+	{
+		SpecType type = write->after->type;
+
+		if (write->before != NULL && (type == SPEC_MATERIALIZATION || type == SPEC_COLLECTION))
+			state_keep_model(write->before);
+		else if (type == SPEC_MATERIALIZATION)
+			state_mark_behind(list_make1((void *) write->after->name), type);
+	}
+	return true;
+}
+
+/* If the notes cannot be made, the models from before the commit are kept in their place. */
+void
+settle_while_paused(const List *pending_writes, const Row *publication)
+{
+	PausedCommit commit = {pending_writes, publication};
+
+	if (!try_step("Settle", note_commit, &commit, NULL, NULL))
+		(void) try_step("Keeping the earlier models", keep_models, &commit, NULL, NULL);
+}

@@ -1,0 +1,298 @@
+/*
+ * renames.c
+ *		Keeping a collection's renamed columns through a reset.
+ *
+ * The dashboard's Rename writes a projection, and the agent deletes one whose location a reset
+ * has taken away.  Put straight back, it is in the build that brings the location back.  The
+ * facts are those of a task with one binding, whose entries are the projections.
+ */
+#include "postgres.h"
+
+#include "db/history.h"
+#include "reset/step.h"
+
+/* The line that the agent adds to a collection's history for each projection that it deletes. */
+#define AGENT_REMOVED_PROJECTION "- removed projection %s: %s, which is no longer in the schema"
+
+static List *
+projections_of(const LiveSpec *version)
+{
+	return collection_projections(collection_read(version ? stored_json(version->spec) : NULL));
+}
+
+static NameMap *
+by_name(const List *projections)
+{
+	NameMap *map = name_map_create();
+
+	foreach_ptr(Entry, entry, projections)
+		name_map_put(map, entry->field, entry);
+	return map;
+}
+
+/*
+ * If the source renames its column to the projection's name, the two collide and no inferred
+ * schema can be published.  Nothing then commits, so the reset and each sweep look ahead.
+ */
+static bool
+collides(Step step, Collection *collection, const Entry *entry)
+{
+	const char *own_location = psprintf("/%s", entry->field);
+	const char *built = collection_field(collection, entry->field).pointer;
+
+	if (strcmp(projection_pointer(entry), own_location) == 0)
+		return false;
+	if (built != NULL && strcmp(built, own_location) == 0)
+		return true;
+	if (step == STEP_DRAFT || (step == STEP_COMMIT && !collection->is_reset))
+		return false;
+	return collection_will_infer(collection, entry->field);
+}
+
+/* The projections that are being listed, each name once. */
+typedef struct Listing
+{
+	BindingFacts *binding;
+	NameMap *by_field;
+} Listing;
+
+static void
+list_projections(Listing *listing, const List *projections, Accident accident)
+{
+	foreach_ptr(const Entry, entry, projections)
+	{
+		EntryFacts *e = name_map_get(listing->by_field, entry->field);
+
+		if (e == NULL)
+		{
+			e = palloc_copy(EntryFacts, .found = accident == NO_ACCIDENT ? IN_FIELDS : NOWHERE,
+							.accident = accident);
+			name_map_put(listing->by_field, entry->field, e);
+			listing->binding->entries = lappend(listing->binding->entries, e);
+		}
+
+		/* Of two members with one name in a model, the last counts. */
+		if (e->accident == accident)
+			e->entry = *entry;
+	}
+}
+
+/* Those of the model that the agent was given: the drafted one, else the previous one. */
+static List *
+given_projections(const StepContext *context, const Write *write, TaskFacts *facts)
+{
+	const text *drafted = NULL;
+
+	if (context->publication != NULL)
+		drafted = draft_spec_model(host_draft_spec(context->cause.draft_id, facts->name));
+	facts->author = drafted ? AUTHOR_USER : AUTHOR_AGENT;
+	return drafted ? collection_projections(collection_read(drafted))
+				   : projections_of(write->before);
+}
+
+static List *
+owed_projections(const Backlog *backlog)
+{
+	List *owed = NIL;
+
+	foreach_ptr(StoredEntry, stored, backlog->owed)
+		owed = lappend(owed, &stored->entry);
+	foreach_ptr(const LiveSpec, kept, backlog->kept)
+		owed = list_concat(owed, projections_of(kept));
+	return owed;
+}
+
+/* "earlier" has the projections that were published before this step. */
+static void
+fetch_projection(Step step, Collection *collection, EntryFacts *e, const NameMap *earlier)
+{
+	const Entry *published = name_map_get(earlier, e->entry.field);
+	const char *pointer = projection_pointer(&e->entry);
+
+	/* Nothing enters a live spec that the agent has not seen in one. */
+	if (e->accident == DROPPED_BY_AGENT && span_has_nul(e->entry.config) && published != NULL)
+		e->entry = *published;
+
+	e->is_managed = e->hold != NULL || e->accident == DROPPED_IN_PAUSE;
+	e->grounds.is_live = published != NULL;
+	e->grounds.is_being_reset = collection_forgets_fields(collection);
+	e->grounds.is_on_hold = e->is_managed;
+	if (!may_be_lifted(&e->entry, &e->grounds))
+		return;
+
+	e->collides = collides(step, collection, &e->entry);
+	e->field = collection_presence(collection, &e->entry);
+	e->has_projection =
+		*pointer != '\0' && collection_field(collection, pointer + 1).status != FIELD_ABSENT;
+}
+
+/* The write is NULL unless the agent has written the collection in this transaction. */
+TaskFacts *
+gather_renames(StepContext *context, Collection *collection, const Write *write,
+			   const Release *release)
+{
+	LiveSpec *live = collection_live(collection);
+	BindingFacts *b =
+		palloc_copy(BindingFacts, .binding = binding_recall(collection->name, "{}"),
+					.runs = true, .will_run = true, .is_reset = collection->is_reset);
+	TaskFacts *facts = palloc_copy(
+		TaskFacts, .name = collection->name, .step = context->step,
+		.mode = step_mode(context, collection->name), .bindings = list_make1(b),
+		.is_built = write != NULL, .row = write ? write->after : live,
+		.before = write ? write->before : NULL, .backlog = state_backlog(collection->name));
+	const NameMap *earlier = by_name(projections_of(write ? write->before : live));
+	Listing listing = {b, name_map_create()};
+
+	if (live != NULL)
+	{
+		facts->awaits_rebuild = live->awaits_rebuild;
+		list_projections(&listing, projections_of(live), NO_ACCIDENT);
+		if (write != NULL)
+			list_projections(&listing, given_projections(context, write, facts),
+							 DROPPED_BY_AGENT);
+		list_projections(&listing, owed_projections(&facts->backlog), DROPPED_IN_PAUSE);
+	}
+
+	foreach_ptr(Hold, hold, state_holds(collection->name, NIL))
+	{
+		EntryFacts *e = name_map_get(listing.by_field, hold->entry.field);
+
+		if (e == NULL)
+		{
+			BindingFacts *orphan = add_orphan(facts, hold->binding, &hold->entry, hold);
+
+			orphan->origin = live ? b->binding : NULL;
+			continue;
+		}
+		e->hold = hold;
+		e->is_released = context->step == STEP_DETACH || release_covers(release, hold);
+	}
+
+	foreach_ptr(EntryFacts, e, b->entries)
+		fetch_projection(context->step, collection, e, earlier);
+	if (live != NULL && b->entries != NIL && collection_forgets_fields(collection))
+		b->doubt = collection_doubt(collection);
+	return facts;
+}
+
+static void
+decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
+{
+	HoldState state = open_state_of(e);
+	bool is_in_model = e->found == IN_FIELDS;
+
+	if (e->is_released && decision->task->step == STEP_DETACH)
+		add_action(decision, REASON_DETACHED, b, e, .state = HOLD_RELEASED);
+	else if (e->is_released)
+		add_action(decision, REASON_RELEASED, b, e, DO_MOVE | DO_REBUILD, NOWHERE,
+				   HOLD_RELEASED);
+	else if (e->collides)
+		add_action(decision, REASON_RENAME_COLLIDES, b, e,
+				   is_in_model ? DO_MOVE | DO_REBUILD : 0, NOWHERE,
+				   state == HOLD_NONE ? HOLD_NONE : HOLD_SUPERSEDED);
+	else if (e->field == FIELD_PRESENT && is_in_model && state != HOLD_NONE)
+		add_action(decision, REASON_RESTORED, b, e, .state = HOLD_RESTORED);
+	else if (e->field == FIELD_MISSING)
+	{
+		/* With its location back, the projection is missing only from the build. */
+		int effects = !is_in_model && e->has_projection ? DO_MOVE | DO_REBUILD : DO_MOVE;
+
+		if (state == HOLD_NONE)
+			add_action(decision, REASON_RENAME_KEPT, b, e, .state = HOLD_KEPT);
+		if (e->accident == DROPPED_BY_AGENT)
+			add_action(decision, REASON_AGENT_DROPPED, b, e, effects, IN_FIELDS);
+		else if (e->accident == DROPPED_IN_PAUSE)
+			add_action(decision, REASON_PAUSE_DROPPED, b, e, effects, IN_FIELDS);
+	}
+}
+
+List *
+decide_renames(TaskFacts *facts)
+{
+	Decision decision = {facts, NIL};
+
+	foreach_ptr(BindingFacts, b, facts->bindings)
+	{
+		foreach_ptr(EntryFacts, e, b->entries)
+		{
+			if (b->is_gone)
+				add_action(&decision, b->origin ? REASON_REMOVED : REASON_GONE, b, e,
+						   .state = HOLD_SUPERSEDED);
+			else if (b->doubt != NULL && e->grounds.is_live)
+				add_action(&decision, REASON_UNPREDICTABLE, b, e);
+			else
+				decide_projection(&decision, b, e);
+		}
+	}
+	return apply_mode(facts, decision.actions);
+}
+
+/* The model with the actions' edits. */
+static const text *
+revise_collection(Collection *collection, const List *actions, NameSet *untrue)
+{
+	List *removed = NIL;
+	List *restored = NIL;
+	const text *spec;
+
+	foreach_ptr(const Action, action, actions)
+	{
+		if (!(action->effects & DO_MOVE))
+			continue;
+		if (action->place == IN_FIELDS)
+			restored = lappend(restored, &action->entry->entry);
+		else if (action->entry->found == IN_FIELDS)
+			removed = lappend(removed, &action->entry->entry);
+	}
+
+	spec = collection_revise(collection_model(collection), removed, restored);
+	foreach_ptr(const Entry, entry, restored)
+	{
+		const char *pointer = projection_pointer(entry);
+
+		(void) name_set_add(untrue, psprintf(AGENT_REMOVED_PROJECTION, entry->field, pointer));
+		spec = collection_name_location(spec, pointer);
+	}
+	return spec;
+}
+
+/* A reset needs its new id even if the model is as before, or no reader would be built again. */
+static bool
+is_as_before(const Collection *collection, const TaskFacts *facts, const text *spec)
+{
+	if (facts->before == NULL || facts->author == AUTHOR_USER || collection->is_reset)
+		return false;
+	return span_same_bytes(span_of_text(stored_json(facts->before->spec)), span_of_text(spec));
+}
+
+/* During a pause the collection's readers are still judged as if it had been amended. */
+void
+apply_renames(const StepContext *context, Collection *collection, const TaskFacts *facts,
+			  const List *actions)
+{
+	int effects = actions_effects(actions);
+	NameSet *untrue = name_set_create();
+	Amendment amendment = {.live = facts->row,
+						   .before = facts->before,
+						   .reason = actions_history(facts, actions),
+						   .untrue = untrue,
+						   .rebuild = effects & DO_REBUILD};
+
+	if (effects & DO_MOVE)
+	{
+		amendment.spec = revise_collection(collection, actions, untrue);
+		amendment.keeps_pub_id = is_as_before(collection, facts, amendment.spec);
+	}
+
+	if (context->is_paused)
+		note_renames_while_paused(facts, actions);
+	else
+	{
+		record_actions(context, facts, actions, facts->row ? amend(&amendment) : 0);
+		state_clear_backlog(facts->name, &facts->backlog);
+		if (amendment.rebuild)
+			wake_controller(context, facts->row);
+	}
+	if (amendment.spec != NULL)
+		collection_take_amendment(collection, amendment.spec);
+}

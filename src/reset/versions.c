@@ -1,0 +1,125 @@
+/*
+ * versions.c
+ *		The models of a task that a step compares, who stands behind the new one, and which
+ *		binding is which.
+ */
+#include "postgres.h"
+
+#include "reset/step.h"
+
+static TaskModel *
+model_of(const LiveSpec *live)
+{
+	if (live == NULL)
+		return palloc_copy(TaskModel, .kind = TASK_MATERIALIZATION);
+	return stored_materialization(live->spec);
+}
+
+/* Prepare's record of a drafted text, unless someone has edited that since. */
+static const DraftEdit *
+find_edit(const StepContext *context, const char *name, const TaskModel *drafted)
+{
+	const DraftEdit *edit;
+
+	if (!context->draft_was_edited)
+		return NULL;
+	edit = first_or_null(state_edits(context->cause.draft_id, name));
+	if (edit == NULL || strcmp(edit->digest, digest_of(drafted->root)) != 0)
+		return NULL;
+	return edit;
+}
+
+static void
+take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
+			 const DraftEdit *edit)
+{
+	versions->author = AUTHOR_USER;
+	versions->drafted = drafted;
+	versions->has_expect_pub_id = row->is_checked;
+	versions->is_prepared = edit != NULL;
+	versions->notes = edit ? edit->notes : NULL;
+}
+
+/*
+ * The agent read the draft when its build began, and the draft may have changed since.  It also
+ * publishes the readers of a drafted collection, and a touch that it had to fix is no touch.
+ */
+static void
+find_author_of_write(const StepContext *context, const Write *write, Versions *versions)
+{
+	const DraftSpec *row;
+	const DraftEdit *edit;
+	const text *spec;
+	TaskModel *drafted;
+
+	versions->author = AUTHOR_AGENT;
+	if (context->publication == NULL || write_is_touch(write))
+		return;
+
+	versions->author = AUTHOR_UNKNOWN;
+	row = host_draft_spec(context->cause.draft_id, write->after->name);
+	spec = draft_spec_model(row);
+	if (spec == NULL)
+		return;
+	drafted = materialization_read_drafted(spec);
+	if (drafted->problem != NULL)
+		return;
+
+	edit = find_edit(context, row->name, drafted);
+	if (edit != NULL && edit->added)
+		versions->author = AUTHOR_AGENT;
+	else
+		take_drafted(versions, row, drafted, edit);
+}
+
+/* The agent rewrites paths, so only the drafted binding knows which one it was copied from. */
+static void
+match_versions(Versions *versions)
+{
+	const TaskModel *model = versions->model;
+	Binding **drafted_origins;
+
+	versions->tables = task_match_bindings(model, versions->live);
+	versions->as_drafted = task_match_bindings(model, versions->drafted);
+	if (versions->drafted == NULL)
+	{
+		versions->origins = versions->tables;
+		return;
+	}
+
+	versions->origins = palloc(sizeof(Binding *) * list_length(model->bindings));
+	drafted_origins = task_match_copies(versions->drafted, versions->live);
+	for (int i = 0; i < list_length(model->bindings); i++)
+	{
+		const Binding *drafted = versions->as_drafted[i];
+
+		versions->origins[i] = drafted ? drafted_origins[drafted->index] : versions->tables[i];
+	}
+}
+
+Versions *
+versions_read(const StepContext *context, const TaskInput *input)
+{
+	Versions *versions = palloc_copy(Versions, .author = AUTHOR_NONE);
+
+	if (input->drafted != NULL)
+	{
+		versions->model = stored_materialization(input->drafted->spec);
+		versions->live = model_of(input->live);
+		take_drafted(versions, input->drafted, versions->model,
+					 find_edit(context, input->name, versions->model));
+	}
+	else if (input->write != NULL)
+	{
+		versions->model = model_of(input->live);
+		versions->live = model_of(input->write->before);
+		find_author_of_write(context, input->write, versions);
+	}
+	else
+	{
+		versions->model = model_of(input->live);
+		versions->live = versions->model;
+	}
+	match_versions(versions);
+	return versions;
+}

@@ -1,0 +1,3 @@
+CREATE OR REPLACE FUNCTION flowrules._convert() RETURNS boolean LANGUAGE sql RETURN false;
+COMMENT ON FUNCTION flowrules._convert IS
+	'Internal: converts the rows of an earlier release; says whether there were any';
