@@ -23,7 +23,7 @@ $$;
 CREATE FUNCTION reset_under(policy text, key json DEFAULT '["/id"]', backfill json DEFAULT '2')
 RETURNS result LANGUAGE sql AS $$
     CALL scene(policy);
-    SELECT story.draft('acme/orders', story.collection('{line}')), story.draft_reset('acme/orders'),
+    SELECT story.draft('acme/orders', story.collection('{line!}')), story.draft_reset('acme/orders'),
            story.edit('acme/orders', '{key}', key),
            story.edit('acme/warehouse', '{bindings,0,backfill}', backfill);
     SELECT saved();

@@ -48,7 +48,7 @@ SELECT story.given('acme/warehouse', $${
         "fields": {"recommended": 1, "exclude": [],
                    "include": {"total": { "n": 1e999999 }, "S\u0075m": {"s": "\ud800 \\u0000"}}},
         "source": {"name": "acme/orders"},
-        "resource": { "table": "orders", "x": "\u0000\ud83d\ude00" }}],
+        "resource": { "table": "orders", "x": "\u0001\ud83d\ude00" }}],
     "endpoint": {"connector": {"config": {"z": 1, "a": 2, "z": 3}, "image": "x/y:v1@sha256:0"}}
 }$$);
 \pset format unaligned

@@ -6,6 +6,8 @@ RETURN (SELECT id FROM auth.users WHERE email = 'support@estuary.dev');
 
 CREATE FUNCTION agent.editable_prefixes(editor uuid) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    inherits boolean := (SELECT inherits_role_grants FROM agent.settings);
 BEGIN
     RETURN ARRAY(
         WITH RECURSIVE editable (prefix) AS (
@@ -13,7 +15,8 @@ BEGIN
             WHERE user_id = editor
               AND (capability = 'admin' OR to_jsonb(g) -> 'bundles' ?| '{editor,admin}')
             UNION
-            SELECT object_role::text FROM role_grants g JOIN editable ON subject_role ^@ prefix
+            SELECT object_role::text FROM role_grants g
+            JOIN editable ON subject_role ^@ prefix OR inherits AND prefix ^@ subject_role
             WHERE capability = 'admin' OR to_jsonb(g) -> 'bundles' ?| '{editor,admin}')
         TABLE editable);
 END

@@ -39,98 +39,121 @@ $$;
 -- By _meta.path, the exclusions of a model's bindings.
 CREATE FUNCTION agent.exclusions(model json) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT jsonb_object_agg(path::text, binding -> 'fields' -> 'exclude')
+    RETURN (SELECT jsonb_object_agg(path, binding -> 'fields' -> 'exclude')
             FROM json_array_elements(model -> 'bindings') binding,
-                 CAST(binding #> '{resource,_meta,path}' AS jsonb) path
+                 agent.meta_path(binding -> 'resource') path
             WHERE path IS NOT NULL);
 END
 $$;
 
--- Adds _meta.path, leaving the resource's other bytes alone where it can.
-CREATE FUNCTION agent.with_path(resource json, path json) RETURNS json LANGUAGE sql STABLE
-RETURN CASE WHEN resource -> '_meta' IS NULL
-            THEN (left(resource::text, -1) || ',"_meta":{"path":' || path::text || '}}')::json
-            WHEN json_typeof(resource -> '_meta') = 'object'
-            THEN agent.put(resource, '{_meta,path}', path)
-            ELSE agent.put(resource, '{_meta}', agent.put(NULL, '{path}', path)) END;
-
 -- Why the table of a binding that was "built" before cannot be carried on, or NULL. A raised
--- counter answers a reset, but not a change of key.
-CREATE FUNCTION agent.incompatibility(built jsonb, backfill integer, collection json, keys text[])
+-- counter answers a reset. Only late Flow lets it answer a change of key.
+CREATE FUNCTION agent.incompatibility(built jsonb, backfill integer, collection json, keys text[],
+                                      settings agent.settings)
 RETURNS text LANGUAGE sql STABLE
 RETURN CASE
     WHEN backfill = coalesce((built -> 'backfill')::integer, 0)
          AND built #>> '{collection,name}' = collection ->> 'name'
          AND built #>> '{collection,partitionTemplate,name}'
              <> collection #>> '{partitionTemplate,name}' THEN 'reset'
+    WHEN settings.counter_permits_new_key
+         AND backfill > coalesce((built -> 'backfill')::integer, 0) THEN NULL
     WHEN built #> '{fieldSelection,keys}' <> to_jsonb(keys) THEN 're-keyed' END;
+
+-- Does to a binding what its policy says of a change, and returns the line for the history. The
+-- caller disables the task.
+CREATE FUNCTION agent.apply_policy(task agent.specs, INOUT binding json, policy text, change text,
+                                   OUT fix text)
+LANGUAGE plpgsql AS $$
+DECLARE
+    name text := agent.collection_of(binding);
+BEGIN
+    IF policy = 'abort' THEN
+        PERFORM agent.reject(task, format(
+            'collection %s was %s, and onIncompatibleSchemaChange is abort', name, change));
+    ELSIF policy = 'backfill' THEN
+        binding := agent.put(binding, '{backfill}', to_json(agent.backfill_of(binding) + 1));
+    ELSIF policy = 'disableBinding' THEN
+        binding := agent.put(binding, '{disable}', 'true');
+    END IF;
+    fix := format('%s of %s collection %s', CASE policy
+        WHEN 'backfill' THEN 'backfilled binding' WHEN 'disableBinding' THEN 'disabled binding'
+        ELSE 'disabled the task, a reader' END, change, name);
+END
+$$;
 
 -- Builds one enabled binding. "matched" and "live_exclude" were found by the _meta.path that was
 -- drafted, and "built" by the path that the connector gives. Returns the model with the agent's
--- fixes, a line for each fix, the built "fieldSelection", and the policy if that was applied.
+-- fixes, a line for each fix, the built "fieldSelection", the policy if that was applied, and
+-- whether _meta was replaced.
 CREATE FUNCTION agent.build_binding(task agent.specs, INOUT binding json, path json,
                                     collection json, matched jsonb, live_exclude jsonb,
-                                    built jsonb, task_policy text, lenient boolean,
-                                    OUT fixes text[], OUT selection text, OUT applied text)
+                                    built jsonb, task_policy text, settings agent.settings,
+                                    connected boolean, OUT fixes text[], OUT selection text,
+                                    OUT applied text, OUT has_new_meta boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
     original text := binding;
-    name text := collection ->> 'name';
-    backfill integer := agent.backfill_of(binding);
+    policy text := coalesce(binding ->> 'onIncompatibleSchemaChange', task_policy, 'backfill');
     built_backfill integer := coalesce((built -> 'backfill')::integer, 0);
     keys text[];
     change text;
+    outcome record;
     runs boolean := true;
+    carries_on boolean;
     stale text[];
 BEGIN
     IF task.spec_type = 'materialization' THEN
         keys := agent.group_by(binding -> 'fields', collection);
     END IF;
 
-    change := agent.incompatibility(matched, backfill, collection, keys);
+    change := agent.incompatibility(matched, agent.backfill_of(binding), collection, keys, settings);
     IF change IS NOT NULL THEN
-        applied := coalesce(binding ->> 'onIncompatibleSchemaChange', task_policy, 'backfill');
-        runs := applied = 'backfill';
-        IF applied = 'abort' THEN
-            PERFORM agent.reject(task, format(
-                'collection %s was %s, and onIncompatibleSchemaChange is abort', name, change));
-        ELSIF applied = 'backfill' THEN
-            backfill := backfill + 1;
-        ELSIF applied = 'disableBinding' THEN
-            binding := agent.put(binding, '{disable}', 'true');
+        applied := policy;
+        IF change = 'reset' AND settings.resets_always_backfill AND policy <> 'abort' THEN
+            applied := 'backfill';
         END IF;
-        fixes := fixes || format('%s of %s collection %s', CASE applied
-            WHEN 'backfill' THEN 'backfilled binding' WHEN 'disableBinding' THEN 'disabled binding'
-            ELSE 'disabled the task, a reader' END, change, name);
+        runs := applied = 'backfill';
+        outcome := agent.apply_policy(task, binding, applied, change);
+        binding := outcome.binding;
+        fixes := fixes || outcome.fix;
     END IF;
 
-    IF runs AND (binding #> '{resource,_meta,path}')::jsonb IS DISTINCT FROM path::jsonb THEN
-        binding := agent.put(binding, '{resource}', agent.with_path(binding -> 'resource', path));
-        IF task.loaded_as_touch THEN
-            fixes := fixes || format('added resource path %s', path);
-        END IF;
+    has_new_meta := runs AND agent.meta_path(binding -> 'resource') IS DISTINCT FROM path::jsonb::text;
+    IF has_new_meta THEN
+        binding := agent.put(binding, '{resource}',
+                             agent.with_meta(binding -> 'resource', agent.put(NULL, '{path}', path)));
     END IF;
-    IF runs AND backfill < built_backfill THEN
-        backfill := built_backfill;
-        fixes := fixes || format('raised backfill of %s to %s again', path, backfill);
-    END IF;
-    IF backfill <> agent.backfill_of(binding) THEN
-        binding := agent.put(binding, '{backfill}', to_json(backfill));
+    IF runs AND agent.backfill_of(binding) < built_backfill THEN
+        binding := agent.put(binding, '{backfill}', to_json(built_backfill));
+        fixes := fixes || format('raised backfill of %s to %s again', path, built_backfill);
     END IF;
 
     IF task.spec_type = 'materialization' THEN
-        SELECT * INTO selection, stale FROM agent.select_fields(
+        carries_on := built IS NOT NULL AND agent.backfill_of(binding) = built_backfill;
+        outcome := agent.select_fields(
             task, binding -> 'fields', collection, keys, live_exclude,
-            CASE WHEN backfill = built_backfill THEN built #> '{fieldSelection,values}' END,
-            runs OR applied = 'abort', lenient);
+            CASE WHEN carries_on THEN built #> '{fieldSelection,values}' END,
+            connected AND (runs OR applied = 'abort'), settings);
+        selection := outcome.selection;
+        stale := outcome.stale;
     END IF;
     IF stale IS NOT NULL THEN
         binding := agent.put(binding, '{fields,exclude}', to_json(ARRAY(
             SELECT field FROM json_array_elements_text(binding #> '{fields,exclude}') field
             WHERE field <> ALL (stale))));
         fixes := fixes || ARRAY(
-            SELECT format('removed dropped exclude projection %s of source collection %s', field, name)
+            SELECT format('removed dropped exclude projection %s of source collection %s',
+                          field, collection ->> 'name')
             FROM unnest(stale) field);
+    END IF;
+
+    IF runs AND connected AND carries_on
+        AND agent.misfits(task.name, path, selection::json, collection) THEN
+        applied := policy;
+        outcome := agent.apply_policy(task, binding, applied, 're-typed');
+        binding := outcome.binding;
+        fixes := fixes || outcome.fix;
     END IF;
 
     IF binding::text <> original THEN
@@ -143,6 +166,7 @@ CREATE FUNCTION agent.build_task(INOUT task agent.specs, build_id macaddr8)
 LANGUAGE plpgsql AS $$
 DECLARE
     settings agent.settings := (SELECT s FROM agent.settings s);
+    connected boolean := (SELECT NOT is_local FROM agent.builds WHERE build = task.build);
     last_built jsonb := agent.last_built(task.live_built);
     exclusions jsonb := agent.exclusions(task.live_model);
     disabled boolean := agent.is_disabled(task.model -> 'shards');
@@ -155,6 +179,7 @@ DECLARE
     drafted_path text;
     collection json;
     stopping boolean := false;
+    new_metas integer := 0;
     names text[];
     fixes text[] := '{}';
     models text[] := '{}';
@@ -188,10 +213,11 @@ BEGIN
             CONTINUE;
         END IF;
 
-        drafted_path := (b.binding #> '{resource,_meta,path}')::jsonb;
+        drafted_path := agent.meta_path(b.binding -> 'resource');
         result := agent.build_binding(
             brief, b.binding, b.path, collection, last_built -> drafted_path,
-            exclusions -> drafted_path, last_built -> b.path::jsonb::text, policy, settings.lenient);
+            exclusions -> drafted_path, last_built -> b.path::jsonb::text, policy, settings, connected);
+        new_metas := new_metas + result.has_new_meta::integer;
         models := array_append(models, result.binding::text);
         IF result.fixes IS NOT NULL THEN
             fixes := fixes || result.fixes;
@@ -209,7 +235,7 @@ BEGIN
         END IF;
         active_paths := array_append(active_paths, b.path::jsonb::text);
         active := array_append(active, agent.object(
-            'resourceConfig', (result.binding -> 'resource')::text,
+            'resourceConfig', agent.with_meta(result.binding -> 'resource', NULL)::text,
             'resourcePath', b.path::text,
             'collection', CASE WHEN NOT linking THEN collection::text END,
             'collectionIndex', nullif(array_position(linked_names, b.name) - 1, 0)::text,
@@ -217,6 +243,9 @@ BEGIN
             'backfill', result.binding ->> 'backfill'));
     END LOOP;
 
+    IF new_metas > 0 THEN
+        fixes := fixes || format('updated resource /_meta of %s bindings', new_metas);
+    END IF;
     IF stopping THEN
         disabled := true;
         active := '{}'; active_paths := '{}'; linked := '{}';

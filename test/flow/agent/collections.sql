@@ -5,6 +5,9 @@ CREATE FUNCTION agent.generation(built json) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN coalesce(nullif(substr(built -> 'partitionTemplate' ->> 'name',
                               length(built ->> 'name') + 2), ''), repeat('0', 16));
 
+CREATE FUNCTION agent.uses_inference(model json) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN coalesce(model ->> 'readSchema', '') ~ '"\$ref"\s*:\s*"flow:\\?/\\?/inferred-schema"';
+
 -- The model with the inferred schema of this generation, or else the
 -- placeholder, inlined. It is returned as it came if it already has that.
 CREATE FUNCTION agent.with_inferred_schema(name text, model json, generation text)
@@ -13,8 +16,7 @@ DECLARE
     place CONSTANT text[] := '{readSchema,$defs,flow://inferred-schema}';
     inferred json;
 BEGIN
-    IF coalesce(model ->> 'readSchema', '')
-        !~ '"\$ref"\s*:\s*"flow:\\?/\\?/inferred-schema"' THEN
+    IF NOT agent.uses_inference(model) THEN
         RETURN model;
     END IF;
 
@@ -82,6 +84,7 @@ BEGIN
             'explicit', CASE rank WHEN 1 THEN 'true' END,
             'inference', agent.object(
                 'types', to_json(nullif(coalesce(s.types, l.types), '{}'))::text,
+                'default', fallback,
                 'exists', agent.quoted(CASE WHEN s.types IS NULL THEN existence ELSE 'MUST' END)))
         FROM candidate c LEFT JOIN synthetic s USING (pointer), agent.locate(shape, pointer) l
         ORDER BY c.field, rank));

@@ -46,7 +46,7 @@ DECLARE
     -- A commit that held the inbox has ended by now.
     live live_specs := agent.live(controller);
     status jsonb := agent.read_status(live);
-    model json;
+    inferred_md5 text;
     started integer;
 BEGIN
     IF inbox.jammed THEN
@@ -54,8 +54,8 @@ BEGIN
         RETURN NULL;
     ELSIF live.spec_type = 'collection' THEN
         PERFORM agent.announce(live);
-        model := agent.with_inferred_schema(controller, agent.mask(live.spec),
-                                            agent.generation(agent.mask(live.built_spec)));
+        SELECT md5 INTO inferred_md5 FROM inferred_schemas
+        WHERE collection_name = controller AND agent.uses_inference(agent.mask(live.spec));
     END IF;
 
     IF live.spec IS NULL THEN
@@ -81,8 +81,12 @@ BEGIN
         PERFORM agent.send(live.controller_task_id, CASE WHEN inbox.config_updated
                            THEN 'config_updated' ELSE 'dependency_updated' END);
         RETURN started;
-    ELSIF model::text <> agent.mask(live.spec)::text THEN
-        RETURN agent.start_controller_build(live, status, 'updating inferred schema', model);
+    ELSIF inferred_md5 <> coalesce(status #>> '{inferred_schema,schema_md5}', '') THEN
+        -- It goes by the row alone, and never looks at the copy in the model.
+        started := agent.start_controller_build(live, status, 'updating inferred schema',
+                                                agent.mask(live.spec));
+        UPDATE agent.builds SET schema_md5 = inferred_md5 WHERE build = started;
+        RETURN started;
     ELSIF live.dependency_hash IS DISTINCT FROM
         agent.dependency_hash(controller, live.reads_from || live.writes_to, 0) THEN
         RETURN agent.start_controller_build(live, status, 'in response to a change in dependencies');

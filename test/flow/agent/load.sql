@@ -12,11 +12,14 @@ SET ROLE flow_owner;
 \ir access.sql
 \ir collections.sql
 \ir selection.sql
+\ir destinations.sql
+\ir resources.sql
 \ir bindings.sql
 \ir step_load.sql
 \ir step_validate.sql
 \ir step_commit.sql
 \ir driver.sql
+\ir local_checks.sql
 \ir runs.sql
 \ir merge.sql
 \ir discovers.sql

@@ -55,6 +55,8 @@ BEGIN
             b.discovery || jsonb_build_object('publish_result', jsonb_build_object('type', b.status)),
             failure)
         WHEN b.config_build IS NOT NULL THEN agent.end_config_update(b, failure)
+        WHEN b.schema_md5 IS NOT NULL AND failure IS NULL THEN b.controller_status
+            || jsonb_build_object('inferred_schema', jsonb_build_object('schema_md5', b.schema_md5))
         ELSE b.controller_status END, failure);
 END
 $$;

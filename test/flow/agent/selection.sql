@@ -17,10 +17,11 @@ END
 $$;
 
 -- Chooses the values: those that are required, explicit or "selected" already, then by depth
--- those whose location is not yet taken or excluded. Also lists all projections, and those
--- that the connector can store.
+-- those whose location is not yet taken or excluded. Also lists all projections, those that the
+-- connector can store, those that can be a key, and those that a "demanding" connector must have.
 CREATE FUNCTION agent.choose_values(fields json, collection json, ruled_out text[], selected jsonb,
-                                    OUT chosen text[], OUT projected text[], OUT usable text[])
+                                    demanding boolean, OUT chosen text[], OUT projected text[],
+                                    OUT usable text[], OUT solid text[], OUT demanded text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     required json := fields -> 'require';
@@ -32,8 +33,9 @@ DECLARE
     is_chosen boolean;
     p record;
 BEGIN
-    chosen := '{}'; projected := '{}'; usable := '{}';
-    FOR p IN SELECT field, ptr, explicit IS TRUE AS explicit, inference ->> 'types' AS types
+    chosen := '{}'; projected := '{}'; usable := '{}'; solid := '{}'; demanded := '{}';
+    FOR p IN SELECT field, ptr, explicit IS TRUE AS explicit, inference ->> 'types' AS types,
+                    inference ->> 'exists' = 'MUST' AS always, inference -> 'default' AS fallback
              FROM json_to_recordset(collection -> 'projections')
                   AS (field text, ptr text, explicit boolean, inference json)
              ORDER BY 3 DESC, field
@@ -42,10 +44,18 @@ BEGIN
         CONTINUE WHEN coalesce(p.types, '["null"]') = '["null"]';
         usable := array_append(usable, p.field);
         CONTINUE WHEN p.ptr IS NULL;
+        IF p.always AND p.types NOT LIKE '%null%' OR p.fallback IS NOT NULL THEN
+            solid := array_append(solid, p.field);
+        END IF;
+        IF demanding AND p.always AND p.ptr = '/' || p.field AND p.field !~ '/|^_meta$'
+            AND p.ptr <> ALL (renamed) THEN
+            demanded := array_append(demanded, p.field);
+        END IF;
 
         IF p.field = ANY (ruled_out) THEN
             is_chosen := false;
-        ELSIF required -> p.field IS NOT NULL OR p.explicit AND depth > 0 OR selected ? p.field THEN
+        ELSIF required -> p.field IS NOT NULL OR p.explicit AND depth > 0 OR selected ? p.field
+            OR p.field = ANY (demanded) THEN
             is_chosen := true;
         ELSIF p.ptr ^@ '/_meta' OR p.ptr = ANY (renamed) OR p.ptr ^@ ANY (covered) THEN
             is_chosen := false;
@@ -82,12 +92,13 @@ $$;
 -- binding that will not run.
 CREATE FUNCTION agent.select_fields(task agent.specs, fields json, collection json, keys text[],
                                     live_exclude jsonb, selected jsonb, runs boolean,
-                                    lenient boolean, OUT selection text, OUT stale text[])
+                                    settings agent.settings, OUT selection text, OUT stale text[])
 LANGUAGE plpgsql AS $$
 DECLARE
     required json := fields -> 'require';
     excluded text[] := agent.strings(fields -> 'exclude');
-    choice record := agent.choose_values(fields, collection, keys || excluded, selected);
+    choice record := agent.choose_values(fields, collection, keys || excluded, selected,
+                                         runs AND settings.demands_required_fields);
     projected text[] := choice.projected;
     usable text[] := CASE WHEN runs THEN choice.usable ELSE projected END;
     absent text := ' projection %s does not exist in collection ' || (collection ->> 'name');
@@ -99,7 +110,7 @@ BEGIN
             PERFORM agent.reject(task, format('field %s is both required and excluded', field));
         ELSIF field = ANY (usable) THEN
             configs := array_append(configs, agent.member(field, (required -> field)::text));
-        ELSIF lenient THEN
+        ELSIF settings.lenient THEN
             CONTINUE;
         ELSIF field = ANY (projected) THEN
             PERFORM agent.reject(task, format(
@@ -115,10 +126,19 @@ BEGIN
             PERFORM agent.reject(task, format('groupBy' || absent, field));
         ELSIF field = ANY (excluded) THEN
             PERFORM agent.reject(task, format('key field %s cannot be excluded', field));
+        ELSIF runs AND field <> ALL (choice.solid) THEN
+            PERFORM agent.reject(task, format(
+                'key field %s of collection %s may be null, and has no default',
+                field, collection ->> 'name'));
         END IF;
     END LOOP;
 
     FOREACH field IN ARRAY excluded LOOP
+        IF field = ANY (choice.demanded) THEN
+            PERFORM agent.reject(task, format(
+                'excluded field %s of collection %s is required by the connector',
+                field, collection ->> 'name'));
+        END IF;
         CONTINUE WHEN field = ANY (projected);
         IF live_exclude ? field THEN
             stale := array_append(stale, field);

@@ -1,6 +1,6 @@
 -- What a schema allows at each location. A shape is a jsonb object of "types"
--- (a bit set), "names" (a shape each), "required" (a set) and, if the schema
--- limits other names, "extra" (their shape).
+-- (a bit set), "names" (a shape each), "required" (a set), "default" (as text) and,
+-- if the schema limits other names, "extra" (their shape).
 
 CREATE FUNCTION agent.type_bits(name text) RETURNS integer LANGUAGE sql IMMUTABLE
 RETURN CASE name WHEN 'null' THEN 1 WHEN 'boolean' THEN 2 WHEN 'integer' THEN 4
@@ -30,7 +30,8 @@ BEGIN
     IF one IS NULL OR other IS NULL THEN
         RETURN coalesce(one, other);
     ELSIF types & agent.type_bits('object') = 0 THEN
-        RETURN agent.plain_shape(types);
+        RETURN jsonb_strip_nulls(agent.plain_shape(types) || jsonb_build_object(
+            'default', coalesce(one -> 'default', other -> 'default')));
     END IF;
 
     SELECT jsonb_object_agg(name, agent.meet(coalesce(one -> 'names' -> name, one -> 'extra'),
@@ -38,6 +39,7 @@ BEGIN
     INTO names FROM jsonb_object_keys((one -> 'names') || (other -> 'names')) name;
     RETURN jsonb_strip_nulls(jsonb_build_object(
         'types', types,
+        'default', coalesce(one -> 'default', other -> 'default'),
         'names', coalesce(names, '{}'),
         'required', (one -> 'required') || (other -> 'required'),
         'extra', agent.meet(one -> 'extra', other -> 'extra')));
@@ -67,6 +69,9 @@ BEGIN
             coalesce(schema ->> 'type', json_typeof(schema -> 'const'))));
     END IF;
 
+    IF schema -> 'default' IS NOT NULL THEN
+        shape['default'] := to_jsonb((schema -> 'default')::text);
+    END IF;
     part := schema -> 'additionalProperties';
     IF part IS NOT NULL AND NOT (relaxed AND part::text = 'false') THEN
         shape['extra'] := agent.shape(part, base, known, relaxed, expanding);
@@ -124,9 +129,10 @@ CREATE FUNCTION agent.pointers(root jsonb) RETURNS SETOF text LANGUAGE sql STABL
     SELECT pointer FROM location WHERE pointer <> ''
 $$;
 
--- A location's types, and whether it MUST, MAY or CANNOT exist. It is IMPLICIT
+-- A location's types and default, and whether it MUST, MAY or CANNOT exist. It is IMPLICIT
 -- if the schema says nothing of it.
-CREATE FUNCTION agent.locate(shape jsonb, pointer text, OUT types text[], OUT existence text)
+CREATE FUNCTION agent.locate(shape jsonb, pointer text, OUT types text[], OUT existence text,
+                             OUT fallback text)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     token text;
@@ -147,6 +153,7 @@ BEGIN
         shape := coalesce(child, agent.plain_shape());
     END LOOP;
 
+    fallback := shape ->> 'default';
     types := agent.type_names((shape -> 'types')::integer);
     IF types = '{}' THEN
         existence := 'CANNOT';

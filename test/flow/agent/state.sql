@@ -5,6 +5,10 @@ CREATE TABLE agent.settings (
     lenient boolean NOT NULL DEFAULT false,
     linked_collections boolean NOT NULL DEFAULT :'newer',
     naive_image_names boolean NOT NULL DEFAULT (NOT :'newer'),
+    resets_always_backfill boolean NOT NULL DEFAULT :'newer',
+    counter_permits_new_key boolean NOT NULL DEFAULT :'newer',
+    inherits_role_grants boolean NOT NULL DEFAULT :'newer',
+    demands_required_fields boolean NOT NULL DEFAULT false,
     retry_pause interval NOT NULL DEFAULT '20 ms'
 );
 INSERT INTO agent.settings DEFAULT VALUES;
@@ -18,12 +22,16 @@ CREATE UNLOGGED TABLE agent.builds (
     draft_id macaddr8,
     dry_run boolean NOT NULL DEFAULT false,
     seal_broken boolean NOT NULL DEFAULT false,
+    -- flowctl's check on the user's machine, which has no connectors.
+    is_local boolean NOT NULL DEFAULT false,
     controller text,
     -- The status that a controller read when its run began, and what an auto-discover found.
     controller_status jsonb,
     discovery jsonb,
     -- The build whose connector emitted the config that is being published.
     config_build macaddr8,
+    -- The inferred schema for which a collection's controller publishes.
+    schema_md5 text,
     pub_id macaddr8,
     step text NOT NULL DEFAULT 'loaded' CHECK (step IN ('loaded', 'validated', 'ended')),
     status text

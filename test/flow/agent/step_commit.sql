@@ -110,6 +110,12 @@ BEGIN
     END IF;
     SET LOCAL ROLE flow_owner;
 
+    -- It looks at what it built, so a dry run passes, and so does a _meta that it replaced.
+    IF EXISTS (SELECT FROM agent.specs
+               WHERE build = b.build AND strpos(concat(model, built), U&'\FDD0u0000') > 0) THEN
+        RAISE 'a spec has a string with a null character';
+    END IF;
+
     PERFORM agent.upsert_live_specs(b);
     PERFORM agent.lock_reads(b);
     PERFORM agent.replace_edges(b);
@@ -155,6 +161,9 @@ BEGIN
            l.built_spec::text IS NOT DISTINCT FROM agent.unmask(s.built)::text, l.spec, l.built_spec
     FROM agent.specs s JOIN live_specs l ON l.catalog_name = s.name
     WHERE s.build = b.build ORDER BY s.name;
+
+    PERFORM agent.apply_to_destination(name) FROM agent.specs
+    WHERE build = b.build AND spec_type = 'materialization';
 
     DELETE FROM drafts WHERE id = b.draft_id;
     PERFORM agent.end_build(b);

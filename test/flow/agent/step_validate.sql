@@ -29,7 +29,7 @@ BEGIN
         RETURN 'emptyDraft';
     END IF;
 
-    IF b.controller IS NULL THEN
+    IF b.publication_id IS NOT NULL THEN
         prefixes := agent.editable_prefixes(b.user_id);
         PERFORM agent.reject(s, format('user is not authorized to edit %s', name))
         FROM agent.specs s WHERE build = b.build AND NOT name ^@ ANY (prefixes) ORDER BY name;

@@ -5,5 +5,6 @@ CREATE SCHEMA story;
 \ir views.sql
 \ir drafts.sql
 \ir publishing.sql
+\ir flowctl.sql
 \ir pipeline.sql
 \ir snapshots.sql

@@ -1,5 +1,5 @@
 -- Models from short arguments. A field is written "a/b", or "a/b:type" if it
--- is no string; "a:integer|null" has two types.
+-- is no string; "a:integer|null" has two types. Every document has "a!".
 
 -- Sets the value at a path of any JSON, or removes it if the value is NULL.
 CREATE FUNCTION story.put(document json, path text[], value json) RETURNS json LANGUAGE sql
@@ -8,13 +8,15 @@ RETURN agent.unmask(agent.put(agent.mask(document), path, agent.mask(value)));
 CREATE FUNCTION story.get(document json, path text[]) RETURNS json LANGUAGE sql
 RETURN agent.unmask(agent.mask(document) #> path);
 
--- An object schema with these fields, in which the key fields are required.
+-- An object schema with these fields, in which the key fields and those with "!" are required.
 CREATE FUNCTION story.schema(fields text[], key text[], closed boolean) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
     properties text[];
     required text[];
 BEGIN
+    key := key || ARRAY(SELECT substring(field, '^[^:!]*') FROM unnest(fields) field
+                        WHERE field LIKE '%!');
     SELECT array_agg(agent.member(name, CASE
                WHEN below IS NOT NULL THEN story.schema(below, key_below, closed)::text
                WHEN type LIKE '%|%' THEN agent.object('type', to_json(string_to_array(type, '|'))::text)
@@ -26,7 +28,7 @@ BEGIN
                      FILTER (WHERE part[2] IS NOT NULL) AS below,
                  array_agg(part[2]) FILTER (WHERE field = ANY (key)) AS key_below,
                  bool_or(field = ANY (key)) AS is_key
-          FROM unnest(fields || key) field,
+          FROM unnest(fields || key) marked, rtrim(marked, '!') field,
                regexp_match(field, '^([^/:]*)(?:/([^:]*))?(?::(.*))?$') part
           GROUP BY 1) grouped;
 

@@ -51,6 +51,6 @@ CREATE FUNCTION story.start_over() RETURNS text LANGUAGE sql AS $$
     SELECT agent.transact(string_agg('DELETE FROM ' || name, '; '))
     FROM unnest('{live_specs, publication_specs, publications, drafts, internal.tasks,
                   agent.builds, agent.specs, agent.reads, agent.errors, agent.controllers,
-                  agent.committed, agent.streams}'::text[]) name;
+                  agent.committed, agent.streams, agent.tables}'::text[]) name;
     SELECT 'empty';
 $$;

@@ -42,6 +42,11 @@ FROM (SELECT name, built_spec, is_touch, intact,
      story.built_bindings_of(built_spec) b
 ORDER BY task, build, resource;
 
+CREATE VIEW story.columns AS
+SELECT task, array_to_string(agent.strings(path::json), '.') AS resource, key AS field, value AS type
+FROM agent.tables, jsonb_each_text(columns)
+ORDER BY task, resource, field;
+
 CREATE VIEW story.fields AS
 SELECT catalog_name AS collection, p ->> 'field' AS field,
        agent.strings(p #> '{inference,types}') AS types, p #>> '{inference,exists}' AS exists
