@@ -55,14 +55,15 @@ add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
 		query_run(&forget_earlier, ARGS(draft, name));
 }
 
-/* Remembers an edit, and the entries that it moved. */
+/* Remembers an edit, and the entries that it moved.  That of a sealed draft is there already. */
 void
 state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved)
 {
 	STATEMENT(
 		query, ON_STATE,
 		"INSERT INTO flowrules._draft_edits (draft_id, materialization, added, requested, "
-		"  digest, written, notes) VALUES ($1, $2, $3, $4, $5, $6, coalesce($7, ''))");
+		"  digest, written, notes) VALUES ($1, $2, $3, $4, $5, $6, coalesce($7, '')) "
+		"ON CONFLICT DO NOTHING");
 
 	query_run(&query,
 			  ARGS(arg_id(draft_id), arg_text(edit->materialization), arg_bool(edit->added),

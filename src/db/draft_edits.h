@@ -22,15 +22,16 @@ typedef struct StoredEntry
 		arg_text(entry_kind_name((stored)->entry.kind)), arg_span((stored)->entry.name), \
 		arg_span((stored)->entry.config)
 
-/* A drafted spec that Prepare has written. */
+/* A drafted spec as Prepare has left it. */
 typedef struct DraftEdit
 {
 	const char *materialization;
 	bool added;			/* Prepare copied the live spec into the draft */
 	bool requested;		/* ahead of a publication that is still to come */
 	const char *digest; /* of the text that Prepare left */
-	StoredJson written; /* the array of bindings as the user wrote it; NULL for a copy */
-	const char *notes;	/* lines for the history, if that text is published */
+	StoredJson
+		written; /* the array of bindings as the user wrote it, if Prepare has changed that */
+	const char *notes; /* lines for the history, if that text is published */
 } DraftEdit;
 
 extern StoredEntry *read_stored_entry(const Row *row);

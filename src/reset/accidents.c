@@ -136,7 +136,7 @@ find_moved(Accidents *accidents)
 
 	if (!accidents->context->draft_was_edited || versions->is_prepared)
 		return;
-	if (versions->author != AUTHOR_USER && versions->author != AUTHOR_UNKNOWN)
+	if (versions->author == AUTHOR_NONE || versions->author == AUTHOR_AGENT)
 		return;
 
 	moved = state_moved_entries(accidents->context->cause.draft_id, accidents->task->name);
@@ -394,7 +394,7 @@ accident_is_plausible(const Versions *versions, const EntryFacts *e)
 		return true;
 
 	/* The agent itself takes nothing from "fields" but a missing exclusion. */
-	if (versions->author == AUTHOR_UNKNOWN)
+	if (versions->author != AUTHOR_USER)
 		return e->entry.kind == ENTRY_EXCLUDE && e->field == FIELD_MISSING;
 	if (e->grounds.is_live)
 		return true;

@@ -90,12 +90,17 @@ join_lines(const char *first, char *second)
 	return second ? psprintf("%s\n%s", first, second) : pstrdup(first);
 }
 
-/* Whatever a user has published stays a publication of its own. */
+/* Whatever a user has published stays a publication of its own, and a policy makes one. */
 static bool
-means_what_it_meant(const TaskFacts *task, const text *spec)
+means_what_it_meant(const TaskFacts *task, const List *actions, const text *spec)
 {
-	if (task->author == AUTHOR_USER || task->live_model->spec == NULL)
+	if (author_is_a_user(task->author) || task->live_model->spec == NULL)
 		return false;
+	foreach_ptr(const Action, action, actions)
+	{
+		if (action->reason == REASON_ABORTED)
+			return false;
+	}
 	return materializations_agree(task->live_model, task_read(TASK_MATERIALIZATION, spec));
 }
 
@@ -129,7 +134,7 @@ amend_task(const StepContext *context, const TaskFacts *task, const List *action
 	else if (task->author == AUTHOR_AGENT && amendment.reason != NULL)
 		amendment.spec = task->model->spec;
 	if (amendment.spec != NULL)
-		amendment.keeps_pub_id = means_what_it_meant(task, amendment.spec);
+		amendment.keeps_pub_id = means_what_it_meant(task, actions, amendment.spec);
 
 	pub_id = amend(&amendment);
 	if (amendment.rebuild)

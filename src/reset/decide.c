@@ -150,9 +150,7 @@ decide_holds(Decision *decision)
 	{
 		foreach_ptr(EntryFacts, e, b->entries)
 		{
-			bool opens_none = e->is_stale || task->step == STEP_DETACH;
-
-			if (can_have_hold(e) && (hold_is_open(e->hold) || !opens_none))
+			if (can_have_hold(e) && (hold_is_open(e->hold) || task->step != STEP_DETACH))
 				e->next_state = next_hold_state(e, b, awaits_build(task, b, e, is_rewound));
 		}
 	}

@@ -91,7 +91,7 @@ stop_wrong_build(Decision *decision)
 	bool is_rewound = false;
 
 	/* A rewind would leave a user's edit unbuilt, and a new task has no build to go back to. */
-	bool must_refuse = task->author == AUTHOR_USER || task->before == NULL;
+	bool must_refuse = author_is_a_user(task->author) || task->before == NULL;
 
 	foreach_ptr(BindingFacts, b, task->bindings)
 	{

@@ -23,10 +23,11 @@ typedef enum Step
 /* Who stands behind the model. */
 typedef enum Author
 {
-	AUTHOR_NONE,   /* it is the stored one */
-	AUTHOR_USER,   /* it is in a user's draft */
-	AUTHOR_AGENT,  /* a controller or a touch has written it, or Prepare's copy was published */
-	AUTHOR_UNKNOWN /* a user's publication has written it, but their draft does not have it */
+	AUTHOR_NONE,	  /* it is the stored one */
+	AUTHOR_USER,	  /* it is in a user's draft */
+	AUTHOR_WITHDRAWN, /* it was when they submitted that, but has left it since */
+	AUTHOR_AGENT,	  /* a controller or a touch has written it, or it is Prepare's copy */
+	AUTHOR_UNKNOWN	  /* it is not in the published draft, so probably a touch that was fixed */
 } Author;
 
 /* How an entry that the model lacks comes to be the binding's all the same. */
@@ -146,6 +147,12 @@ typedef struct TaskFacts
 	Backlog backlog;
 	const char *notes; /* that Prepare left for the history */
 } TaskFacts;
+
+static inline bool
+author_is_a_user(Author author)
+{
+	return author == AUTHOR_USER || author == AUTHOR_WITHDRAWN;
+}
 
 static inline HoldState
 open_state_of(const EntryFacts *entry)

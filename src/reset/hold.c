@@ -9,6 +9,20 @@
 
 #include "reset/decide.h"
 
+static bool
+needs_hold(const EntryFacts *entry, const BindingFacts *binding)
+{
+	bool is_checked = binding->runs || binding->was_built;
+
+	if (entry->field != FIELD_MISSING || entry->is_stale)
+		return false;
+
+	/* Flow leaves the entries of a binding that does not run alone, and so does flowrules. */
+	if (!is_checked && entry->found == IN_FIELDS)
+		return false;
+	return may_be_lifted(&entry->entry, &entry->grounds);
+}
+
 static HoldState
 state_by_policy(Policy policy)
 {
@@ -54,14 +68,11 @@ next_hold_state(const EntryFacts *entry, const BindingFacts *binding, bool await
 {
 	HoldState state = open_state_of(entry);
 
-	if (state == HOLD_NONE)
-	{
-		if (entry->field != FIELD_MISSING || !may_be_lifted(&entry->entry, &entry->grounds))
-			return HOLD_NONE;
-	}
-	else if (entry->is_released)
+	if (state == HOLD_NONE && !needs_hold(entry, binding))
+		return HOLD_NONE;
+	if (entry->is_released)
 		return HOLD_RELEASED;
-	else if (binding->is_gone)
+	if (binding->is_gone)
 		return HOLD_SUPERSEDED;
 
 	if (state == HOLD_DISABLING && !binding->will_run)

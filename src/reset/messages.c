@@ -111,8 +111,8 @@ static const Message messages[REASONS] = {
 		 "entry was {entry}."},
 	[REASON_GONE] =
 		{"superseded", IN_HISTORY,
-		 "{subject} is no longer {participle}: its binding, its task or its collection "
-		 "was removed. The entry was {entry}."},
+		 "{subject} no longer waits for collection {collection}: the binding reads "
+		 "another, or it, its task or the collection is gone. The entry was {entry}."},
 	[REASON_NEW_SETTINGS] = {NULL, IN_HISTORY,
 							 "{subject} has new settings. The entry was {saved_entry}."},
 	[REASON_RELEASED] =

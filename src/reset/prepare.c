@@ -94,6 +94,18 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
 	log_events(&preparation->cause, actions_events(task, actions));
 }
 
+/* Settle then knows that a user submitted the model, even if it has left the draft by then. */
+static void
+note_unedited(const Preparation *preparation, const TaskInput *input, const TaskFacts *task)
+{
+	DraftEdit edit = {.materialization = task->name};
+
+	if (input->drafted == NULL || preparation->publication == NULL || !task->has_holds)
+		return;
+	edit.digest = digest_of(task->model->root);
+	state_add_edit(preparation->cause.draft_id, &edit, NIL);
+}
+
 static void
 prepare_task(const TaskInput *input, const TaskFacts *task, const List *actions, void *arg)
 {
@@ -111,7 +123,10 @@ prepare_task(const TaskInput *input, const TaskFacts *task, const List *actions,
 		MemoryContextSwitchTo(caller);
 	}
 	else if (!(effects & DO_EDIT))
+	{
+		note_unedited(preparation, input, task);
 		log_events(&preparation->cause, actions_events(task, actions));
+	}
 	else if (is_sealed(preparation))
 		decline(
 			preparation, task->name,

@@ -47,9 +47,10 @@ undo_edits(const Cause *cause, bool requested_too)
 			continue;
 
 		outer = scratch_begin();
-		log_event(cause, (Event){.name = edit->materialization,
-								 .action = "undone",
-								 .detail = undo_edit(cause->draft_id, edit)});
+		if (edit->added || edit->written.datum)
+			log_event(cause, (Event){.name = edit->materialization,
+									 .action = "undone",
+									 .detail = undo_edit(cause->draft_id, edit)});
 		state_forget_edit(cause->draft_id, edit->materialization);
 		scratch_end(outer);
 	}

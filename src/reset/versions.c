@@ -15,15 +15,19 @@ model_of(const LiveSpec *live)
 	return stored_materialization(live->spec);
 }
 
-/* Prepare's record of a drafted text, unless someone has edited that since. */
+/* What Prepare has noted of the task in this draft, or NULL. */
 static const DraftEdit *
-find_edit(const StepContext *context, const char *name, const TaskModel *drafted)
+find_edit(const StepContext *context, const char *name)
 {
-	const DraftEdit *edit;
-
 	if (!context->draft_was_edited)
 		return NULL;
-	edit = first_or_null(state_edits(context->cause.draft_id, name));
+	return first_or_null(state_edits(context->cause.draft_id, name));
+}
+
+/* The same, unless someone has changed the text since. */
+static const DraftEdit *
+if_current(const DraftEdit *edit, const TaskModel *drafted)
+{
 	if (edit == NULL || strcmp(edit->digest, digest_of(drafted->root)) != 0)
 		return NULL;
 	return edit;
@@ -56,7 +60,8 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	if (context->publication == NULL || write_is_touch(write))
 		return;
 
-	versions->author = AUTHOR_UNKNOWN;
+	edit = find_edit(context, write->after->name);
+	versions->author = edit != NULL && !edit->added ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
 	row = host_draft_spec(context->cause.draft_id, write->after->name);
 	spec = draft_spec_model(row);
 	if (spec == NULL)
@@ -65,9 +70,12 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	if (drafted->problem != NULL)
 		return;
 
-	edit = find_edit(context, row->name, drafted);
+	edit = if_current(edit, drafted);
 	if (edit != NULL && edit->added)
+	{
 		versions->author = AUTHOR_AGENT;
+		versions->notes = edit->notes;
+	}
 	else
 		take_drafted(versions, row, drafted, edit);
 }
@@ -107,7 +115,7 @@ versions_read(const StepContext *context, const TaskInput *input)
 		versions->model = stored_materialization(input->drafted->spec);
 		versions->live = model_of(input->live);
 		take_drafted(versions, input->drafted, versions->model,
-					 find_edit(context, input->name, versions->model));
+					 if_current(find_edit(context, input->name), versions->model));
 	}
 	else if (input->write != NULL)
 	{
