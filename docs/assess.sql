@@ -4,8 +4,8 @@
 --
 -- One read-only SELECT for Flow's control-plane database, on PostgreSQL 15 to 18. It needs no
 -- extension. Run it as the owner of Flow's tables, or as another role that may read all of
--- live_specs, publication_specs and auth.users: row-level security would hide findings. With JIT
--- on, the answer is the same, but compiling the query takes longer than running it.
+-- live_specs, publication_specs, controller_jobs and auth.users: row-level security would hide
+-- findings. With JIT on, the answer is the same, but compiling the query takes longer than running it.
 --
 -- A capture writes collections and a materialization copies them to tables, each through its
 -- "bindings". A "model" is the JSON that defines one of these, and publication_specs is the history
@@ -13,18 +13,21 @@
 -- its documents. A "discover" replaces a capture's bindings with those that its connector finds.
 --
 --   exclusion_lost       Flow deleted a field from a binding's "exclude", and it is not back
+--   projection_lost      Flow deleted a projection, which is a renamed column, and it is not back
 --   bindings_lost        An automatic discover deleted a hand-written binding, and it is not back
 --   exclusion_at_risk    A reset would delete this field from a binding's "exclude"
 --   requirement_at_risk  A reset would be refused, because a binding requires this field
---   projection_at_risk   A reset would delete this projection, which is a renamed column
+--   projection_at_risk   A reset would delete this projection
 --   bindings_at_risk     A discover would delete this hand-written binding
 --
--- Rows come in that order, and the last four kinds are estimates. Deleted specs are left out, as is
--- any JSON over 64 MB and any part of a model that has the wrong type.
+-- Rows come in that order, and the last four kinds are estimates. So is a lost binding of a batch
+-- SQL source, which may be a dropped table's. Of that source's bindings, only those with a template
+-- are named as at risk: a hand-added view looks like any table until a discover misses it. Deleted
+-- specs are left out, as is any JSON over 64 MB and any part of a model that has the wrong type.
 
 WITH
 -- The connectors whose discovers miss hand-written bindings. One for files finds only the root of
--- its bucket or folder, and one for batch SQL finds tables but no queries.
+-- its bucket or folder, and one for batch SQL finds tables, but no queries and few views.
 images (image, family) AS (
 	SELECT 'ghcr.io/estuary/source-' || name, 'files'
 	FROM unnest(ARRAY['azure-blob-storage', 'dropbox', 'gcs', 'google-drive', 'http-file',
@@ -98,6 +101,7 @@ tasks AS MATERIALIZED (
 -- What is needed of each of their models. "settings" are the values in a file source's config.
 models AS MATERIALIZED (
 	SELECT t.id, catalog_name, spec_type, part = 'live' AS is_live, pub_id, detail, family,
+		   published_at,
 		   to_char(published_at AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI "UTC"') AS published,
 		   CASE json_typeof(bindings) WHEN 'array' THEN bindings END AS bindings,
 		   shards ->> 'disable' = 'true' AS task_disabled,
@@ -194,6 +198,31 @@ exclusions_lost_now AS (
 		 unnest(collections, fields, times) lost (collection, field, published)
 ),
 
+-- Flow notes each projection that it deletes too. The model before that row has its location.
+-- The loss is over once any later model has a projection of that name, or the collection is deleted.
+projections_lost AS (
+	SELECT catalog_name::text, p.key AS field,
+		   coalesce(projections -> p.key ->> 'location', projections ->> p.key) AS location,
+		   to_char(note.published_at AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI "UTC"') AS published
+	FROM public.live_specs l,
+		 LATERAL (SELECT pub_id::macaddr8, published_at, detail FROM public.publication_specs
+				  WHERE live_spec_id = l.id AND detail LIKE '%removed projection %' OFFSET 0) note,
+		 LATERAL (SELECT doc -> 'projections' FROM readable WHERE id = l.id AND part = 'past'
+					AND pub_id = (SELECT pub_id::macaddr8 FROM public.publication_specs
+								  WHERE live_spec_id = l.id AND pub_id < note.pub_id
+								  ORDER BY pub_id DESC LIMIT 1) OFFSET 0) earlier (projections),
+		 LATERAL (SELECT bool_or(json_typeof(doc) IS DISTINCT FROM 'object'),
+						 array_agg(DISTINCT name) FILTER (WHERE name IS NOT NULL)
+				  FROM (SELECT doc, doc -> 'projections' AS later FROM readable
+						WHERE id = l.id AND part <> 'build' AND pub_id >= note.pub_id OFFSET 0) r
+				  LEFT JOIN json_object_keys(CASE json_typeof(later) WHEN 'object' THEN later END) name
+					  ON true) since (deleted, names),
+		 LATERAL (SELECT DISTINCT key FROM json_object_keys(
+					  CASE json_typeof(projections) WHEN 'object' THEN projections END) key) p
+	WHERE l.spec_type = 'collection' AND NOT deleted AND p.key <> ALL (coalesce(names, '{}'))
+	  AND strpos(note.detail, 'removed projection ' || p.key) > 0
+),
+
 -- The collections with inferred fields that an entry names, or that may have projections.
 inferring AS MATERIALIZED (
 	SELECT collection, named, m.*
@@ -265,9 +294,10 @@ capture_models AS MATERIALIZED (
 -- Each binding of each of those, with its fate: what held for the last model that had it.
 -- "unbroken" says that the capture had it all the way from this model to that one.
 capture_bindings AS (
-	SELECT catalog_name, path, target, family, stream, settings, by_discover,
-		   family = 'files' OR family = 'queries' AND resource ->> 'template' <> ''
-			   AND coalesce(resource ->> 'table', '') = '' AS may_be_hand_written,
+	SELECT id, catalog_name, path, target, family, stream, settings, by_discover, published_at,
+		   resource ->> 'template' <> '' AS has_template,
+		   bool_or(by_discover AND detail NOT LIKE '%flowrules: Discovery does not know%')
+			   OVER (PARTITION BY catalog_name, path) IS TRUE AS was_returned,
 		   rank() OVER w = 1 AS is_last, n + dense_rank() OVER w - 1 = first_value(n) OVER w AS unbroken,
 		   is_live, discovers_itself AND task_disabled IS NOT TRUE AS is_imminent, next_discover,
 		   first_value(is_alone) OVER w AS was_alone, first_value(next_root) OVER w AS new_root,
@@ -280,11 +310,20 @@ capture_bindings AS (
 	WINDOW w AS (PARTITION BY catalog_name, path ORDER BY n DESC)
 ),
 
--- A file source's root is not hand-written. A stream is taken for the root if an automatic discover
--- kept it, or if settings spell it, as a bucket and a prefix do. A lone root that was replaced
--- after an edit of those settings has moved, and is no loss.
+-- When each capture's latest automatic discover succeeded. One that changed nothing has no history.
+last_discovers AS NOT MATERIALIZED (
+	SELECT live_spec_id AS id, substring(status::text FROM '"last_success":\s*\{\s*"ts":\s*"'
+		|| '(\d{4}-\d\d-\d\dT\d\d:\d\d:[0-9.]+(?:Z|[+-]\d\d:\d\d))"')::timestamptz AS at
+	FROM public.controller_jobs
+),
+
+-- A binding that has outlived an automatic discover is not hand-written, whatever its shape.
+-- Nor is a file source's root. A stream is taken for the root if an automatic discover kept it,
+-- or if settings spell it, as a bucket and a prefix do. A lone root that was replaced after an
+-- edit of those settings has moved, and is no loss.
 judged_bindings AS (
-	SELECT b.*, family = 'files' AND (spelled[1] OR bool_or(by_discover) OVER w OR EXISTS (
+	SELECT b.*, min(published_at) OVER w AS written_at,
+		   family = 'files' AND (spelled[1] OR bool_or(by_discover) OVER w OR EXISTS (
 			   SELECT FROM unnest(settings) url
 			   WHERE url ^@ 'http' AND strpos(url, '/' || stream) > 0)) IS TRUE AS is_root,
 		   family = 'files' AND was_alone AND bool_or(by_discover
@@ -306,8 +345,15 @@ judged_bindings AS (
 -- All of it, in words.
 findings (catalog_name, risk, collection, field, detail) AS (
 	SELECT catalog_name, 'exclusion_lost', collection, field,
-		   format('Flow deleted this exclusion at %s. %s', published, outcome)
+		   format('Flow deleted this exclusion at %s. %s If the collection has the field now, publish'
+				  ' the exclusion again. If not, flowrules puts it back: SELECT flowrules.exclude_field(%L, %L, %L)',
+				  published, outcome, catalog_name, collection, field)
 	FROM exclusions_lost_now
+	UNION ALL
+	SELECT catalog_name, 'projection_lost', catalog_name, field,
+		   format('Flow deleted this projection at %s. Once the collection has its location, publish it again: %s',
+				  published, json_build_object(field, location))
+	FROM projections_lost
 	UNION ALL
 	SELECT task, kind || '_at_risk', collection, field,
 		   'Estimate: only inference knows this field, so a reset would '
@@ -318,13 +364,18 @@ findings (catalog_name, risk, collection, field, detail) AS (
 	SELECT catalog_name, CASE WHEN is_live THEN 'bindings_at_risk' ELSE 'bindings_lost' END, target, NULL,
 		   CASE WHEN is_live THEN format('Estimate: binding "%s" is hand-written, so %s would delete it.',
 					path, CASE WHEN is_imminent THEN 'the next automatic discover' ELSE 'a discover' END)
-				ELSE format('An automatic discover deleted binding "%s" at %s.', path, next_discover) END
-	FROM judged_bindings
-	WHERE is_last AND may_be_hand_written
-	  AND CASE WHEN is_live THEN NOT is_root ELSE next_discover IS NOT NULL AND NOT has_moved END
+				ELSE format('An automatic discover deleted binding "%s" at %s.', path, next_discover)
+					 || CASE family WHEN 'queries' THEN ' Estimate: its table may have been dropped.' ELSE '' END END
+	FROM judged_bindings b
+	WHERE is_last AND (is_live OR next_discover IS NOT NULL) AND CASE
+		WHEN family = 'files' AND is_live THEN NOT is_root
+		WHEN family = 'files' THEN NOT has_moved
+		WHEN family = 'queries' AND is_live THEN has_template AND NOT was_returned
+			AND (written_at < (SELECT at FROM last_discovers WHERE id = b.id)) IS NOT TRUE
+		WHEN family = 'queries' THEN NOT was_returned END
 )
 
 SELECT * FROM findings
-ORDER BY array_position(ARRAY['exclusion_lost', 'bindings_lost', 'exclusion_at_risk',
+ORDER BY array_position(ARRAY['exclusion_lost', 'projection_lost', 'bindings_lost', 'exclusion_at_risk',
 							  'requirement_at_risk', 'projection_at_risk', 'bindings_at_risk'], risk),
 		 catalog_name, collection, field, detail;

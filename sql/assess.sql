@@ -6,7 +6,9 @@
 CREATE VIEW assess AS :assess
 \set ECHO all
 CREATE VIEW found AS
-SELECT catalog_name, risk, collection, field, regexp_replace(detail, '\d{4}-.* UTC', 'TIME') AS detail FROM assess;
+SELECT catalog_name, risk, collection, field,
+       regexp_replace(regexp_replace(detail, '\d{4}-.* UTC', 'TIME'), ' If the collection has the field.*', '') AS detail
+FROM assess;
 \pset format unaligned
 SET jit = off;
 
@@ -43,6 +45,24 @@ SELECT count(story.given(name, model)) AS published FROM (VALUES
     ('acme/safe/pg', s3(image => 'source-postgres'))) v (name, model);
 TABLE found;
 
+-- The tables of 2024 have a template. They are not at risk once they have outlived an auto-discover.
+SELECT story.source_has('acme/older/sql', '{orders}'),
+       (story.discover('acme/older/sql', connector => 'ghcr.io/estuary/source-mysql-batch:2024', config => '{}')).status,
+       (story.publish()).status;
+SELECT count(*) AS at_risk FROM found WHERE catalog_name = 'acme/older/sql';
+SELECT turns('acme/older/sql', 1);
+SELECT count(*) AS at_risk FROM found WHERE catalog_name = 'acme/older/sql';
+
+-- Resets lose renames. One user had removed theirs, and one puts it back.
+SELECT story.given(name, story.collection()), story.infer(name, '{total, tax}'), story.rest() >= 0 AS rested,
+       story.edit(name, '{projections}', '{"Sum": "/total", "Vat": {"location": "/tax"}, "Key": "/id"}'), (story.publish()).status
+FROM unnest('{acme/rename/lost, acme/rename/removed, acme/rename/back}'::text[]) name;
+SELECT story.edit('acme/rename/removed', '{projections}', NULL), (story.publish()).status;
+SELECT story.draft_reset(name), (story.publish()).status, story.infer(name, '{total, tax}'), story.rest() >= 0 AS rested
+FROM unnest('{acme/rename/lost, acme/rename/removed, acme/rename/back}'::text[]) name;
+SELECT story.edit('acme/rename/back', '{projections,Sum}', '"/total"'), (story.publish()).status;
+SELECT * FROM found WHERE catalog_name ^@ 'acme/rename/';
+
 -- Resets lose exclusions. One user had removed theirs, one puts it back, one does so and then
 -- removes it, one mends only one of two bindings, and one deletes the task and makes it anew.
 CREATE FUNCTION hides(fields text[], recommended json DEFAULT 'true') RETURNS json
@@ -66,6 +86,9 @@ SELECT story.edit('acme/hide/back', '{bindings,0,fields,exclude}', '["ssn", "x\u
        story.given('acme/hide/reborn', hides(NULL));
 SELECT * FROM found WHERE catalog_name ^@ 'acme/hide/';
 
+-- Each comes with the call that puts it back.
+SELECT substring(detail FROM 'If the collection.*') AS remedy FROM assess WHERE catalog_name = 'acme/hide/lost';
+
 -- A newer Flow keeps a build's collections apart from its bindings.
 UPDATE agent.settings SET linked_collections = true;
 SELECT story.touch('acme/hide/lost');
@@ -77,8 +100,11 @@ FROM found f JOIN live_specs USING (catalog_name) WHERE catalog_name = 'acme/hid
 SELECT count(story.given('acme/drop/' || name, model)) AS published FROM (VALUES
     ('lost', s3()), ('sftp', sftp()), ('pruned', s3()), ('mended', s3()), ('again', s3()), ('reborn', s3()),
     ('switched', s3(image => 'source-postgres')),
-    ('batch', story.capture('source-postgres-batch', ARRAY[story.polls('acme/x'), story.polls('acme/y', 'SELECT 1')], '{}')))
+    ('batch', story.capture('source-postgres-batch', '{}', '{}')))
     v (name, model);
+SELECT story.source_has('acme/drop/batch', '{dropped}'), turns('acme/drop/batch', 1), story.source_has('acme/drop/batch', '{}'),
+       story.edit('acme/drop/batch', '{bindings,1}', story.polls('acme/x')),
+       story.edit('acme/drop/batch', '{bindings,2}', story.polls('acme/y', 'SELECT 1')), (story.publish()).status;
 SELECT story.edit('acme/drop/pruned', '{bindings,0}', NULL),
        (story.publish(detail => 'auto-discover changes (0 added, 0 modified, 1 removed)')).status;
 SELECT turns(catalog_name, 1), count(*) FROM live_specs WHERE catalog_name ^@ 'acme/drop/' GROUP BY 1;

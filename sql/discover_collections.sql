@@ -51,6 +51,25 @@ SELECT refresh('acme/new/s3'), (story.dashboard_save()).status, story.live('acme
 SELECT story.draft('acme/bare/s3', narrowed('acme/bare/'));
 SELECT refresh('acme/bare/s3'), (story.dashboard_save()).status;
 
+-- A discovered root's collection gets a key of its user's. A new secret lets an auto-discover run,
+-- which changes neither the key, nor the generation, nor the backfill counter.
+SELECT (story.discover('acme/root/s3', connector => 'source-s3', config => '{"bucket":"bucket"}')).status,
+       story.draft('acme/root/bucket', story.collection(key => 'order')), (story.publish()).status,
+       due_turns('acme/root/s3');
+SELECT story.generation('acme/root/bucket') AS generation, story.live('acme/root/bucket') AS model \gset
+SELECT story.edit('acme/root/s3', '{endpoint,connector,config,secret}', '"new"'), (story.publish()).status,
+       due_turns('acme/root/s3');
+SELECT story.live('acme/root/bucket') -> 'key' AS key, story.live('acme/root/bucket')::text = :'model' AS same_bytes,
+       story.generation('acme/root/bucket') <> :'generation' AS was_reset, backfill
+FROM story.running WHERE task = 'acme/root/s3';
+SELECT detail FROM flowrules.events WHERE action = 'bindings_kept' ORDER BY id DESC LIMIT 1;
+
+-- The root moves away and back, to a collection that exists by then.
+SELECT bucket, story.edit('acme/root/s3', '{endpoint,connector,config,bucket}', to_json(bucket)) IS NOT NULL AS edited,
+       (story.publish()).status, due_turns('acme/root/s3')
+FROM unnest('{other, bucket}'::text[]) bucket;
+SELECT running, edges, gated, story.live('acme/root/bucket')::text = :'model' AS same_bytes FROM state('acme/root/s3');
+
 -- In mode observe nothing is put back.
 SELECT flowrules.set_mode('acme/watched/', 'observe');
 SELECT refresh('acme/watched/s3'), story.drafted('acme/watched/bucket') -> 'key' AS key, story.discard();

@@ -4,7 +4,7 @@
 SELECT count(story.given(name, s3())) AS published_before_flowrules
 FROM unnest('{acme/edited, acme/touched, acme/neighbor, acme/swept, acme/failing, acme/watched}'::text[]) name;
 SELECT story.given('acme/z', story.collection()),
-       story.given('acme/neighbor', s3(ARRAY[story.writes('acme/z', 'bucket/z/')]));
+       story.given('acme/neighbor', s3(ARRAY[story.writes('acme/z', 'bucket/z/'), story.writes('acme/z', 'bucket/zz/')]));
 SELECT story.edit_status('acme/failing', '{auto_discover,failure}', '{"count":3}'),
        story.edit_status('acme/failing', '{auto_discover,pending_publish}', '{}'),
        story.edit_status('acme/failing', '{alerts}',

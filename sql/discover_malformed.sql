@@ -39,6 +39,11 @@ SELECT merge_into(story.put(s3(), '{bindings,1}', '7'), s3('{}')) AS bad_draft_l
        merge_into(s3(), s3('{}')) AS good_merge_left;
 SELECT action, detail FROM flowrules.events ORDER BY id;
 
+-- Flow takes any JSON for the resource of a disabled binding. It is kept with the others.
+SELECT merge_into(s3(x_and_y() || '{"resource":"too long to show","disable":true,"target":"acme/x"}'::json),
+                  s3('{}')) AS left_as_merged;
+SELECT json_array_elements(story.drafted('acme/s3') -> 'bindings') -> 'resource' AS resource;
+
 -- A sweep passes over a stored model that is no object.
 UPDATE live_specs SET spec = '["autoDiscover"]' WHERE catalog_name = 'acme/s3';
 SELECT catalog_name, action FROM flowrules.sweep();

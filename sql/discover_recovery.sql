@@ -115,6 +115,21 @@ SELECT story.draft_live('acme/narrow/s3', 'acme/narrow/s3'), story.draft_id('acm
 SELECT flowrules.draft_recovery('acme/narrow/s3', :'owner') <> :'own' AS new_draft;
 SELECT draft_id = :'own' AS own, streams(spec) FROM drafts d JOIN draft_specs ON draft_id = d.id ORDER BY d.updated_at;
 
+-- A dismissal takes a capture's present losses off the list, and leaves its model alone.
+SELECT flowrules.dismiss_lost_bindings('acme/wide/s3') AS dismissed,
+       flowrules.dismiss_lost_bindings('acme/wide/s3') AS again;
+SELECT streams(story.live('acme/wide/s3')), string_agg(DISTINCT capture, ', ') AS still_listed
+FROM flowrules.lost_bindings();
+SELECT regexp_replace(detail, 'role \S+', 'role R') AS detail FROM flowrules.events WHERE action = 'loss_dismissed';
+
+-- Auto-discover still follows that capture's config, and a later loss is listed.
+SELECT story.edit('acme/wide/s3', '{endpoint,connector,config,prefix}', '"new/"'), (story.publish()).status,
+       due_turns('acme/wide/s3'), streams(story.live('acme/wide/s3'));
+SELECT flowrules.pause();
+SELECT story.edit('acme/wide/s3', '{bindings,1}', story.writes('acme/x', 'b/')), (story.publish()).status,
+       turns('acme/wide/s3', 1), flowrules.resume();
+SELECT resource_path FROM flowrules.lost_bindings('acme/wide/');
+
 -- Only for a user who may edit the name, and only for a live capture of a listed image.
 SELECT story.tenant('rival'), story.member('writer@acme.example', 'acme/', 'write');
 \set VERBOSITY sqlstate
@@ -129,4 +144,7 @@ SELECT flowrules.draft_recovery('acme/pg', :'owner');
 SELECT flowrules.draft_recovery(NULL, :'owner');
 SELECT flowrules.draft_recovery('acme/often/s3', NULL);
 SELECT flowrules.lost_bindings(NULL);
+SELECT flowrules.dismiss_lost_bindings('acme/nothing');
+SELECT flowrules.dismiss_lost_bindings('acme/pg');
+SELECT flowrules.dismiss_lost_bindings(NULL);
 SELECT count(*) AS drafts FROM drafts;

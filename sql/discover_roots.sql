@@ -84,6 +84,22 @@ SELECT story.edit_status('acme/s3', '{auto_discover}', story.put(:'read_by_the_r
 UPDATE internal.tasks SET inbox_next = NULL;
 SELECT story.wake('acme/s3'), story.rest(), due_turns('acme/s3'), streams(story.live('acme/s3'));
 
+-- A root that is typed into a file costs one auto-discover, and then follows its prefix.
+SELECT story.given('acme/git/old', story.discovered());
+CREATE FUNCTION push(prefix text) RETURNS text LANGUAGE sql
+RETURN story.given('acme/git/s3', story.capture('source-s3', ARRAY[story.writes('acme/git/old', 'b/old/')],
+                                                '{"addNewBindings":true}', config => config(prefix)));
+SELECT push('old/'), gated('acme/git/s3'), due_turns('acme/git/s3');
+SELECT push('new/'), due_turns('acme/git/s3'), streams(story.live('acme/git/s3'));
+
+-- The file still has the old root, and is pushed again with yet another prefix.
+SELECT push('newer/'), due_turns('acme/git/s3'), streams(story.live('acme/git/s3'));
+
+-- flowctl discovers, and the files get another secret and another prefix before they are published.
+SELECT create_in_draft('acme/secret/s3', config('old/')), set_config('acme/secret/s3', config('new/', 'new'));
+SELECT count(story.draft(catalog_name, spec, 'files')), story.discard() FROM draft_specs;
+SELECT (story.publish('files')).status, due_turns('acme/secret/s3'), streams(story.live('acme/secret/s3'));
+
 -- The prefix is edited after the first discover, and saved without a second.
 SELECT create_in_draft('acme/hasty/s3', config('old/')), set_config('acme/hasty/s3', config('new/')), save(),
        due_turns('acme/hasty/s3'), streams(story.live('acme/hasty/s3'));

@@ -9,7 +9,8 @@
  *	--------------------------------------------------------------	-----------------------
  *	has no autoDiscover												open
  *	has a hand-written binding, and the rule is enforced			closed
- *	has one, and was closed until the rule stopped applying			left closed
+ *	has one or an undecided one, and was closed until the rule
+ *		stopped applying											left closed
  *	is a file source under the rule, and has auto-discovered with
  *		the endpoint config that it has now							closed, as up to date
  *	any other														open
@@ -21,8 +22,15 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/json.h"
 
-#include "discover/discover.h"
+#include "db/auto_discovers.h"
+#include "discover/gate.h"
+#include "discover/messages.h"
+#include "discover/past.h"
+#include "discover/record.h"
+#include "model/root.h"
+#include "model/schedule.h"
 
 #define MSG_CLOSED \
 	"Automatic discovery is paused, because it would delete the bindings that were written " \
@@ -38,134 +46,81 @@
 	"resumes it."
 #define MSG_LEFT_BEHIND \
 	"The endpoint config now names another place, but these bindings still name the old one: " \
-	"%s. They were written by hand, so no discovery will move them. Edit their streams."
-
-typedef enum GateState
-{
-	GATE_OPEN, /* and has never been closed, so any interval is the host's own */
-	GATE_REOPENED,
-	GATE_LEFT_CLOSED, /* the trigger lets an operator open it */
-	GATE_UP_TO_DATE,
-	GATE_CLOSED,
-	GATE_STATES
-} GateState;
-
-static const char *const state_names[GATE_STATES] = {"open", "reopened", "left_closed",
-													 "up_to_date", "closed"};
-
-typedef struct Gate
-{
-	const char *name; /* NULL if none is stored */
-	GateState state;
-	const char *image;
-	const char *config; /* a digest */
-	FlowId pub_id;		/* of the latest model that Gate has seen */
-	List *roots;
-	const char *host_interval; /* what the status had before Gate's */
-} Gate;
+	"%s. No discovery has returned them, so none will move them. Edit their streams."
 
 typedef struct GateFacts
 {
 	LiveSpec *live;
 	Capture capture;
+	const Capture *earlier; /* the model that a commit has just replaced, or NULL */
 	List *hand_written;
 	RuleMode mode;	 /* off for an image that is not listed */
 	bool discovered; /* an auto-discover of this very model has just succeeded */
 	Gate gate;
 } GateFacts;
 
-static Gate
-read_gate(FlowId live_spec_id)
+static RuleMode
+mode_of(const char *name, Connector connector)
 {
-	STATEMENT(query, SEES_LATEST, "SELECT * FROM flowrules._gates WHERE live_spec_id = $1");
-	Row *row = query_row(&query, ARGS(arg_id(live_spec_id)));
-	GateState state = GATE_OPEN;
-
-	if (row == NULL)
-		return (Gate){0};
-	while (state < GATE_CLOSED && strcmp(state_names[state], row_text(row, "state")) != 0)
-		state++;
-	return (Gate){.name = row_text(row, "catalog_name"),
-				  .state = state,
-				  .image = row_text(row, "image_name"),
-				  .config = row_text(row, "config"),
-				  .pub_id = row_id(row, "pub_id"),
-				  .roots = texts_from_datum(row_datum(row, "roots", TEXTARRAYOID)),
-				  .host_interval = row_text(row, "host_interval")};
+	return connector.is_listed ? state_mode(RULE_FILE_SOURCES, name) : MODE_OFF;
 }
 
-static void
-save_gate(FlowId live_spec_id, const Gate *gate)
-{
-	STATEMENT(query, ON_STATE,
-			  "INSERT INTO flowrules._gates (live_spec_id, catalog_name, state, image_name, "
-			  "  config, pub_id, roots, host_interval) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "
-			  "ON CONFLICT (catalog_name) DO UPDATE SET live_spec_id = $1, state = $3, "
-			  "  image_name = $4, config = $5, pub_id = $6, roots = $7, host_interval = $8, "
-			  "  changed_at = DEFAULT");
-
-	query_run(&query, ARGS(arg_id(live_spec_id), arg_text(gate->name),
-						   arg_text(state_names[gate->state]), arg_text(gate->image),
-						   arg_text(gate->config), arg_id(gate->pub_id), arg_texts(gate->roots),
-						   arg_text(gate->host_interval)));
-}
-
-static void
-forget_gate(const char *name)
-{
-	STATEMENT(query, ON_STATE,
-			  "WITH gate AS (DELETE FROM flowrules._gates WHERE catalog_name = $1) "
-			  "DELETE FROM flowrules._intended_removals WHERE catalog_name = $1");
-
-	query_run(&query, ARGS(arg_text(name)));
-}
-
-/* The capture's roots must be known. */
 static GateFacts
-gather(LiveSpec *live, Capture capture)
+gather(LiveSpec *live, Capture capture, RuleMode mode)
 {
 	return (GateFacts){.live = live,
 					   .capture = capture,
 					   .hand_written = hand_written_bindings(&capture),
-					   .mode = capture.connector.is_listed
-								   ? state_mode(RULE_FILE_SOURCES, live->name)
-								   : MODE_OFF,
-					   .gate = read_gate(live->id)};
+					   .mode = mode,
+					   .gate = state_gate(live->id)};
 }
 
 static GateFacts
 gather_stored(LiveSpec *live)
 {
-	const text *spec = stored_json(live->spec);
-	Capture capture = read_capture(live->name, find_connector(spec), spec);
+	Connector connector = find_connector(stored_json(live->spec));
 
-	find_live_roots(&capture, live);
-	return gather(live, capture);
+	return gather(live, read_live_capture(live, connector), mode_of(live->name, connector));
+}
+
+/* Where Keep no longer acts, an auto-discover would also drop an undecided binding. */
+static bool
+stays_closed(const GateFacts *facts)
+{
+	const Connector *connector = &facts->capture.connector;
+	const Gate *gate = &facts->gate;
+
+	if (facts->mode == MODE_ENFORCE || gate_is_open(gate->state))
+		return false;
+
+	/* What is hand-written can no longer be told of an image that was taken off its list. */
+	if (!connector->is_listed)
+		return gate->state == GATE_LEFT_CLOSED && strcmp(connector->image, gate->image) == 0;
+	return protected_bindings(&facts->capture) != NIL;
+}
+
+static bool
+is_up_to_date(const GateFacts *facts, const char *config)
+{
+	if (!facts->capture.connector.is_file_source || facts->mode != MODE_ENFORCE)
+		return false;
+	return facts->discovered ||
+		   (facts->gate.state == GATE_UP_TO_DATE && strcmp(facts->gate.config, config) == 0);
 }
 
 /* The table above. */
 static GateState
 decide_state(const GateFacts *facts, const char *config)
 {
-	const Connector *connector = &facts->capture.connector;
-	const Gate *gate = &facts->gate;
-	GateState open = gate->state == GATE_OPEN ? GATE_OPEN : GATE_REOPENED;
+	GateState open = facts->gate.state == GATE_OPEN ? GATE_OPEN : GATE_REOPENED;
 
 	if (!capture_has_auto_discover(facts->capture.model))
 		return open;
 	if (facts->hand_written != NIL && facts->mode == MODE_ENFORCE)
 		return GATE_CLOSED;
-	if (facts->hand_written != NIL && gate->state >= GATE_LEFT_CLOSED)
+	if (stays_closed(facts))
 		return GATE_LEFT_CLOSED;
-
-	/* What is hand-written can no longer be told of an image that was taken off its list. */
-	if (!connector->is_listed && gate->state == GATE_LEFT_CLOSED &&
-		strcmp(connector->image, gate->image) == 0)
-		return GATE_LEFT_CLOSED;
-
-	if (connector->is_file_source && facts->mode == MODE_ENFORCE &&
-		(facts->discovered ||
-		 (gate->state == GATE_UP_TO_DATE && strcmp(gate->config, config) == 0)))
+	if (is_up_to_date(facts, config))
 		return GATE_UP_TO_DATE;
 	return open;
 }
@@ -181,20 +136,23 @@ decide(const GateFacts *facts)
 				  .image = connector->is_listed ? connector->image : facts->gate.image,
 				  .config = config,
 				  .pub_id = facts->live->last_pub_id,
-				  .roots = connector->is_listed ? facts->capture.roots : facts->gate.roots,
 				  .host_interval = facts->gate.host_interval};
 }
 
-/* While a model stands, its roots can only grow. */
+/* Nothing is stored of a capture for which the rule has always been off. */
 static bool
-is_news(const GateFacts *facts, const Gate *gate)
+is_followed(const GateFacts *facts)
+{
+	return facts->gate.name != NULL || facts->mode != MODE_OFF;
+}
+
+static bool
+gate_has_changed(const GateFacts *facts, const Gate *gate)
 {
 	const Gate *stored = &facts->gate;
 
-	if (stored->name == NULL)
-		return facts->mode != MODE_OFF;
-	return gate->state != stored->state || gate->pub_id != stored->pub_id ||
-		   list_length(gate->roots) != list_length(stored->roots);
+	return stored->name == NULL || gate->state != stored->state ||
+		   gate->pub_id != stored->pub_id;
 }
 
 static bool
@@ -203,30 +161,43 @@ is_gates_interval(const char *interval)
 	return interval != NULL && strcmp(interval, CLOSED_INTERVAL) == 0;
 }
 
-/* The status as the gate wants it, or NULL if it is so already. */
 static const text *
+restore_host_interval(const Gate *gate, const text *status)
+{
+	StringInfoData interval;
+
+	if (gate->host_interval == NULL)
+		return status_open_gate(status, NULL);
+	initStringInfo(&interval);
+	escape_json(&interval, gate->host_interval);
+	return status_open_gate(status, interval.data);
+}
+
+/* The status as the gate wants it, or NULL if it is so already. */
+const text *
 wanted_status(const Gate *gate, const text *status)
 {
-	const text *wanted = NULL;
+	const text *wanted = status;
 
-	if (status != NULL && gate->state >= GATE_UP_TO_DATE)
+	if (status == NULL)
+		return NULL;
+	if (gate_is_enforced(gate->state))
 		wanted = status_close_gate(status);
-	else if (gate->state == GATE_REOPENED && is_gates_interval(status_interval(status)) &&
-			 !is_gates_interval(gate->host_interval))
-		wanted = status_open_gate(status, gate->host_interval);
-	return wanted && !span_same_bytes(span_of_text(wanted), span_of_text(status)) ? wanted
-																				  : NULL;
+	else if (gate->state == GATE_REOPENED && is_gates_interval(status_interval(status)))
+		wanted = is_gates_interval(gate->host_interval) ? status
+														: restore_host_interval(gate, status);
+	return span_same_bytes(span_of_text(wanted), span_of_text(status)) ? NULL : wanted;
 }
 
 /* Notes the host's own interval, which a closed gate is about to replace.  True if it is new. */
-static bool
+bool
 note_host_interval(Gate *gate, GateState earlier, const text *status)
 {
 	const char *interval = status_interval(status);
+	bool is_our_own = earlier != GATE_OPEN && is_gates_interval(interval);
+	bool is_stale_status = gate_is_enforced(earlier) && interval == NULL;
 
-	if (gate->state < GATE_UP_TO_DATE ||
-		(earlier != GATE_OPEN && is_gates_interval(interval)) ||
-		(earlier >= GATE_UP_TO_DATE && interval == NULL))
+	if (!gate_is_enforced(gate->state) || is_our_own || is_stale_status)
 		return false;
 	gate->host_interval = interval;
 	return true;
@@ -251,21 +222,34 @@ announce(const GateFacts *facts, GateState state, const Cause *cause)
 	log_event(cause, event);
 }
 
-/* Stores a gate.  The caller has locked its controller's row, which has this status. */
-static void
-apply(const GateFacts *facts, Gate *gate, const text *status, const Cause *cause)
+/* Decides, and stores what has changed.  The caller has locked the row that has this status. */
+static Gate
+apply(const GateFacts *facts, const text *status, const Cause *cause)
 {
-	(void) note_host_interval(gate, facts->gate.state, status);
-	save_gate(facts->live->id, gate);
-	if (gate->state != facts->gate.state)
-		announce(facts, gate->state, cause);
+	Gate gate = decide(facts);
+
+	if (!is_followed(facts))
+		return gate;
+
+	if (findings_have_changed(&facts->capture))
+		save_live_findings(&facts->capture, facts->earlier);
+	if (gate_has_changed(facts, &gate))
+	{
+		(void) note_host_interval(&gate, facts->gate.state, status);
+		state_save_gate(facts->live->id, &gate);
+	}
+	if (gate.state != facts->gate.state)
+		announce(facts, gate.state, cause);
+	return gate;
 }
 
 static void
 observe(const GateFacts *facts, const Cause *cause)
 {
-	if (facts->mode == MODE_OBSERVE && facts->hand_written != NIL &&
-		facts->gate.state <= GATE_REOPENED && capture_has_auto_discover(facts->capture.model))
+	bool would_close = facts->hand_written != NIL && gate_is_open(facts->gate.state) &&
+					   capture_has_auto_discover(facts->capture.model);
+
+	if (facts->mode == MODE_OBSERVE && would_close)
 		log_event(cause, (Event){.name = facts->live->name,
 								 .action = "gated",
 								 .detail = psprintf(MSG_CLOSED,
@@ -274,59 +258,30 @@ observe(const GateFacts *facts, const Cause *cause)
 								 .once = true});
 }
 
-#define SELECT_STATUS "SELECT status FROM public.controller_jobs WHERE live_spec_id = $1"
-
-static const text *
-status_of(const Row *job)
-{
-	return row_has_value(job, "status", JSONOID) ? stored_json(row_json(job, "status")) : NULL;
-}
-
-/* NULL if there is no such row. */
-static const text *
-current_status(const LiveSpec *live)
-{
-	STATEMENT(query, ON_HOST, SELECT_STATUS);
-	Row *row = query_row(&query, ARGS(arg_id(live->id)));
-
-	return row ? status_of(row) : NULL;
-}
-
-/* False if someone else has the row. */
-static bool
-lock_status(const LiveSpec *live, LockWait wait)
-{
-	STATEMENT(waiting, ON_HOST, SELECT_STATUS " FOR NO KEY UPDATE");
-	STATEMENT(skipping, ON_HOST, SELECT_STATUS " FOR NO KEY UPDATE SKIP LOCKED");
-
-	return query_run(wait == WAIT ? &waiting : &skipping, ARGS(arg_id(live->id))) > 0 ||
-		   current_status(live) == NULL;
-}
-
+/* Nearly always there is none, and then no lock is taken. */
 static bool
 has_work(const GateFacts *facts)
 {
-	Gate gate = decide(facts);
+	Gate gate;
 
-	return is_news(facts, &gate) || wanted_status(&gate, current_status(facts->live)) != NULL;
+	if (!is_followed(facts))
+		return false;
+	gate = decide(facts);
+	return gate_has_changed(facts, &gate) || findings_have_changed(&facts->capture) ||
+		   wanted_status(&gate, host_capture_status(facts->live)) != NULL;
 }
 
 /* Brings a gate and its controller up to date.  The caller has locked the status. */
 static void
 adjust(const GateFacts *facts, const Cause *cause)
 {
-	STATEMENT(
-		update, RUNS_HOST_CODE,
-		"UPDATE public.controller_jobs SET status = $2 WHERE live_spec_id::macaddr8 = $1");
-	const text *status = current_status(facts->live);
-	Gate gate = decide(facts);
+	const text *status = host_capture_status(facts->live);
+	Gate gate = apply(facts, status, cause);
+	const text *wanted = wanted_status(&gate, status);
 
-	if (is_news(facts, &gate))
-		apply(facts, &gate, status, cause);
-	if ((status = wanted_status(&gate, status)) == NULL)
+	if (wanted == NULL)
 		return;
-
-	query_run(&update, ARGS(arg_id(facts->live->id), arg_json(status)));
+	host_set_capture_status(facts->live, wanted);
 
 	/* A controller whose task is locked is running, or about to be woken by a commit. */
 	if (gate.state == GATE_REOPENED)
@@ -335,9 +290,9 @@ adjust(const GateFacts *facts, const Cause *cause)
 
 /* Stock Flow would replace such bindings.  They are kept, so their owner has to move them. */
 static void
-warn_of_moved_endpoint(const GateFacts *facts, const TaskModel *before, const Cause *cause)
+warn_of_moved_endpoint(const GateFacts *facts, const Cause *cause)
 {
-	Span config = task_config(before);
+	Span config = task_config(facts->earlier->model);
 	Span new_config = task_config(facts->capture.model);
 	Event event = {.name = facts->live->name, .action = "left_behind"};
 	List *left = NIL;
@@ -346,7 +301,7 @@ warn_of_moved_endpoint(const GateFacts *facts, const TaskModel *before, const Ca
 		span_same_bytes(config, new_config))
 		return;
 
-	foreach_ptr(Binding, binding, facts->hand_written)
+	foreach_ptr(Binding, binding, protected_bindings(&facts->capture))
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (!binding->disabled &&
@@ -361,96 +316,81 @@ warn_of_moved_endpoint(const GateFacts *facts, const TaskModel *before, const Ca
 	log_event(cause, event);
 }
 
-typedef struct GatedCommit
+void
+gate_write(const GatedWrite *gated)
 {
-	const Write *write;
-	Connector connector;
-	const Cause *cause;
-	bool is_auto_discover;
-} GatedCommit;
-
-static bool
-gate_write(void *arg)
-{
-	const GatedCommit *commit = arg;
-	const char *name = commit->write->after->name;
-	LiveSpec *earlier = commit->write->before;
+	const char *name = gated->write->after->name;
 	LiveSpec *live = host_live_spec(name, SPEC_CAPTURE); /* as Keep has left it */
-	Capture before =
-		read_capture(name, commit->connector, earlier ? stored_json(earlier->spec) : NULL);
-	Capture capture;
+	const text *spec;
+	Connector connector;
+	Capture earlier;
 	GateFacts facts;
 
 	if (live == NULL)
 	{
-		forget_gate(name);
-		return true;
+		state_forget_capture(name);
+		return;
 	}
 
-	if (earlier != NULL)
-		find_live_roots(&before, earlier);
-	capture = read_capture(name, commit->connector, stored_json(live->spec));
-	find_roots(&capture, commit->cause->draft_id, before.roots);
-	facts = gather(live, capture);
-	facts.discovered = commit->is_auto_discover;
+	spec = stored_json(live->spec);
+	connector = find_connector(spec);
+	if (gated->write->before != NULL)
+		earlier = read_live_capture(gated->write->before, connector);
+	else
+		earlier = read_capture(name, connector, NULL);
+	facts = gather(live, read_next_capture(&earlier, spec, gated->cause.draft_id),
+				   mode_of(name, connector));
+	facts.earlier = &earlier;
+	facts.discovered = gated->is_auto_discover;
 
-	observe(&facts, commit->cause);
+	/* What an auto-discover has added is in no earlier model. */
+	if (gated->is_auto_discover && facts.mode == MODE_OFF)
+		note_all_returned(&facts.capture);
+	else if (gated->is_auto_discover)
+		adopt_findings(&facts.capture, facts.capture.stored);
+
+	observe(&facts, &gated->cause);
 	if (has_work(&facts))
 	{
 		/* A controller that has locked its status goes on to its task, which the agent has. */
-		if (!lock_status(live, SKIP_IF_LOCKED))
+		if (!host_lock_capture_status(live, SKIP_IF_LOCKED))
 			report_concurrent_change(psprintf("the controller of %s", name));
-		adjust(&facts, commit->cause);
+		adjust(&facts, &gated->cause);
 	}
-	warn_of_moved_endpoint(&facts, before.model, commit->cause);
-	return true;
+	warn_of_moved_endpoint(&facts, &gated->cause);
 }
 
-/* For a capture that the agent has written or deleted.  Keep makes up for a failure here. */
-void
-gate_commit(const Write *write, Connector connector, const Cause *cause, bool is_auto_discover)
+/*
+ * For an auto-discover of the live model that has removed nothing, and whose controller is
+ * writing this status.  Returns the gate as it is now.
+ */
+Gate
+gate_after_discover(LiveSpec *live, const text *status)
 {
-	GatedCommit commit = {write, connector, cause, is_auto_discover};
+	GateFacts facts = gather_stored(live);
 
-	(void) try_step("Gate", gate_write, &commit, write->after->name, cause);
-}
-
-/* Those that may need a gate, and those that have one. */
-List *
-captures_to_sweep(void)
-{
-	STATEMENT(query, ON_STATE,
-			  "SELECT catalog_name COLLATE \"C\" FROM flowrules._gates "
-			  "UNION SELECT unnest($1) ORDER BY 1");
-
-	return query_texts(&query, ARGS(arg_texts(listed_captures(""))));
+	note_all_returned(&facts.capture);
+	facts.discovered = true;
+	return apply(&facts, status, NULL);
 }
 
 /* Catches up with a model that Gate did not see come, or with a change of the lists or the mode. */
-bool
-sweep_capture(void *name)
+void
+gate_sweep(LiveSpec *live)
 {
-	LiveSpec *live = host_live_spec(name, SPEC_CAPTURE);
-	GateFacts facts;
+	GateFacts facts = gather_stored(live);
 
-	if (live == NULL)
-	{
-		forget_gate(name);
-		return true;
-	}
-
-	facts = gather_stored(live);
 	observe(&facts, NULL);
 	if (!has_work(&facts))
-		return true;
+		return;
 
-	if (!lock_status(live, SKIP_IF_LOCKED))
+	if (!host_lock_capture_status(live, SKIP_IF_LOCKED))
 		report_locked(psprintf("the controller of %s", live->name));
-	if ((live = host_live_spec(name, SPEC_CAPTURE)) == NULL)
-		return false;
+	live = host_live_spec(live->name, SPEC_CAPTURE);
+	if (live == NULL)
+		return;
 	facts = gather_stored(live);
 	adjust(&facts, NULL);
-	return true;
 }
 
 /* For a capture that the rule is about to stop protecting. */
@@ -458,105 +398,16 @@ ENTRY_POINT(release_gate)
 {
 	const char *name = required_text(fcinfo, 0, "capture");
 	LiveSpec *live = host_live_spec(name, SPEC_CAPTURE);
+	GateFacts facts;
 
-	if (live != NULL && lock_status(live, WAIT) &&
-		(live = host_live_spec(name, SPEC_CAPTURE)) != NULL)
-	{
-		GateFacts facts = gather_stored(live);
-
-		facts.mode = MODE_OFF;
-		adjust(&facts, NULL);
-	}
-	PG_RETURN_VOID();
-}
-
-typedef struct ControllerRun
-{
-	const Row *job;
-	Span old_schedule; /* auto_discover, in the status that is being replaced */
-	Span schedule;
-	const text *status;
-	const text *wanted; /* NULL if the status will do */
-} ControllerRun;
-
-/*
- * Does the run tell of a new success, with the model that the gate has seen?  A publication that
- * came while the controller was running has left its message in inbox_next.
- */
-static bool
-has_discovered(const ControllerRun *run, const Gate *gate, const LiveSpec *live)
-{
-	STATEMENT(is_later, SEES_LATEST,
-			  "SELECT FROM flowrules._gates "
-			  "WHERE live_spec_id = $1 AND changed_at < $2::timestamptz");
-	STATEMENT(was_overtaken, ON_HOST,
-			  "SELECT FROM internal.tasks "
-			  "WHERE task_id = $1 AND strpos(inbox_next::text, $2::text) > 0");
-	Span ts = span_member(span_member(run->schedule, "last_success"), "ts");
-
-	return !canonical_equal(
-			   ts, span_member(span_member(run->old_schedule, "last_success"), "ts")) &&
-		   gate->pub_id == live->last_pub_id &&
-		   query_run(&is_later, ARGS(arg_id(live->id), arg_text(span_string(ts)))) > 0 &&
-		   query_run(&was_overtaken, ARGS(arg_id(live->controller), arg_id(gate->pub_id))) == 0;
-}
-
-/* A pause stops a gate from changing, but not from holding. */
-static bool
-hold_status(void *arg)
-{
-	ControllerRun *run = arg;
-	Gate gate = read_gate(row_id(run->job, "live_spec_id"));
-	LiveSpec *live = gate.name ? host_live_spec(gate.name, SPEC_CAPTURE) : NULL;
-
+	if (live == NULL || !host_lock_capture_status(live, WAIT))
+		PG_RETURN_VOID();
+	live = host_live_spec(name, SPEC_CAPTURE);
 	if (live == NULL)
-		return true;
+		PG_RETURN_VOID();
 
-	if (gate.state <= GATE_REOPENED && has_discovered(run, &gate, live) && !state_is_paused())
-	{
-		GateFacts facts = gather_stored(live);
-
-		facts.discovered = true;
-		gate = decide(&facts);
-		if (is_news(&facts, &gate))
-			apply(&facts, &gate, run->status, NULL);
-	}
-	else if (note_host_interval(&gate, gate.state, run->status))
-		save_gate(live->id, &gate);
-
-	run->wanted = wanted_status(&gate, run->status);
-	if (run->wanted != NULL && gate.state == GATE_REOPENED)
-		(void) host_wake(live);
-	return true;
-}
-
-/* A status from its schedule to its end, found without parsing it; or NO_SPAN. */
-static Span
-from_schedule_on(const text *status)
-{
-	static const char key[] = "\"auto_discover\"";
-	Span span = span_of_text(status);
-
-	span.start = status ? memmem(span.start, span_length(span), key, strlen(key)) : NULL;
-	return span.start ? span : NO_SPAN;
-}
-
-/*
- * For every run of every controller.  Returns the status to store instead, or NULL.  The stored
- * one is right, so nothing is looked up unless this run has changed the schedule.
- */
-const text *
-gate_status(const Row *old_job, const Row *new_job)
-{
-	ControllerRun run = {.job = new_job, .status = status_of(new_job)};
-	const text *old_status = status_of(old_job);
-
-	if (span_same_bytes(from_schedule_on(run.status), from_schedule_on(old_status)) ||
-		!span_string_is(span_member(span_of_text(run.status), "type"), "Capture"))
-		return NULL;
-	run.schedule = span_member(span_of_text(run.status), "auto_discover");
-	run.old_schedule = span_member(span_of_text(old_status), "auto_discover");
-	if (span_same_bytes(run.schedule, run.old_schedule))
-		return NULL;
-	return try_step("Gate", hold_status, &run, NULL, NULL) ? run.wanted : NULL;
+	facts = gather_stored(live);
+	facts.mode = MODE_OFF;
+	adjust(&facts, NULL);
+	PG_RETURN_VOID();
 }

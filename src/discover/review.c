@@ -7,7 +7,14 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
+#include "db/capture_drafts.h"
+#include "db/pending.h"
 #include "discover/discover.h"
+#include "discover/messages.h"
+#include "discover/past.h"
+#include "discover/record.h"
 
 typedef struct Review
 {
@@ -48,23 +55,16 @@ decline(const Review *review, const char *reason)
 			   psprintf("The draft is left as the discover made it. %s", reason));
 }
 
-/*
- * Puts back the drafted text, or else removes the copy of the live collection that the discover
- * has just added.  One that it created, and so expects not to exist, stays.
- */
+/* Puts back the drafted text, or else removes the copy of the live collection. */
 static void
 restore_collection(const Review *review, const char *name)
 {
-	STATEMENT(remove_copy, RUNS_HOST_CODE,
-			  "DELETE FROM public.draft_specs WHERE draft_id::macaddr8 = $1 "
-			  "AND catalog_name::text = $2 AND created_at = now() "
-			  "AND expect_pub_id::macaddr8 > '00:00:00:00:00:00:00:00'");
 	DraftSpec *drafted = name_map_get(review->drafted, name);
 
 	if (drafted != NULL)
 		host_set_draft_spec(review->cause.draft_id, name, stored_json(drafted->spec), 0);
 	else
-		query_run(&remove_copy, ARGS(arg_id(review->cause.draft_id), arg_text(name)));
+		host_remove_discovered_copy(review->cause.draft_id, name);
 }
 
 /* The model that the discover started from: the drafted one, else the live one, else an empty one. */
@@ -73,65 +73,78 @@ read_before(const Review *review, Connector connector)
 {
 	LiveSpec *live = host_live_spec(review->name, SPEC_CAPTURE);
 	const text *drafted = draft_spec_model(name_map_get(review->drafted, review->name));
-	Capture capture = read_capture(review->name, connector,
-								   live ? stored_json(live->spec) : task_of_bindings(NIL));
+	Capture capture;
 
-	if (live != NULL)
-		find_live_roots(&capture, live);
+	if (live == NULL)
+		capture = read_capture(review->name, connector, drafted ? NULL : task_of_bindings(NIL));
+	else
+	{
+		capture = read_live_capture(live, connector);
+		recall_past_discovers(&capture, live);
+	}
+
 	if (drafted != NULL)
 	{
-		capture.model = task_read(TASK_CAPTURE, drafted);
-		find_roots(&capture, review->cause.draft_id, capture.roots);
+		capture = read_next_capture(&capture, drafted, review->cause.draft_id);
+		recall_former_bindings(&capture);
 	}
 	return capture;
 }
 
 /* Returns the model that the draft is left with. */
 static const text *
-rescue_draft(const Review *review, const Capture *before, const TaskModel *after)
+mend_draft(const Review *review, const Capture *before, const TaskModel *after)
 {
-	List *hand_written = hand_written_bindings(before);
-	Rescue rescue =
-		capture_rescue(before->model, after, hand_written, before->connector.is_file_source);
-	bool changes_model = rescue.dropped != NIL || rescue.withheld != NIL;
-	List *replaced;
+	const List *kept = hand_written_bindings(before);
+	bool is_file_source = before->connector.is_file_source;
+	Merge merge = capture_merge(before->model, after, kept, is_file_source && kept != NIL);
+	bool changes_model = merge.dropped != NIL || merge.withheld != NIL;
+	const List *collections = shared_targets(after->bindings, kept);
 
-	if (hand_written == NIL && before->connector.is_file_source &&
-		(replaced = capture_dropped_bindings(before->model, after)) != NIL)
-		decline(review, psprintf(MSG_ROOT_MOVED, describe_bindings(replaced)));
-	if (!changes_model && rescue.collections == NIL)
+	if (is_file_source && kept == NIL)
+	{
+		const List *replaced = capture_dropped_bindings(before->model, after);
+
+		if (replaced != NIL)
+			decline(review, psprintf(MSG_ROOT_MOVED, describe_bindings(replaced)));
+	}
+	if (!changes_model && collections == NIL)
 		return after->spec;
 
-	log_review(review, "reviewed", describe_rescue(&rescue, before->connector));
+	log_review(review, "reviewed", describe_merge(before, &merge, collections));
 	if (review->mode != MODE_ENFORCE)
 		return after->spec;
 
-	foreach_ptr(const char, name, rescue.collections)
+	foreach_ptr(const char, name, collections)
+	{
+		CHECK_FOR_INTERRUPTS();
 		restore_collection(review, name);
+	}
 	if (!changes_model)
 		return after->spec;
-	host_set_draft_spec(review->cause.draft_id, review->name, rescue.spec, 0);
-	return rescue.spec;
+	host_set_draft_spec(review->cause.draft_id, review->name, merge.spec, 0);
+	return merge.spec;
 }
 
-/* Roots are remembered in every mode, so that they are known once the rule is enforced. */
+/* Findings are stored in every mode, so that they are known once the rule is enforced. */
 static void
-review_capture(const Review *review, const Capture *after)
+review_capture(const Review *review, Connector connector, const text *spec)
 {
-	Capture before = read_before(review, after->connector);
-	Capture left = *after;
+	Capture before = read_before(review, connector);
+	const TaskModel *after = task_read(TASK_CAPTURE, spec);
+	Capture left = before;
 
-	if (before.model->problem != NULL || after->model->problem != NULL)
+	if (before.model->problem != NULL || after->problem != NULL)
 	{
-		decline(review, before.model->problem ? before.model->problem : after->model->problem);
+		decline(review, before.model->problem ? before.model->problem : after->problem);
 		return;
 	}
 
-	add_returned_roots(&before, after->model);
+	note_discover(&before, after);
 	if (review->mode != MODE_OFF)
-		left.model = task_read(TASK_CAPTURE, rescue_draft(review, &before, after->model));
-	find_roots(&left, 0, before.roots);
-	remember_discover(after, review->cause.draft_id, left.roots);
+		spec = mend_draft(review, &before, after);
+	left.model = task_read(TASK_CAPTURE, spec);
+	save_draft_findings(&left, review->cause.draft_id);
 }
 
 static bool
@@ -141,7 +154,6 @@ review_step(void *arg)
 	DraftSpec *merged;
 	const text *spec;
 	Connector connector;
-	Capture after;
 	const char *owner;
 
 	if (state_is_paused())
@@ -150,7 +162,8 @@ review_step(void *arg)
 	review->drafted = take_overwritten(review->cause.draft_id);
 	merged = host_draft_spec(review->cause.draft_id, review->name);
 	spec = merged != NULL && merged->type == SPEC_CAPTURE ? draft_spec_model(merged) : NULL;
-	if (!(connector = find_connector(spec)).is_listed)
+	connector = find_connector(spec);
+	if (!connector.is_listed)
 		return true;
 
 	/* Anyone may LISTEN, so even whether there is an event must not depend on another's mode. */
@@ -162,8 +175,7 @@ review_step(void *arg)
 	}
 
 	review->mode = state_mode(RULE_FILE_SOURCES, review->name);
-	after = read_capture(review->name, connector, spec);
-	review_capture(review, &after);
+	review_capture(review, connector, spec);
 	return true;
 }
 

@@ -1,14 +1,12 @@
 /*
  * capture.c
- *		What discovers do to a capture's model, and the part of its controller's status that
- *		schedules them.
+ *		Reading a capture's model, and putting back the bindings that a discover took out of it.
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "miscadmin.h"
 
-/* More than any connector joins into its root.  It bounds the work for one stream. */
-#define MAX_ROOT_SETTINGS 4
+#include "model/capture.h"
 
 static const char *const binding_order[] = {"resource", "disable", "target", "backfill", NULL};
 
@@ -63,14 +61,7 @@ binding_stream(const Binding *binding)
 	return stream ? stream : pstrdup("");
 }
 
-/* The stream that a discover takes it for.  An edit leaves the old path until the next build. */
-char *
-binding_found_as(const Binding *binding)
-{
-	return binding_has_path(binding) ? linitial(binding_path(binding))
-									 : binding_stream(binding);
-}
-
+/* The bindings of "before" that "after" lacks. */
 List *
 capture_dropped_bindings(const TaskModel *before, const TaskModel *after)
 {
@@ -90,79 +81,92 @@ static void
 insert_first(Splicer *splicer, const TaskModel *capture, const List *bindings)
 {
 	const Binding *first = first_or_null(capture->bindings);
+	Span place = first ? first->node : NO_SPAN;
+	Span neighbours = NO_SPAN;
+	int next_index = 0;
 
-	for (int i = 0; i < list_length(bindings);)
+	foreach_ptr(const Binding, binding, bindings)
 	{
-		const Binding *last = list_nth(bindings, i);
-		const char *start = last->node.start;
-
-		while (++i < list_length(bindings) &&
-			   ((Binding *) list_nth(bindings, i))->index == last->index + 1)
-			last = list_nth(bindings, i);
-		splice_insert(splicer, capture->binding_array, first ? first->node : NO_SPAN,
-					  (Span){start, last->node.end});
+		if (neighbours.start != NULL && binding->index == next_index)
+			neighbours.end = binding->node.end;
+		else
+		{
+			if (neighbours.start != NULL)
+				splice_insert(splicer, capture->binding_array, place, neighbours);
+			neighbours = binding->node;
+		}
+		next_index = binding->index + 1;
 	}
+	if (neighbours.start != NULL)
+		splice_insert(splicer, capture->binding_array, place, neighbours);
 }
 
 /*
  * "after", led by those of before's bindings that are to be kept.  A binding that only "after"
- * has is left out if its target is one of "reserved", and otherwise may be disabled.
+ * has is left out if "writers" has a binding for its target, and otherwise may be disabled.
  */
-static Rescue
-merge(const TaskModel *before, const TaskModel *after, const List *kept,
-	  const NameMap *reserved, bool disable_found)
+static Merge
+merge_bindings(const TaskModel *before, const TaskModel *after, const List *kept,
+			   const NameMap *writers, bool disable_new)
 {
 	Binding **matches = task_match_bindings(before, after);
-	bool *is_known = palloc0(sizeof(bool) * list_length(after->bindings));
+	bool *is_old = palloc0(sizeof(bool) * list_length(after->bindings));
 	Splicer *splicer = splicer_begin(after->spec);
-	NameMap *listed = name_map_create();
-	Rescue rescue = {0};
+	Merge merge = {0};
 
 	insert_first(splicer, after, kept);
 	foreach_ptr(Binding, binding, kept)
 	{
 		if (matches[binding->index] == NULL)
-			rescue.dropped = lappend(rescue.dropped, binding);
+			merge.dropped = lappend(merge.dropped, binding);
 		else
 			splice_remove(splicer, after->binding_array, matches[binding->index]->node);
 	}
 	foreach_ptr(const Binding, binding, before->bindings)
 	{
 		if (matches[binding->index] != NULL)
-			is_known[matches[binding->index]->index] = true;
+			is_old[matches[binding->index]->index] = true;
 	}
 
 	foreach_ptr(Binding, binding, after->bindings)
 	{
-		char *shared = name_map_get(reserved, binding_collection(binding));
-
-		if (shared != NULL && name_map_get(listed, shared) == NULL)
-		{
-			name_map_put(listed, shared, shared);
-			rescue.collections = lappend(rescue.collections, shared);
-		}
-
-		if (is_known[binding->index])
+		CHECK_FOR_INTERRUPTS();
+		if (is_old[binding->index])
 			continue;
-		if (shared != NULL)
+		if (name_map_get(writers, binding_collection(binding)) != NULL)
 		{
-			rescue.withheld = lappend(rescue.withheld, binding);
+			merge.withheld = lappend(merge.withheld, binding);
 			splice_remove(splicer, after->binding_array, binding->node);
 		}
-		else if (disable_found && !binding->disabled)
+		else if (disable_new && !binding->disabled)
 			set_member_in_order(splicer, binding->node, "disable", "true", binding_order);
 	}
-	rescue.spec = splicer_finish(splicer);
-	return rescue;
+	merge.spec = splicer_finish(splicer);
+	return merge;
 }
 
 /* All of before's bindings and then the new ones, disabled; or "after", if it dropped none. */
 const text *
 capture_keep_bindings(const TaskModel *before, const TaskModel *after)
 {
-	Rescue rescue = merge(before, after, before->bindings, name_map_create(), true);
+	Merge merge = merge_bindings(before, after, before->bindings, NULL, true);
 
-	return rescue.dropped ? rescue.spec : after->spec;
+	return merge.dropped ? merge.spec : after->spec;
+}
+
+/* The first of the bindings for each target. */
+NameMap *
+bindings_by_target(const List *bindings)
+{
+	NameMap *writers = name_map_create();
+
+	foreach_ptr(Binding, binding, bindings)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (name_map_get(writers, binding_collection(binding)) == NULL)
+			name_map_put(writers, binding_collection(binding), binding);
+	}
+	return writers;
 }
 
 /*
@@ -170,151 +174,28 @@ capture_keep_bindings(const TaskModel *before, const TaskModel *after)
  * target with one: the dashboard's Save drops the target of a disabled binding from the draft,
  * with whatever the user did to it.
  */
-Rescue
-capture_rescue(const TaskModel *before, const TaskModel *after, const List *kept,
-			   bool disable_found)
+Merge
+capture_merge(const TaskModel *before, const TaskModel *after, const List *kept,
+			  bool disable_new)
 {
-	NameMap *targets = name_map_create();
-
-	foreach_ptr(Binding, binding, kept)
-		name_map_put(targets, binding_collection(binding),
-					 (void *) binding_collection(binding));
-	return merge(before, after, kept, targets, disable_found);
+	return merge_bindings(before, after, kept, bindings_by_target(kept), disable_new);
 }
 
-/* How much of a path a setting spells, up to a slash; -1 if it spells something else. */
-static int
-spelled_length(const char *path, Span setting)
+/* The collections that both lists of bindings write, each once, in the order of the first. */
+List *
+shared_targets(const List *bindings, const List *others)
 {
-	const char *value = span_kind(setting) == SPAN_STRING ? span_string(setting) : "";
-	int length;
+	const NameMap *first_writers = bindings_by_target(bindings);
+	const NameMap *other_writers = bindings_by_target(others);
+	List *targets = NIL;
 
-	value += strspn(value, "/");
-	for (length = (int) strlen(value); length > 0 && value[length - 1] == '/';)
-		length--;
-	if (length > 0 && (strncmp(path, value, length) != 0 || !strchr("/", path[length])))
-		return -1;
-	return length;
-}
-
-/*
- * Most connectors join a few settings into their root, such as a bucket and a prefix.  Follows a
- * stream for as long as settings spell it, and says whether they spell it all.  Sets *moved if
- * one of them names another place in the new config.
- */
-static bool
-follow_settings(const char *stream, Span config, Span new_config, bool *moved)
-{
-	for (int parts = 0; *(stream += strspn(stream, "/")) != '\0'; parts++)
+	foreach_ptr(Binding, binding, bindings)
 	{
-		Span key = NO_SPAN;
-		int longest = 0;
+		const char *target = binding_collection(binding);
 
-		foreach_item(setting, config)
-		{
-			int length = spelled_length(stream, setting.value);
-
-			key = length > longest ? setting.key : key;
-			longest = Max(longest, length);
-		}
-		if (longest == 0 || parts == MAX_ROOT_SETTINGS)
-			return false;
-		*moved |= spelled_length(stream, span_member(new_config, span_string(key))) < 0;
-		stream += longest;
+		if (name_map_get(first_writers, target) == binding &&
+			name_map_get(other_writers, target) != NULL)
+			targets = lappend(targets, (void *) target);
 	}
-	return true;
-}
-
-static bool
-config_spells(Span config, const char *stream)
-{
-	bool moved = false;
-
-	return follow_settings(stream, config, NO_SPAN, &moved);
-}
-
-/* Was a stream this config's root, until an edit of the config led to the new one? */
-bool
-root_has_moved(const char *root, Span config, const char *new_root, Span new_config)
-{
-	return config_spells(config, root) &&
-		   !(config_spells(new_config, root) && config_spells(config, new_root));
-}
-
-/* Does a stream name a bucket or a folder from which the config has moved away? */
-bool
-stream_is_left_behind(const char *stream, Span config, Span new_config)
-{
-	bool moved = false;
-
-	(void) follow_settings(stream, config, new_config, &moved);
-	return moved;
-}
-
-/* The override in a controller's status, or NULL. */
-char *
-status_interval(const text *status)
-{
-	return span_string(
-		span_member(span_member(span_of_text(status), "auto_discover"), "interval"));
-}
-
-/* The controller works out the time of the next auto-discover again once it is cleared. */
-static Splicer *
-reschedule(const text *status, Span schedule, const char *interval)
-{
-	Splicer *splicer = splicer_begin(status);
-
-	if (interval != NULL)
-		splice_set_member(splicer, schedule, "interval", psprintf("\"%s\"", interval));
-	else
-		splice_remove_member(splicer, schedule, "interval");
-	if (span_is_set(span_member(schedule, "next_at")))
-		splice_remove_member(splicer, schedule, "next_at");
-	return splicer;
-}
-
-/* Only a success would end a failure and its alert, and none is coming, so they go too. */
-text *
-status_close_gate(const text *status)
-{
-	Span root = span_of_text(status);
-	Span schedule = span_member(root, "auto_discover");
-	Span alerts = span_member(root, "alerts");
-	bool other_alerts = false;
-	Splicer *splicer;
-
-	if (span_kind(schedule) == SPAN_OBJECT)
-	{
-		splicer = reschedule(status, schedule, CLOSED_INTERVAL);
-		splice_remove_member(splicer, schedule, "failure");
-		splice_remove_member(splicer, schedule, "pending_publish");
-	}
-	else
-	{
-		splicer = splicer_begin(status);
-		if (!span_is_set(span_member(root, "type")))
-			splice_set_member(splicer, root, "type", "\"Capture\"");
-		splice_set_member(splicer, root, "auto_discover",
-						  "{\"interval\":\"" CLOSED_INTERVAL "\"}");
-	}
-
-	/* The host looks into every status that has "alerts", even an empty one. */
-	foreach_item(alert, alerts)
-		other_alerts |= !span_string_is(alert.key, "auto_discover_failed");
-	if (other_alerts)
-		splice_remove_member(splicer, alerts, "auto_discover_failed");
-	else
-		splice_remove_member(splicer, root, "alerts");
-	return splicer_finish(splicer);
-}
-
-/* Puts this interval, or none, in the place of Gate's. */
-text *
-status_open_gate(const text *status, const char *interval)
-{
-	Span schedule = span_member(span_of_text(status), "auto_discover");
-
-	Assert(span_kind(schedule) == SPAN_OBJECT);
-	return splicer_finish(reschedule(status, schedule, interval));
+	return targets;
 }

@@ -221,36 +221,4 @@ extern NameMap *built_projections(const text *built_spec);
 extern BuiltTask *built_task_read(const text *built_spec);
 extern const BuiltBinding *built_task_find(const BuiltTask *task, const Binding *binding);
 
-/*
- * capture.c: what discovers do to a capture's model, and its controller's status.
- */
-
-/* A discover's result, with the hand-written bindings as they were before it. */
-typedef struct Rescue
-{
-	const text *spec;
-	List *dropped;	   /* hand-written bindings that the discover had dropped */
-	List *withheld;	   /* bindings that it found, but whose target a hand-written one writes */
-	List *collections; /* the names of such targets, which it may have overwritten */
-} Rescue;
-
-/* Flow's override of the time between auto-discovers, as Gate sets it and Flow writes it back. */
-#define CLOSED_INTERVAL "10years"
-
-extern const char *capture_image(const text *spec);
-extern bool capture_has_auto_discover(const TaskModel *capture);
-extern TaskModel *capture_read_past(const text *spec);
-extern char *binding_stream(const Binding *binding);
-extern char *binding_found_as(const Binding *binding);
-extern List *capture_dropped_bindings(const TaskModel *before, const TaskModel *after);
-extern const text *capture_keep_bindings(const TaskModel *before, const TaskModel *after);
-extern Rescue capture_rescue(const TaskModel *before, const TaskModel *after, const List *kept,
-							 bool disable_found);
-extern bool root_has_moved(const char *root, Span config, const char *new_root,
-						   Span new_config);
-extern bool stream_is_left_behind(const char *stream, Span config, Span new_config);
-extern char *status_interval(const text *status);
-extern text *status_close_gate(const text *status);
-extern text *status_open_gate(const text *status, const char *interval);
-
 #endif

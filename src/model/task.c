@@ -110,7 +110,10 @@ read_binding(TaskModel *task, Binding *binding, SpanCursor *element)
 		binding->collection = span_member(binding->collection, "name");
 
 	expect_in_binding(task, binding, "", binding->node, SPAN_OBJECT);
-	expect_in_binding(task, binding, "/resource", binding->resource, SPAN_OBJECT);
+
+	/* Flow does not check a disabled binding, and flowctl may send a string for its resource. */
+	if (!is_capture || !binding->disabled || binding->resource.start == NULL)
+		expect_in_binding(task, binding, "/resource", binding->resource, SPAN_OBJECT);
 	expect_in_binding(task, binding, is_capture ? "/target" : "/source", binding->collection,
 					  SPAN_STRING);
 }

@@ -14,9 +14,8 @@ SELECT 'ghcr.io/estuary/source-' || name, NULL
 FROM unnest(ARRAY['azure-blob-storage', 'dropbox', 'gcs', 'google-drive', 'http-file', 'onedrive',
 				  's3', 'sftp', 'sharepoint']) name
 UNION ALL
--- A query.  A form may leave the setting that is not used empty, or null.
-SELECT 'ghcr.io/estuary/source-' || name || '-batch',
-	   '$ ? (@.template > "" && !(@.table > ""))'::jsonpath
+-- A binding of any shape may be hand-written: a query, a view, a table of another schema.
+SELECT 'ghcr.io/estuary/source-' || name || '-batch', '$'::jsonpath
 FROM unnest(ARRAY['bigquery', 'db2', 'mysql', 'oracle', 'postgres', 'redshift', 'singlestore',
 				  'sqlserver']) name;
 
@@ -50,7 +49,7 @@ COMMENT ON VIEW flowrules.hand_written IS
 	'Other images that have hand-written bindings; change it with INSERT, UPDATE and DELETE';
 COMMENT ON COLUMN flowrules.hand_written.image_name IS 'An image without its tag and digest';
 COMMENT ON COLUMN flowrules.hand_written.resource_filter IS
-	'Matches the resource of a hand-written binding';
+	'Matches the resources that are kept if discovers leave them out';
 
 -- A colon before the last slash is a registry's port.
 CREATE OR REPLACE FUNCTION flowrules._image_name(image text)
@@ -67,7 +66,7 @@ COMMENT ON FUNCTION flowrules.is_filesource IS
 	'Says whether an image, with any tag or digest, is in flowrules.connectors';
 
 -- A filter may be a path that finds something, or a condition.  If it cannot tell, or if jsonb
--- cannot hold the resource, the binding counts as hand-written, so that it is not lost.
+-- cannot hold the resource, it counts as a match, so that the binding is not lost.
 CREATE OR REPLACE FUNCTION flowrules._is_hand_written(resource_filter jsonpath, resource text)
 RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE STRICT AS $$

@@ -7,36 +7,59 @@ CREATE TABLE IF NOT EXISTS flowrules._gates (
 	image_name text NOT NULL,
 	config text NOT NULL,
 	pub_id macaddr8,
-	roots text[] NOT NULL,
+	roots text[] NOT NULL DEFAULT '{}', -- only release 0.2.0 wrote it
 	host_interval text,
 	changed_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 COMMENT ON TABLE flowrules._gates IS
-	'Internal: whether each capture of a listed image may auto-discover, and its discovered streams';
+	'Internal: whether each capture of a listed image may auto-discover';
 SELECT pg_extension_config_dump('flowrules._gates', '');
+
+-- One row for a capture, which is written only when it changes.
+CREATE TABLE IF NOT EXISTS flowrules._findings (
+	catalog_name text PRIMARY KEY,
+	returned text[] NOT NULL,
+	left_out text[] NOT NULL
+);
+COMMENT ON TABLE flowrules._findings IS
+	'Internal: which bindings of a live capture discovers have returned, and which they left out';
+SELECT pg_extension_config_dump('flowrules._findings', '');
+
+CREATE TABLE IF NOT EXISTS flowrules._former_bindings (
+	catalog_name text,
+	digest text, -- of the resource and the target
+	PRIMARY KEY (catalog_name, digest)
+);
+COMMENT ON TABLE flowrules._former_bindings IS
+	'Internal: the discovered bindings that a capture once had';
+SELECT pg_extension_config_dump('flowrules._former_bindings', '');
 
 CREATE TABLE IF NOT EXISTS flowrules._discovers (
 	catalog_name text,
-	draft_id macaddr8, -- zero for an auto-discover
-	config text,
+	draft_id macaddr8,
+	config text, -- a digest
 	returned text[] NOT NULL,
-	roots text[] NOT NULL,
+	roots text[] NOT NULL DEFAULT '{}', -- only release 0.2.0 wrote it
 	at timestamptz NOT NULL DEFAULT clock_timestamp(),
+	left_out text[] NOT NULL DEFAULT '{}',
 	PRIMARY KEY (catalog_name, draft_id, config)
 );
 COMMENT ON TABLE flowrules._discovers IS
-	'Internal: what recent discovers of file sources returned, by the digest of their config';
+	'Internal: the same as _findings, for the models that recent discovers left in their drafts';
+CREATE INDEX IF NOT EXISTS _discovers_by_time ON flowrules._discovers (at);
 SELECT pg_extension_config_dump('flowrules._discovers', '');
 
--- By then their drafts are gone, and a root that was published is in its capture's gate.
+-- After 30 days their drafts are gone, and what was published is in _findings.
 CREATE OR REPLACE FUNCTION flowrules._forget_old_discovers()
 RETURNS void
-LANGUAGE sql
-BEGIN ATOMIC
-	DELETE FROM flowrules._discovers WHERE (catalog_name, draft_id, config) IN (
-		SELECT catalog_name, draft_id, config FROM flowrules._discovers
-		WHERE at < now() - interval '30 days' FOR UPDATE SKIP LOCKED);
-END;
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+	retention interval := least(flowrules._setting('event_retention')::interval, '30 days');
+BEGIN
+	DELETE FROM flowrules._discovers WHERE ctid = ANY (ARRAY(
+		SELECT ctid FROM flowrules._discovers WHERE at < now() - retention FOR UPDATE SKIP LOCKED));
+END
+$$;
 COMMENT ON FUNCTION flowrules._forget_old_discovers IS 'Internal: prunes flowrules._discovers';
 
 CREATE TABLE IF NOT EXISTS flowrules._intended_removals (
@@ -45,7 +68,7 @@ CREATE TABLE IF NOT EXISTS flowrules._intended_removals (
 	PRIMARY KEY (catalog_name, pub_id)
 );
 COMMENT ON TABLE flowrules._intended_removals IS
-	'Internal: history rows that look like an auto-discover''s, but lost nothing hand-written';
+	'Internal: history rows that look like an auto-discover''s, but whose removals stand';
 SELECT pg_extension_config_dump('flowrules._intended_removals', '');
 
 CREATE OR REPLACE FUNCTION flowrules._hold_gate() RETURNS trigger
@@ -98,3 +121,15 @@ RETURNS macaddr8
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_draft_recovery_0_3';
 COMMENT ON FUNCTION flowrules.draft_recovery IS
 	'Puts the lost bindings of a capture in a draft of this user; publishes nothing';
+
+CREATE OR REPLACE FUNCTION flowrules.dismiss_lost_bindings(capture text)
+RETURNS integer
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_dismiss_lost_bindings_0_3';
+COMMENT ON FUNCTION flowrules.dismiss_lost_bindings IS
+	'Takes the present lost bindings of a capture off the list; returns how many';
+
+CREATE OR REPLACE FUNCTION flowrules._convert_discovers()
+RETURNS boolean
+LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_convert_discovers_0_3';
+COMMENT ON FUNCTION flowrules._convert_discovers IS
+	'Internal: gives findings to the gates of release 0.2.0; says whether there were any';

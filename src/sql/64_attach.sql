@@ -61,7 +61,7 @@ BEGIN ATOMIC
 						 THEN 'disabling' ELSE state END,
 			disabling_draft_id = NULL, disabling_publication_id = NULL
 		FROM old WHERE h.id = old.id RETURNING 1)
-	SELECT EXISTS (TABLE converted);
+	SELECT flowrules._convert_discovers() OR EXISTS (TABLE converted);
 END;
 COMMENT ON FUNCTION flowrules._convert IS
 	'Internal: converts the rows of an earlier release; says whether there were any';

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The operator's changes to both lists of images, the gates and the roots survive a dump and restore.
+# The operator's changes to both lists of images, the gates and the findings survive a dump and restore.
 
 source test/tools/assert.sh
 

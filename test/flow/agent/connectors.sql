@@ -30,9 +30,14 @@ RETURN CASE WHEN resource ->> 'name' IS NOT NULL THEN ARRAY[resource ->> 'name']
                                     resource ->> 'table', resource ->> 'collection'], NULL) END;
 
 -- The resource by which a connector reads a stream. A batch SQL source also takes a query, which
--- it never discovers.
+-- it never discovers. Its images of 2024 discovered a template in place of the table.
 CREATE FUNCTION agent.discovered_resource(image text, stream text) RETURNS text LANGUAGE sql STABLE
-RETURN CASE WHEN agent.image_name(image) LIKE '%-batch'
+RETURN CASE WHEN image LIKE '%-batch:2024'
+            THEN agent.object('name', agent.quoted(stream),
+                              'template', agent.quoted('SELECT * FROM public.' || stream))
+            WHEN agent.image_name(image) LIKE '%/source-http-ingest'
+            THEN agent.object('stream', agent.quoted(stream), 'idFromHeader', 'null')
+            WHEN agent.image_name(image) LIKE '%-batch'
             THEN agent.object('name', agent.quoted(stream), 'schema', '"public"',
                               'table', agent.quoted(stream))
             ELSE agent.object('stream', agent.quoted(stream)) END;

@@ -36,11 +36,12 @@ LANGUAGE sql AS $$
     SELECT tenant;
 $$;
 
--- TENANT/s3 has a hand-written binding and autoDiscover.
+-- TENANT/s3 has hand-written bindings and autoDiscover.
 CREATE FUNCTION story.file_source(tenant text) RETURNS text LANGUAGE sql AS $$
     SELECT story.given(tenant || '/logs', story.collection());
     SELECT story.given(tenant || '/s3', story.capture('source-s3',
-        ARRAY[story.writes(tenant || '/logs', 'bucket/logs/')],
+        ARRAY[story.writes(tenant || '/logs', 'bucket/logs/'),
+              story.writes(tenant || '/logs', 'bucket/old/', disable => true)],
         config => '{"bucket": "bucket"}', auto_discover => '{"addNewBindings": false}'));
     SELECT tenant;
 $$;

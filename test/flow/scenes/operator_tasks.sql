@@ -16,6 +16,7 @@ SELECT 'flowrules_operator', unnest(ARRAY[
     'CALL flowrules.run_sweep()',
     format('SELECT flowrules.prepare_draft(%L)', story.draft_id()),
     format($$SELECT flowrules.draft_recovery('acme/s3', %L)$$, story.user_id('owner@acme.example')),
+    $$SELECT flowrules.dismiss_lost_bindings('acme/s3')$$,
     $$INSERT INTO flowrules.connectors VALUES ('registry.example/source-files')$$,
     $$UPDATE flowrules.connectors SET image_name = image_name || '-v2'$$,
     'DELETE FROM flowrules.connectors',

@@ -4,7 +4,9 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/capture.h"
+#include "model/root.h"
+#include "model/schedule.h"
 
 #include "../subject.h"
 
@@ -112,28 +114,28 @@ writes_any(const List *bindings, const Json *target)
 
 /* Some of the old bindings are hand-written. */
 static void
-check_rescue(const TaskModel *before, const TaskModel *after)
+check_merge(const TaskModel *before, const TaskModel *after)
 {
 	const Json *old = json_get(json_read(before->spec), "bindings");
 	Json *discovered = json_get(json_read(after->spec), "bindings");
 	List *kept = NIL;
-	Rescue rescue;
+	Merge merge;
 	Json *merged;
 
 	foreach_ptr(Binding, binding, before->bindings)
 		kept = one_in(2) ? lappend(kept, binding) : kept;
-	rescue = capture_rescue(before, after, kept, false);
-	merged = json_get(subject_result(rescue.spec), "bindings");
+	merge = capture_merge(before, after, kept, false);
+	merged = json_get(subject_result(merge.spec), "bindings");
 
 	EXPECT(
-		"a rescue changes no byte outside the bindings",
-		same_outside(after->spec, lappend(NIL, discovered), rescue.spec, lappend(NIL, merged)));
-	EXPECT("a rescue adds what was dropped, and takes out what it withholds",
-		   json_count(merged) == json_count(discovered) + list_length(rescue.dropped) -
-									 list_length(rescue.withheld));
+		"a merge changes no byte outside the bindings",
+		same_outside(after->spec, lappend(NIL, discovered), merge.spec, lappend(NIL, merged)));
+	EXPECT("a merge adds what was dropped, and takes out what it withholds",
+		   json_count(merged) == json_count(discovered) + list_length(merge.dropped) -
+									 list_length(merge.withheld));
 	if (kept == NIL)
 		EXPECT("without hand-written bindings a discover stands",
-			   same_texts(rescue.spec, after->spec));
+			   same_texts(merge.spec, after->spec));
 
 	for (int i = 0; i < json_count(merged); i++)
 	{
@@ -169,7 +171,7 @@ check_gate(const Json *schedule, const Json *alerts)
 	EXPECT("an opened gate has no interval",
 		   json_get(json_get(subject_result(opened), "auto_discover"), "interval") == NULL);
 	EXPECT("an opened gate gets the host's interval back",
-		   strcmp(status_interval(status_open_gate(closed, "30m")), "30m") == 0);
+		   strcmp(status_interval(status_open_gate(closed, "\"30m\"")), "30m") == 0);
 }
 
 void
@@ -195,7 +197,7 @@ check_captures(const text *input, Json *parsed)
 	if (one_in(2))
 		check_keep(tasks[0], tasks[1]->spec);
 	else if (one_in(2))
-		check_rescue(tasks[0], tasks[1]);
+		check_merge(tasks[0], tasks[1]);
 	else if (one_in(2))
 		check_recovery(tasks[0], tasks[1]);
 	else

@@ -21,6 +21,7 @@ from scenes.promises import at_rest, logged
 
 AUTO = {"addNewBindings": True, "evolveIncompatibleCollections": True}
 ROOT = "bucket/"
+MART = "acme/mart"
 
 
 def is_gated(world, user):
@@ -150,6 +151,24 @@ def gate_does_not_change_what_a_refresh_does_to_a_key(world):
     check(key == before[0] or generation != before[1], f"the key became {key} without a reset")
 
 
+@case
+def a_new_secret_leaves_a_roots_collection_alone(world):
+    user, draft = discovered(world)
+    target = key_by_id(draft)
+    succeeds(draft.publish(), "set-up")
+    quiet(world)
+    before = user.live(target)
+    for secret in ("new", "newer"):
+        succeeds(edit(user, lambda m, s=secret: specs.config(m).update(secret=s), LAKE), "the edit")
+        world.elapse(hours=3)
+        quiet(world)
+    equal(discover_calls(world), 3, "discovers")
+    equal(user.live(target), before, "the collection")
+    running = [(b.backfill, b.generation) for b in world.plane.running(LAKE)]
+    equal(running, [(0, world.generation(target))], "what runs")
+    at_rest(world)
+
+
 @stock_case
 def keep_undoes_a_discover_that_was_in_flight(world):
     user = lake(world)
@@ -172,9 +191,9 @@ def keep_does_not_feed_the_root_to_a_source_capture(world):
     )
     quiet(world)
     world.install()
-    with world.parked("acme/mart"):  # its commit can deadlock with the capture's rebuild
-        world.elapse(hours=3)
-        world.settle()
+    world.elapse(hours=3)
+    world.settle()
+    world.sweep()  # the two rebuilds may have deadlocked
     quiet(world)
     equal(
         [b["source"] for b in user.model("acme/mart")["bindings"]],
@@ -182,6 +201,57 @@ def keep_does_not_feed_the_root_to_a_source_capture(world):
         "the reader's bindings",
     )
     never_stopped(world, user)
+
+
+# Makes the rebuilds of both tasks take their locks in the order that deadlocks. The reader has the
+# collections by the time that the capture wants them, and the loser is the first to find out.
+CROSSED_LOCKS = """
+    create function rig.cross_locks() returns trigger language plpgsql security definer as $$
+    begin
+        if new.catalog_name = 'acme/mart' then
+            perform from live_specs where catalog_name = 'acme/x' for update;
+        elsif old.dependency_hash is null or old.dependency_hash not like 'flowrules:%' then
+            return null;
+        end if;
+        perform set_config('deadlock_timeout',
+                           case new.catalog_name when tg_argv[0] then '1s' else '1min' end, true);
+        perform pg_advisory_xact_lock_shared(1);
+        return null;
+    end $$"""
+
+
+def a_sweep_ends_the_back_off(world, loser):
+    user = lake(world)
+    succeeds(user.publish({MART: specs.materialization(sourceCapture=LAKE)}), "set-up: the reader")
+    quiet(world)
+    world.install()
+    world.sql(CROSSED_LOCKS)
+    world.sql(
+        f"""create trigger cross_locks after update of last_build_id on live_specs for each row
+            when (new.spec_type <> 'collection' and new.last_build_id > old.last_build_id)
+            execute function rig.cross_locks('{loser}')"""
+    )
+    world.sql("select pg_advisory_lock(1)")
+    world.elapse(hours=3)
+    waiting = "select from pg_locks where locktype = 'advisory' and not granted"
+    world.until(lambda: world.db.execute(waiting).rowcount == 2, "both commits")
+    world.sql("select pg_advisory_unlock(1)")
+    world.settle()
+    equal(list(world.errors()), [loser], "set-up: the controllers that fail")
+    check("deadlock detected" in world.errors()[loser], f"set-up: {world.errors()}")
+    world.sql("drop trigger cross_locks on live_specs")
+    equal(world.sweep(), ["woken"], "what the sweep does")
+    never_stopped(world, user)
+
+
+@stock_case
+def a_sweep_ends_the_captures_back_off_after_a_deadlock(world):
+    a_sweep_ends_the_back_off(world, LAKE)
+
+
+@stock_case
+def a_sweep_ends_the_readers_back_off_after_a_deadlock(world):
+    a_sweep_ends_the_back_off(world, MART)
 
 
 def narrowed(world):

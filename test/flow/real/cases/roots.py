@@ -1,7 +1,7 @@
 """A file source's lone binding follows its config if a discover made it, and otherwise stays."""
 
 from rig import case, check, equal, quiet, specs, stock_case, succeeds
-from rig.plane.sources import S3
+from rig.plane.sources import S3, Files
 from scenes.lake import LAKE, STREAMS, discover_calls, enabled_streams, lake, streams
 from scenes.orders import edit, history_names
 from scenes.promises import at_rest
@@ -193,3 +193,34 @@ def a_root_that_moved_before_flowrules_is_not_lost(world):
     )
     world.install()
     equal(world.operate("select * from flowrules.lost_bindings()"), [], "lost bindings")
+
+
+@case
+def a_root_that_was_typed_into_a_file_follows_its_prefix(world):
+    user = world.tenant()
+
+    def push(prefix, **more):
+        root = specs.writes("b/old/", "acme/typed")
+        capture = specs.capture(S3, config(prefix), root, autoDiscover={"addNewBindings": True})
+        succeeds(user.push({LAKE: capture, **more}), f"the file with prefix {prefix}")
+        hours_pass(world)
+
+    push("old/", **{"acme/typed": specs.collection(Files.schema, Files.key)})
+    for prefix in ("new/", "newer/"):
+        push(prefix)
+        equal(reads(world, LAKE), [f"b/{prefix}"], "what runs")
+    at_rest(world)
+
+
+@case
+def a_root_whose_secret_changed_before_its_publication_follows_its_prefix(world):
+    user = world.tenant()
+    draft = creating(user, LAKE, "old/")
+    capture = draft.model(LAKE)
+    target = capture["bindings"][0]["target"]
+    specs.config(capture)["secret"] = "new"
+    succeeds(user.push({LAKE: capture, target: draft.model(target)}), "the files")
+    save_config(user, LAKE, config("new/", secret="new"))
+    hours_pass(world)
+    equal(reads(world, LAKE), ["b/new/"], "what runs")
+    at_rest(world)

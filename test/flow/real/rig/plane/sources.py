@@ -1,4 +1,4 @@
-"""Mock capture connectors: a database, a batch SQL source and a file source."""
+"""Mock capture connectors: a database, batch SQL sources, a file source and one for webhooks."""
 
 import json
 from abc import ABC, abstractmethod
@@ -10,6 +10,8 @@ from rig.plane.wire import Fields
 
 DATABASE = "ghcr.io/estuary/source-postgres"
 BATCH = "ghcr.io/estuary/source-postgres-batch"
+OLDER_BATCH = "ghcr.io/estuary/source-mysql-batch"
+WEBHOOKS = "ghcr.io/estuary/source-http-ingest"
 S3 = "ghcr.io/estuary/source-s3"
 
 
@@ -102,17 +104,41 @@ class Batch(Source):
 
     pointers = ("/name",)
 
+    def resource(self, table: str) -> dict[str, Any]:
+        return {"name": table, "schema": "public", "table": table}
+
     def discover(self, _config: dict[str, Any], /) -> list[Fields]:
         meta = _object({"polled": "string", "row_id": "integer"}, ["polled", "row_id"])
         return [
             self._found(
                 name,
-                {"name": name, "schema": "public", "table": name},
+                self.resource(name),
                 table.schema(meta),
                 table.key_pointers() or ["/_meta/row_id"],
                 is_fallback_key=not table.key,
             )
             for name, table in self.tables.items()
+        ]
+
+
+class OlderBatch(Batch):
+    """As the batch connectors were until 2025: each discovered table has a query, and no table."""
+
+    def resource(self, table: str) -> dict[str, Any]:
+        return {"name": table, "template": f"SELECT * FROM public.{table}"}
+
+
+class Webhooks(Source):
+    """Discovers a binding for each path of its config."""
+
+    pointers = ("/path",)
+    key = ("/_meta/webhookId",)
+    schema = _document({"_meta": _object({"webhookId": "string"}, ["webhookId"])}, ["_meta"])
+
+    def discover(self, config: dict[str, Any], /) -> list[Fields]:
+        return [
+            self._found(path[1:], {"path": path, "idFromHeader": None}, self.schema, self.key)
+            for path in config["paths"]
         ]
 
 
@@ -130,4 +156,10 @@ class Files(Source):
         return [self._found(root, {"stream": root}, self.schema, self.key)]
 
 
-SOURCES: dict[str, type[Source]] = {DATABASE: Database, BATCH: Batch, S3: Files}
+SOURCES: dict[str, type[Source]] = {
+    DATABASE: Database,
+    BATCH: Batch,
+    OLDER_BATCH: OlderBatch,
+    S3: Files,
+    WEBHOOKS: Webhooks,
+}

@@ -1,0 +1,46 @@
+/*
+ * gates.h
+ *		The stored gates.
+ */
+#ifndef FLOWRULES_DB_GATES_H
+#define FLOWRULES_DB_GATES_H
+
+#include "db/live_specs.h"
+
+typedef enum GateState
+{
+	GATE_OPEN, /* and has never been closed, so any interval is the host's own */
+	GATE_REOPENED,
+	GATE_LEFT_CLOSED, /* the trigger lets an operator open it */
+	GATE_UP_TO_DATE,
+	GATE_CLOSED
+} GateState;
+
+typedef struct Gate
+{
+	const char *name; /* NULL if none is stored */
+	GateState state;
+	const char *image;
+	const char *config;		   /* a digest */
+	FlowId pub_id;			   /* of the latest model that Gate has seen */
+	const char *host_interval; /* what the status had before Gate's */
+} Gate;
+
+static inline bool
+gate_is_open(GateState state)
+{
+	return state == GATE_OPEN || state == GATE_REOPENED;
+}
+
+/* Is it closed, with the controller's status held to that? */
+static inline bool
+gate_is_enforced(GateState state)
+{
+	return state == GATE_UP_TO_DATE || state == GATE_CLOSED;
+}
+
+extern Gate state_gate(FlowId live_spec_id);
+extern void state_save_gate(FlowId live_spec_id, const Gate *gate);
+extern bool state_gate_is_older(FlowId live_spec_id, const char *moment);
+
+#endif

@@ -1,0 +1,89 @@
+/*
+ * controller.c
+ *		Gate's part in each run of a controller: holding the status to the gate, and learning from
+ *		an auto-discover that published nothing.
+ */
+#include "postgres.h"
+
+#include "db/auto_discovers.h"
+#include "discover/discover.h"
+#include "discover/gate.h"
+#include "model/schedule.h"
+
+typedef struct ControllerRun
+{
+	const Row *job;
+	const text *old_status;
+	const text *status;
+	const text *wanted; /* NULL if the status will do */
+} ControllerRun;
+
+/* Does the run tell of a new auto-discover that removed nothing from the model that Gate has seen? */
+static bool
+has_returned_all(const ControllerRun *run, const Gate *gate, const LiveSpec *live)
+{
+	Span success = status_last_success(run->status);
+	Span ts = span_member(success, "ts");
+	Span removed = span_member(success, "removed");
+
+	if (canonical_equal(ts, span_member(status_last_success(run->old_status), "ts")))
+		return false;
+	if (span_kind(removed) == SPAN_ARRAY && !span_is_empty(removed))
+		return false;
+	return gate->pub_id == live->last_pub_id &&
+		   state_gate_is_older(live->id, span_string(ts)) &&
+		   !host_run_was_overtaken(live, gate->pub_id);
+}
+
+/* A pause stops a gate from changing, but not from holding. */
+static bool
+hold_status(void *arg)
+{
+	ControllerRun *run = arg;
+	Gate gate = state_gate(row_id(run->job, "live_spec_id"));
+	LiveSpec *live = gate.name ? host_live_spec(gate.name, SPEC_CAPTURE) : NULL;
+
+	if (live == NULL)
+		return true;
+
+	if (gate_is_open(gate.state) && has_returned_all(run, &gate, live) && !state_is_paused())
+		gate = gate_after_discover(live, run->status);
+	else if (note_host_interval(&gate, gate.state, run->status))
+		state_save_gate(live->id, &gate);
+
+	run->wanted = wanted_status(&gate, run->status);
+	if (run->wanted != NULL && gate.state == GATE_REOPENED)
+		(void) host_wake(live);
+	return true;
+}
+
+/* A status from its schedule to its end, found without parsing it; or NO_SPAN. */
+static Span
+from_schedule_on(const text *status)
+{
+	static const char key[] = "\"auto_discover\"";
+	Span span = span_of_text(status);
+
+	span.start = status ? memmem(span.start, span_length(span), key, strlen(key)) : NULL;
+	return span.start ? span : NO_SPAN;
+}
+
+/*
+ * For every run of every controller.  Returns the status to store instead, or NULL.  The stored
+ * one is right, so nothing is looked up unless this run has changed the schedule.
+ */
+const text *
+gate_status(const Row *old_job, const Row *new_job)
+{
+	ControllerRun run = {.job = new_job,
+						 .old_status = host_job_status(old_job),
+						 .status = host_job_status(new_job)};
+
+	if (span_same_bytes(from_schedule_on(run.status), from_schedule_on(run.old_status)))
+		return NULL;
+	if (!span_string_is(span_member(span_of_text(run.status), "type"), "Capture"))
+		return NULL;
+	if (span_same_bytes(status_schedule(run.status), status_schedule(run.old_status)))
+		return NULL;
+	return try_step("Gate", hold_status, &run, NULL, NULL) ? run.wanted : NULL;
+}

@@ -1,0 +1,86 @@
+/*
+ * root.c
+ *		Reading a file source's root from its endpoint config, where no discover can tell.
+ */
+#include "postgres.h"
+
+#include "model/root.h"
+
+/* More than any connector joins into its root.  It bounds the work for one stream. */
+#define MAX_ROOT_SETTINGS 4
+
+/* How much of a path a setting spells, up to a slash; -1 if it spells something else. */
+static int
+spelled_length(const char *path, Span setting)
+{
+	const char *value = span_kind(setting) == SPAN_STRING ? span_string(setting) : "";
+	int length;
+
+	value += strspn(value, "/");
+	for (length = (int) strlen(value); length > 0 && value[length - 1] == '/';)
+		length--;
+	if (length > 0 && (strncmp(path, value, length) != 0 || !strchr("/", path[length])))
+		return -1;
+	return length;
+}
+
+/*
+ * Most connectors join a few settings into their root, such as a bucket and a prefix.  Follows a
+ * stream for as long as settings spell it, and says whether they spell it all.  Sets *moved if
+ * one of them names another place in the new config.
+ */
+static bool
+follow_settings(const char *stream, Span config, Span new_config, bool *moved)
+{
+	for (int parts = 0;; parts++)
+	{
+		Span key = NO_SPAN;
+		int longest = 0;
+
+		stream += strspn(stream, "/");
+		if (*stream == '\0')
+			return true;
+
+		foreach_item(setting, config)
+		{
+			int length = spelled_length(stream, setting.value);
+
+			if (length > longest)
+			{
+				key = setting.key;
+				longest = length;
+			}
+		}
+		if (longest == 0 || parts == MAX_ROOT_SETTINGS)
+			return false;
+		if (spelled_length(stream, span_member(new_config, span_string(key))) < 0)
+			*moved = true;
+		stream += longest;
+	}
+}
+
+static bool
+config_spells(Span config, const char *stream)
+{
+	bool moved = false;
+
+	return follow_settings(stream, config, NO_SPAN, &moved);
+}
+
+/* Was a stream this config's root, until an edit of the config led to the new one? */
+bool
+root_has_moved(const char *root, Span config, const char *new_root, Span new_config)
+{
+	return config_spells(config, root) &&
+		   !(config_spells(new_config, root) && config_spells(config, new_root));
+}
+
+/* Does a stream name a bucket or a folder from which the config has moved away? */
+bool
+stream_is_left_behind(const char *stream, Span config, Span new_config)
+{
+	bool moved = false;
+
+	(void) follow_settings(stream, config, new_config, &moved);
+	return moved;
+}
