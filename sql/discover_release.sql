@@ -48,6 +48,12 @@ SELECT story.given('acme/mode/by-hand', s3()), flowrules.set_mode('acme/mode/', 
 SELECT catalog_name, action FROM flowrules.sweep();
 TABLE intervals;
 
+-- A root that was narrowed behind a closed gate is undecided. With Keep gone, it would be lost.
+SELECT story.given('acme/narrowed/s3', s3('{}', '{"addNewBindings":true}')), due_turns('acme/narrowed/s3'),
+       story.edit('acme/narrowed/s3', '{bindings,0,resource,stream}', '"bucket/eu/"'), (story.publish()).status;
+SELECT flowrules.set_mode('acme/narrowed/', 'off', 'file_sources');
+SELECT due_turns('acme/narrowed/s3'), events('acme/narrowed/s3');
+
 -- Detaching releases every gate, with the interval that the host's operator set last.
 SELECT story.edit_status('acme/rest/root', '{auto_discover,interval}', '"50m"'), gated('acme/rest/root');
 SELECT max(id) AS before_detach FROM flowrules.events \gset

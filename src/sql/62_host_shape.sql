@@ -20,7 +20,7 @@ FROM (VALUES
 	 'created_at:timestamptz'),
 	('public.draft_errors', 'draft_id:macaddr8 scope:text detail:text'),
 	('public.discovers', 'job_status capture_name:text draft_id:macaddr8'),
-	('public.controller_jobs', 'live_spec_id:macaddr8 status:json'),
+	('public.controller_jobs', 'live_spec_id:macaddr8 status:json failures'),
 	('public.inferred_schemas', 'collection_name:text schema:json'),
 	('public.user_grants', 'user_id:uuid object_role:text capability'),
 	('public.role_grants', 'subject_role:text object_role:text capability'),

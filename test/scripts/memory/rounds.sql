@@ -21,7 +21,8 @@ FROM rounds.copies WHERE label = 'acme/warehouse';
 
 -- Two file sources: one that is written in every round, and one that lost a binding long ago.
 SELECT flowrules.set_mode('acme/', 'off', 'file_sources');
-SELECT story.given(name, story.capture('source-s3', ARRAY[story.writes('acme/orders', 'bucket/x/')],
+SELECT story.given(name, story.capture('source-s3', ARRAY[story.writes('acme/orders', 'bucket/x/'),
+                                                          story.writes('acme/orders', 'bucket/y/')],
                                        config => '{"bucket": "bucket"}', auto_discover => '{}'))
 FROM unnest('{acme/s3, acme/old}'::text[]) name;
 CALL rounds.copy('written', 'acme/s3');

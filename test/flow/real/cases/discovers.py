@@ -159,7 +159,9 @@ def a_new_secret_leaves_a_roots_collection_alone(world):
     quiet(world)
     before = user.live(target)
     for secret in ("new", "newer"):
-        succeeds(edit(user, lambda m, s=secret: specs.config(m).update(secret=s), LAKE), "the edit")
+        model = user.model(LAKE)
+        specs.config(model)["secret"] = secret
+        succeeds(user.publish({LAKE: model}), "the edit")
         world.elapse(hours=3)
         quiet(world)
     equal(discover_calls(world), 3, "discovers")

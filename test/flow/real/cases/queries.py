@@ -1,4 +1,4 @@
-"""What people add to a batch SQL source or a webhook stays, while what is discovered comes and goes."""
+"""What people add to a batch or webhook source stays, while what is discovered comes and goes."""
 
 from rig import case, equal, quiet, specs, stock_case, succeeds
 from rig.plane.sources import BATCH, OLDER_BATCH, WEBHOOKS, Table
