@@ -11,6 +11,8 @@
 #include "utils/acl.h"
 #include "utils/rel.h"
 
+#include "db/history.h"
+#include "db/pending.h"
 #include "discover/discover.h"
 #include "reset/reset.h"
 
