@@ -121,8 +121,8 @@ bench:
 ARCHIVE = $(EXTENSION)-$(EXTVERSION)
 VERSIONS = 15 16 17 18
 UPGRADE_VERSIONS = 15 18
-# The commit of the last release, 0.1.0.
-FROM = 188474c
+# The commits of the earlier releases: 0.1.0 and 0.2.0.
+FROM = 188474c 94cc604
 
 .PHONY: dist distcheck test-versions upgradecheck pg-upgradecheck
 
@@ -139,7 +139,7 @@ test-versions:
 
 upgradecheck:
 	@test/tools/packages server
-	@test/tools/cluster test/tools/upgradecheck '$(FROM)'
+	@for commit in $(FROM); do test/tools/cluster test/tools/upgradecheck $$commit || exit; done
 
 pg-upgradecheck:
 	@test/tools/packages compiler

@@ -105,7 +105,8 @@ host_lock_draft(FlowId draft_id, LockWait wait)
 
 	if (wait == SKIP_IF_LOCKED && !host_try_lock_draft(draft_id))
 		report_locked("the draft");
-	if ((owner = find_owner(&waiting, draft_id)) == NULL)
+	owner = find_owner(&waiting, draft_id);
+	if (owner == NULL)
 		return NULL;
 
 	for (;;)
@@ -289,6 +290,8 @@ host_draft_use(FlowId draft_id, FlowId except)
 			use.queued = true;
 		if (publication_is_queued(row) && publication->sealed)
 			use.queued_sealed = true;
+		if (publication_is_committed(row))
+			use.committed = true;
 		use.last_sealed = publication->sealed;
 	}
 	return use;

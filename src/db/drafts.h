@@ -33,6 +33,7 @@ typedef struct DraftUse
 	bool queued;		/* the agent may have loaded the draft, or be about to */
 	bool queued_sealed; /* and any edit would fail that publication */
 	bool last_sealed;
+	bool committed;
 } DraftUse;
 
 extern DraftSpec *host_read_draft_spec(const Row *row);

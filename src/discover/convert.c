@@ -10,7 +10,7 @@
 
 #include "miscadmin.h"
 
-#include "db/old_gates.h"
+#include "db/earlier_releases.h"
 #include "discover/past.h"
 
 static bool

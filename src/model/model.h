@@ -136,6 +136,13 @@ extern bool entry_is_satisfied(const Entry *entry, FieldStatus status);
 extern char *write_entries(List *entries);
 extern void insert_entries_by_name(Splicer *splicer, Span object, List *entries);
 
+/* With \u0000 in a live spec, every query that reads it as jsonb fails. */
+static inline bool
+entry_has_nul(const Entry *entry)
+{
+	return span_has_nul(entry->name) || span_has_nul(entry->config);
+}
+
 /*
  * held.c: checking and writing resource._meta.held.
  */

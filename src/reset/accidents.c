@@ -62,7 +62,7 @@ successors(const TaskModel *model, const TaskModel *earlier, Binding *const *mat
 
 /*
  * Sorts stored entries by the binding of the model that each belongs to, which is found through
- * an earlier version.  Returns those that have none.
+ * an earlier version.  Returns those that can go into none.
  */
 static List *
 sort_by_binding(const List *stored_entries, TaskModel *model, TaskModel *earlier,
@@ -76,7 +76,8 @@ sort_by_binding(const List *stored_entries, TaskModel *model, TaskModel *earlier
 		const Binding *was = task_find_binding(earlier, stored->binding);
 		const Binding *is = was ? next[was->index] : task_find_binding(model, stored->binding);
 
-		if (is == NULL)
+		/* Flow would refuse such an entry, and never gets to see this one. */
+		if (is == NULL || entry_has_nul(&stored->entry))
 			left = lappend(left, stored);
 		else
 			lists[is->index] = lappend(lists[is->index], stored);

@@ -7,10 +7,6 @@
 #include "db/history.h"
 #include "reset/step.h"
 
-/* The line that the agent adds to a spec's history for each exclusion that it deletes. */
-#define AGENT_REMOVED_EXCLUSION \
-	"- removed dropped exclude projection %s of source collection %s"
-
 static void
 move_entry(Revision *revision, const Action *action)
 {

@@ -119,7 +119,7 @@ sweep_task(void *name)
 	return true;
 }
 
-/* For accept_reset(), and for converting an earlier release's holds: a sweep's turn, now. */
+/* For accept_reset() and for an update: a sweep's turn, now. */
 ENTRY_POINT(catch_up)
 {
 	const char *name = text_to_cstring(PG_GETARG_TEXT_PP(0));

@@ -40,6 +40,9 @@ extern DraftAnalysis *analyze_draft(const Cause *cause, const char *owner,
 									const char *submitter);
 extern void visit_decisions(DraftAnalysis *analysis, DecisionVisitor visit, void *arg);
 
+/* prepare.c */
+extern void prepare_again(FlowId draft_id, bool is_queued);
+
 /* undo.c */
 extern void undo_edits(const Cause *cause, bool requested_too);
 

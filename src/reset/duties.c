@@ -38,7 +38,7 @@ decide_entry_refusal(Decision *decision, BindingFacts *b, EntryFacts *e)
 	bool escapes_agent = e->found != IN_FIELDS;
 
 	/* The agent refuses \u0000, but not in a "held" that it replaces. */
-	if (span_has_nul(e->entry.name) || span_has_nul(e->entry.config))
+	if (entry_has_nul(&e->entry))
 	{
 		if (escapes_agent || (b->runs && e->field == FIELD_MISSING))
 			add_action(decision, REASON_NUL, b, e, DO_REFUSE);

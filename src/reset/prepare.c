@@ -20,6 +20,7 @@ typedef struct Preparation
 	FlowPublication *publication; /* NULL if that is still to come */
 	Cause cause;
 	MemoryContext context;
+	bool is_queued;	 /* the draft has been submitted */
 	bool is_notable; /* the user should hear why it is declined */
 	bool knows_seal; /* the next member has been read */
 	bool is_sealed;
@@ -72,7 +73,7 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
 	const text *spec = revise_task(task, actions);
 	DraftEdit edit = {.materialization = task->name,
 					  .added = input->drafted == NULL,
-					  .requested = preparation->publication == NULL,
+					  .requested = !preparation->is_queued,
 					  .digest = digest_of(span_of_text(spec)),
 					  .notes = actions_history(task, actions)};
 
@@ -100,7 +101,7 @@ note_unedited(const Preparation *preparation, const TaskInput *input, const Task
 {
 	DraftEdit edit = {.materialization = task->name};
 
-	if (input->drafted == NULL || preparation->publication == NULL || !task->has_holds)
+	if (input->drafted == NULL || !preparation->is_queued || !task->has_holds)
 		return;
 	edit.digest = digest_of(task->model->root);
 	state_add_edit(preparation->cause.draft_id, &edit, NIL);
@@ -185,7 +186,8 @@ prepare_for_publication(void *arg)
 void
 prepare_publication(const Row *publication)
 {
-	Preparation preparation = {.row = publication, .context = CurrentMemoryContext};
+	Preparation preparation = {
+		.row = publication, .context = CurrentMemoryContext, .is_queued = true};
 
 	if (try_step("Prepare", prepare_for_publication, &preparation, NULL, &preparation.cause) &&
 		preparation.refusal != NULL)
@@ -241,11 +243,11 @@ ENTRY_POINT(prepare_draft)
 }
 
 /* For a draft that an earlier release had prepared, in its own way. */
-ENTRY_POINT(prepare_again)
+void
+prepare_again(FlowId draft_id, bool is_queued)
 {
-	Preparation preparation = {.cause.draft_id = flow_id_from_datum(PG_GETARG_DATUM(0)),
-							   .context = CurrentMemoryContext};
+	Preparation preparation = {
+		.cause.draft_id = draft_id, .context = CurrentMemoryContext, .is_queued = is_queued};
 
 	prepare_draft(&preparation);
-	PG_RETURN_VOID();
 }

@@ -11,9 +11,6 @@
 #include "db/history.h"
 #include "reset/step.h"
 
-/* The line that the agent adds to a collection's history for each projection that it deletes. */
-#define AGENT_REMOVED_PROJECTION "- removed projection %s: %s, which is no longer in the schema"
-
 static List *
 projections_of(const LiveSpec *version)
 {

@@ -9,6 +9,11 @@
 #include "db/rights.h"
 #include "reset/decide.h"
 
+/* The lines that the agent adds to a spec's history for each entry that it deletes. */
+#define AGENT_REMOVED_EXCLUSION \
+	"- removed dropped exclude projection %s of source collection %s"
+#define AGENT_REMOVED_PROJECTION "- removed projection %s: %s, which is no longer in the schema"
+
 /* What the specs of one draft, commit or turn of a sweep have in common. */
 typedef struct StepContext
 {

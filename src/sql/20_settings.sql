@@ -126,7 +126,8 @@ COMMENT ON FUNCTION flowrules._in_words IS 'Internal: a length of time, for a se
 
 CREATE TABLE IF NOT EXISTS flowrules._pause (
 	paused boolean PRIMARY KEY DEFAULT true CHECK (paused),
-	since timestamptz NOT NULL DEFAULT clock_timestamp()
+	since timestamptz NOT NULL DEFAULT clock_timestamp(),
+	keeps_record boolean	-- Settle notes what the agent drops meanwhile
 );
 COMMENT ON TABLE flowrules._pause IS 'Internal: has a row while flowrules is paused';
 SELECT pg_extension_config_dump('flowrules._pause', '');
@@ -135,7 +136,7 @@ CREATE OR REPLACE FUNCTION flowrules.pause()
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-	INSERT INTO flowrules._pause DEFAULT VALUES ON CONFLICT DO NOTHING;
+	INSERT INTO flowrules._pause (keeps_record) VALUES (true) ON CONFLICT DO NOTHING;
 	IF FOUND THEN
 		PERFORM flowrules._log_operator(NULL, 'paused', 'paused flowrules');
 	END IF;

@@ -5,7 +5,7 @@ CREATE TABLE IF NOT EXISTS flowrules._behind (
 	materialization text,	-- or a collection
 	id uuid DEFAULT gen_random_uuid(),
 	since timestamptz NOT NULL DEFAULT clock_timestamp(),
-	is_collection boolean NOT NULL DEFAULT false,
+	is_collection boolean,
 	spec json,		-- these three keep the row from before a write that could not be noted
 	built_spec json,
 	journals text,

@@ -7,7 +7,6 @@ CREATE TABLE IF NOT EXISTS flowrules._gates (
 	image_name text NOT NULL,
 	config text NOT NULL,
 	pub_id macaddr8,
-	roots text[] NOT NULL DEFAULT '{}', -- only release 0.2.0 wrote it
 	host_interval text,
 	changed_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
@@ -39,7 +38,6 @@ CREATE TABLE IF NOT EXISTS flowrules._discovers (
 	draft_id macaddr8,
 	config text, -- a digest
 	returned text[] NOT NULL,
-	roots text[] NOT NULL DEFAULT '{}', -- only release 0.2.0 wrote it
 	at timestamptz NOT NULL DEFAULT clock_timestamp(),
 	left_out text[] NOT NULL DEFAULT '{}',
 	PRIMARY KEY (catalog_name, draft_id, config)
@@ -74,11 +72,6 @@ SELECT pg_extension_config_dump('flowrules._intended_removals', '');
 CREATE OR REPLACE FUNCTION flowrules._hold_gate() RETURNS trigger
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_hold_gate_0_3';
 COMMENT ON FUNCTION flowrules._hold_gate IS 'Internal: holds a controller''s status to its gate';
-
-CREATE OR REPLACE FUNCTION flowrules._gate() RETURNS trigger
-LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
-COMMENT ON FUNCTION flowrules._gate IS
-	'Internal: does nothing; a dump of release 0.1.0 has a trigger that calls it';
 
 CREATE OR REPLACE FUNCTION flowrules._release_gate(capture text)
 RETURNS void
@@ -127,9 +120,3 @@ RETURNS integer
 LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_dismiss_lost_bindings_0_3';
 COMMENT ON FUNCTION flowrules.dismiss_lost_bindings IS
 	'Takes the present lost bindings of a capture off the list; returns how many';
-
-CREATE OR REPLACE FUNCTION flowrules._convert_discovers()
-RETURNS boolean
-LANGUAGE c AS 'MODULE_PATHNAME', 'flowrules_convert_discovers_0_3';
-COMMENT ON FUNCTION flowrules._convert_discovers IS
-	'Internal: gives findings to the gates of release 0.2.0; says whether there were any';

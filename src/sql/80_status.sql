@@ -74,10 +74,13 @@ BEGIN
 
 	RETURN QUERY
 	SELECT 'triggers', count(*) = 0, count(*),
-		   coalesce(string_agg(format('%s on %s is %s', name, host_table, state),
-							   '; ' ORDER BY name COLLATE "C") || '; attach() mends that',
+		   coalesce(string_agg(problem, '; ' ORDER BY problem COLLATE "C") || '; attach() mends that',
 					'every trigger is attached and enabled')
-	FROM flowrules._triggers WHERE state <> 'attached';
+	FROM (SELECT format('%s on %s is %s', name, host_table, state)
+		  FROM flowrules._triggers WHERE state <> 'attached'
+		  UNION ALL
+		  SELECT 'the rows of an earlier release are not converted'
+		  WHERE flowrules._old_release() IS NOT NULL) p (problem);
 
 	RETURN QUERY
 	SELECT 'pause', count(*) = 0, flowrules._seconds_since(min(since)),

@@ -20,6 +20,7 @@ restore() {
 	check_rows
 	assert_sql 'the triggers are back' t "SELECT ok FROM flowrules.status() WHERE item = 'triggers'"
 	assert_sql 'so is a grant' t 'SET ROLE stats_loader; SELECT count(*) > 0 FROM flowrules.holds'
+	assert_sql 'release() is the only one of its name' 0 "SELECT flowrules.release('held/warehouse', 'none')"
 	assert_sql 'and the changed connectors' 't|f' "
 		SELECT flowrules.is_filesource('registry.example/source-files'),
 		       flowrules.is_filesource('ghcr.io/estuary/source-sftp')"

@@ -4,7 +4,9 @@
 SELECT flowrules.resume();
 SELECT FROM flowrules.sweep();
 SELECT story.rest();
-SELECT story.fields_return(t) FROM unnest('{held, lapsed, aborted, lifted, disabling}'::text[]) t;
+SELECT story.fields_return(t) FROM unnest('{held, lapsed, aborted, lifted, disabling, touched, drafted, nul}'::text[]) t
+WHERE story.live(t || '/orders') IS NOT NULL;
+SELECT story.infer('committed/orders', story.order_fields() || '{remark}'), story.rest();
 SELECT FROM flowrules.sweep();
 SELECT story.discover('gated/s3', 'refresh');
 \o
@@ -15,12 +17,16 @@ DECLARE
 BEGIN
     found := (SELECT string_agg(task, ' ' ORDER BY task) FROM story.running
               WHERE config = '{"total":{"DDL":  "money"}}' AND NOT 'tax_id' = ANY (selected));
-    ASSERT found = 'aborted/warehouse held/warehouse lapsed/warehouse lifted/warehouse '
-                   'restored/warehouse returning/warehouse',
+    ASSERT found = 'aborted/warehouse committed/warehouse drafted/warehouse held/warehouse '
+                   'lapsed/warehouse lifted/warehouse restored/warehouse returning/warehouse '
+                   'touched/warehouse',
            format('both entries run only in: %s', found);
 
+    ASSERT EXISTS (SELECT FROM story.fields WHERE (collection, field) = ('committed/orders', 'note')),
+           'the rename that a reset deleted during the pause is lost';
+
     ASSERT (SELECT disable AND require IS NOT NULL FROM story.bindings
-            WHERE task = 'disabling/warehouse'), 'the queued publication disabled nothing';
+            WHERE task = 'disabling/warehouse'), 'the policy has disabled nothing';
 
     found := (SELECT string_agg(materialization || ' ' || field, ', ') FROM flowrules.holds
               WHERE closed_at IS NULL);

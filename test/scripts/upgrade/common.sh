@@ -17,7 +17,12 @@ seed() {
 	export PGDATABASE=seeded
 }
 
+list_holds() {
+	run --command 'SELECT id, materialization, collection, kind, field, config, held_at FROM flowrules.holds' | sort
+}
+
 remember_rows() {
+	list_holds >"$work/holds"
 	run --file test/scripts/upgrade/stored.sql >"$work/read.sql"
 	run --file "$work/read.sql" >"$work/stored"
 	run --command 'SELECT story.snapshot()' >/dev/null
@@ -48,13 +53,17 @@ check_rows() {
 	check_host_rows
 }
 
-# A new release may add rows, which moves its sequences on. A hold that ends in the ids of the
-# publication that was to disable its binding has become "disabling", and lost them.
+# A conversion adds rows, ends the work that was pending, and brings the open holds up to date.
+# Only the materializations with holds, and their drafts, may differ in the host's tables.
 check_rows_remain() {
-	local converted='/^flowrules._holds/s/,held,(.*),[0-9a-f:]{23},[0-9a-f:]{23}\)$/,disabling,\1,,)/'
+	local pending='_seq|^flowrules\._(draft_edits|behind|tasks|sweeps|holds|lifts)$'
 	check "every stored value is still there" diff /dev/null \
-		<(comm -23 <(sed -E "/^[^|]*_seq[|]/d; $converted" "$work/stored" | sort) <(run --file "$work/read.sql" | sort))
-	check_host_rows
+		<(comm -23 <(awk -F'|' -v pending="$pending" '$1 !~ pending' "$work/stored" | sort) \
+			<(run --file "$work/read.sql" | sort))
+	check "and so is every hold" diff /dev/null <(comm -23 "$work/holds" <(list_holds))
+	check "no other row of the host has changed" answers '' "
+		SELECT array_agg(c) FROM story.changes() c
+		WHERE c::text !~ '(held|lapsed|disabling|touched|nul|committed|lifted|drafted)/'"
 }
 
 check_returns() {

@@ -8,7 +8,7 @@ FROM pg_extension,
 	LATERAL (
 		SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) AS columns
 		FROM pg_attribute
-		WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped
+		WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
 			AND attname <> 'log_cnt' -- a sequence's, which a restart resets
 	) AS a
 WHERE extname = 'flowrules'

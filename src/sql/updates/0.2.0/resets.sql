@@ -13,7 +13,8 @@ ALTER TABLE flowrules._resets
 	ADD reset_at timestamptz NOT NULL DEFAULT '-infinity', ADD taken_fields text[],
 	ADD late_fields text[];
 ALTER TABLE IF EXISTS flowrules._behind
-	ADD is_collection boolean NOT NULL DEFAULT false, ADD spec json, ADD built_spec json,
+	ADD is_collection boolean, ADD spec json, ADD built_spec json,
 	ADD journals text;
 ALTER TABLE flowrules._draft_edits ADD notes text;
 ALTER TABLE flowrules._lifts DROP CONSTRAINT _lifts_kind_check;
+ALTER TABLE flowrules._pause ADD keeps_record boolean;
