@@ -74,6 +74,15 @@ collection_reset(Collection *collection)
 	return collection->reset;
 }
 
+/* From a reset to the first real schema, a location may be missing only because of the reset. */
+bool
+collection_is_relearning(Collection *collection)
+{
+	const Reset *reset = collection_reset(collection);
+
+	return collection_forgets_fields(collection) || (reset != NULL && !reset->has_schema);
+}
+
 /* NULL if there is no such collection, or only a drafted one. */
 LiveSpec *
 collection_live(Collection *collection)

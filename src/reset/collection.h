@@ -66,6 +66,7 @@ extern Collection *collection_if_known(const Collections *collections, const cha
 extern LiveSpec *collection_live(Collection *collection);
 extern bool collection_exists(Collection *collection);
 extern const Reset *collection_reset(Collection *collection);
+extern bool collection_is_relearning(Collection *collection);
 extern CollectionModel *collection_model(const Collection *collection);
 extern Span collection_next_schema(Collection *collection);
 extern void collection_take_draft(Collection *collection, StoredJson spec, bool reset);

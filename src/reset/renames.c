@@ -112,7 +112,7 @@ fetch_projection(Step step, Collection *collection, EntryFacts *e, const NameMap
 
 	e->is_managed = e->hold != NULL || e->accident == DROPPED_IN_PAUSE;
 	e->grounds.is_live = published != NULL;
-	e->grounds.is_being_reset = collection_forgets_fields(collection);
+	e->grounds.is_being_reset = collection_is_relearning(collection);
 	e->grounds.is_on_hold = e->is_managed;
 	if (!may_be_lifted(&e->entry, &e->grounds))
 		return;

@@ -32,13 +32,13 @@ is_of_interest(const Write *write)
 }
 
 static bool
-may_lose_renames(const Collection *collection, const Write *write)
+may_lose_renames(Collection *collection, const Write *write)
 {
 	Arg name = arg_text(collection->name);
 
 	if (state_has_record(OF_SPEC_HOLDS, name) || state_has_record(OF_SPEC_BEHIND, name))
 		return true;
-	if (!collection_forgets_fields(collection) || write->before == NULL)
+	if (!collection_is_relearning(collection) || write->before == NULL)
 		return false;
 	return !span_is_empty(collection_read(stored_json(write->before->spec))->projections);
 }

@@ -113,7 +113,8 @@ BEGIN
         ELSIF p.existence = 'IMPLICIT' THEN
             spec.model := agent.normalize(
                 'collection', agent.put(spec.model, ARRAY['projections', p.field], NULL));
-            spec.fixes := spec.fixes || format('removed projection %s', p.field);
+            spec.fixes := spec.fixes || format(
+                'removed projection %s: %s, which is no longer in the schema', p.field, p.pointer);
         END IF;
     END LOOP;
 

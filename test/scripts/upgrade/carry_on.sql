@@ -39,6 +39,6 @@ BEGIN
 
     found := (SELECT string_agg(concat_ws(' ', b #>> '{resource,stream}', b ->> 'disable'), ', ')
               FROM json_array_elements(story.drafted('gated/s3', 'refresh') -> 'bindings') b);
-    ASSERT found = 'bucket/logs/, bucket/ true', format('a discover drafts: %s', found);
+    ASSERT found = 'bucket/logs/, bucket/old/ true, bucket/ true', format('a discover drafts: %s', found);
 END
 $$;

@@ -21,7 +21,7 @@ BEGIN
             WHERE catalog_name = 'held/warehouse'), 'the entry did not come as a new history row';
 
     found := (SELECT string_agg(task, ' ') FROM story.bindings
-              WHERE task ~ '/warehouse$' AND exclude::jsonb IS DISTINCT FROM '["tax_id"]');
+              WHERE task ~ '/warehouse$' AND exclude IS DISTINCT FROM '{tax_id}');
     ASSERT found IS NULL, format('the exclusion is missing in: %s', found);
 
     ASSERT pg_temp.held(story.drafted('lifted/warehouse', 'lifted')) = entry AND

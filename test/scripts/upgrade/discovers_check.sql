@@ -17,7 +17,7 @@ CREATE FUNCTION pg_temp.after_a_move(capture text) RETURNS text LANGUAGE sql AS 
     SELECT pg_temp.after_a_day(capture);
 $$;
 
-SELECT EXISTS (SELECT FROM flowrules._gates WHERE catalog_name = 'found/query/sql') AS had_gates \gset
+SELECT :'release' <> '0.1.0' AS had_gates \gset
 DO $$ BEGIN ASSERT NOT flowrules._convert_discovers(), 'the conversion has work left'; END $$;
 SELECT count(*) FROM flowrules.sweep();
 
