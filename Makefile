@@ -11,6 +11,7 @@ DATA = src/api/flowrules_api.control
 EXTRA_CLEAN = .configured build $(EXTENSION)-*.zip
 
 LIBRARIES = json-c libpcre2-8 liburiparser
+OLDEST_LIBRARIES = 'json-c >= 0.13' 'libpcre2-8 >= 10.33' 'liburiparser >= 0.9.0'
 PG_CPPFLAGS := -Isrc $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
 # Only the entry points are exported.  PostgreSQL 16 and later would see to that themselves.
 PG_CFLAGS = -fvisibility=hidden
@@ -56,8 +57,11 @@ flowrules_api--0.2.0--$(EXTVERSION).sql: src/api/from_0.2.0.sql src/api/flowrule
 # Changes with the server or the list of sources, so that nothing stale is reused.
 CONFIGURED = $(VERSION) $(includedir_server) $(OBJS) $(SHARED_SQL)
 .configured: FORCE
-	@pkg-config --exists $(LIBRARIES) || { echo 'a library is missing: install' \
-		'libjson-c-dev, libpcre2-dev, liburiparser-dev and pkg-config' >&2; exit 1; }
+	@for library in $(OLDEST_LIBRARIES); do pkg-config --exists "$$library" || { \
+		echo "flowrules needs $$library, and pkg-config finds" \
+			"$$(pkg-config --modversion $${library%% *} 2>/dev/null || echo none)." \
+			'On Debian, install libjson-c-dev, libpcre2-dev, liburiparser-dev and pkg-config.' >&2; \
+		exit 1; }; done
 	@echo '$(CONFIGURED)' | cmp -s - $@ || echo '$(CONFIGURED)' >$@
 
 .PHONY: FORCE

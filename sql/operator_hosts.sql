@@ -20,14 +20,12 @@ RETURNING id AS publication \gset
 SELECT * FROM story.await(:'publication');
 SELECT count(*) AS events FROM flowrules.events WHERE id > :latest;
 
--- A trigger of the host that can be deferred is refused, unless it runs with its owner's rights.
+-- A trigger of the host that can be deferred is refused.
 CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
 CREATE CONSTRAINT TRIGGER audit AFTER UPDATE ON live_specs INITIALLY DEFERRED
 FOR EACH ROW EXECUTE FUNCTION audit();
 TABLE faults;
 SELECT flowrules.attach();
-ALTER FUNCTION audit SECURITY DEFINER;
-TABLE faults;
 DROP FUNCTION audit CASCADE;
 
 -- So is a column retyped to jsonb, whose bytes are never read as json.

@@ -77,3 +77,25 @@ ENTRY_POINT(is_failing)
 
 	PG_RETURN_BOOL(live != NULL && live->awaits_rebuild && host_controller_is_failing(live));
 }
+
+ENTRY_POINT(live_binding)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	const LiveSpec *live =
+		host_live_spec(text_to_cstring(PG_GETARG_TEXT_PP(0)), SPEC_MATERIALIZATION);
+	TaskModel *model = live ? stored_materialization(live->spec) : NULL;
+	const Binding *binding =
+		task_find_binding(model, binding_recall(text_to_cstring(PG_GETARG_TEXT_PP(1)),
+												text_to_cstring(PG_GETARG_TEXT_PP(2))));
+
+	InitMaterializedSRF(fcinfo, 0);
+	if (binding != NULL)
+	{
+		Datum values[] = {BoolGetDatum(binding_runs(model, binding)),
+						  Int64GetDatum(binding->backfill)};
+		bool nulls[lengthof(values)] = {false};
+
+		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+	}
+	return (Datum) 0;
+}

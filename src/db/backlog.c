@@ -93,6 +93,19 @@ state_clear_backlog(const char *name, const Backlog *backlog)
 		state_set_owed(name, NIL);
 }
 
+/* For status(): an excluded field has been built as a column of the binding. */
+void
+state_add_exposure(const char *task, Binding *binding, const char *field)
+{
+	STATEMENT(query, ON_STATE,
+			  "INSERT INTO flowrules._exposures (materialization, collection, resource, field, "
+			  "  backfill) VALUES ($1, $2, $3::json, $4, $5)");
+
+	query_run(&query, ARGS(arg_text(task), arg_text(binding_collection(binding)),
+						   arg_text(binding_address(binding)), arg_text(field),
+						   arg_int64(binding->backfill)));
+}
+
 /* The drafts, collections or tasks that a sweep has to look at: see that view. */
 List *
 state_to_sweep(const char *kind)

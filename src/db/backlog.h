@@ -21,6 +21,7 @@ extern void state_mark_behind(const List *names, SpecType type);
 extern void state_keep_model(const LiveSpec *before);
 extern void state_set_owed(const char *name, const List *entries);
 extern void state_clear_backlog(const char *name, const Backlog *backlog);
+extern void state_add_exposure(const char *task, Binding *binding, const char *field);
 
 extern List *state_to_sweep(const char *kind);
 extern bool state_finish_sweep(void);

@@ -29,6 +29,19 @@ host_user_exists(const char *user_id)
 	return query_run(&query, ARGS(arg_text(user_id))) > 0;
 }
 
+/* Touching a draft queues it, and a restricted operation may defer no trigger. */
+static void
+fire_staging_trigger_at_once(void)
+{
+	STATEMENT(exists, ON_STATE,
+			  "SELECT FROM flowrules._triggers "
+			  "WHERE name = 'flowrules_prepare_staged' AND state <> 'missing'");
+	STATEMENT(set, ON_HOST, "SET CONSTRAINTS public.flowrules_prepare_staged IMMEDIATE");
+
+	if (query_run(&exists, NO_ARGS) > 0)
+		query_run(&set, NO_ARGS);
+}
+
 /*
  * The user's draft in which the capture has this mark for its detail, or a new one.  The dashboard
  * opens the draft whose detail is the capture's name and which was updated last.
@@ -44,9 +57,10 @@ host_open_capture_draft(const char *capture, const char *user_id, const char *ma
 		"  AND s.detail = $3) RETURNING id");
 	STATEMENT(create, RUNS_HOST_CODE,
 			  "INSERT INTO public.drafts (detail, user_id) VALUES ($1, $2::uuid) RETURNING id");
-	const Row *row =
-		query_row(&reuse, ARGS(arg_text(capture), arg_text(user_id), arg_text(mark)));
+	const Row *row;
 
+	fire_staging_trigger_at_once();
+	row = query_row(&reuse, ARGS(arg_text(capture), arg_text(user_id), arg_text(mark)));
 	if (row == NULL)
 		row = query_row(&create, ARGS(arg_text(capture), arg_text(user_id)));
 	return row_id(row, "id");

@@ -224,7 +224,7 @@ host_spoil_hash(const LiveSpec *live)
 void
 host_rewind(const LiveSpec *before)
 {
-	STATEMENT(query, RUNS_HOST_CODE,
+	STATEMENT(query, RUNS_HOST_CODE | QUEUES_SETTLE,
 			  "UPDATE public.live_specs SET built_spec = $2, last_build_id = $3 "
 			  "WHERE id::macaddr8 = $1");
 

@@ -4,7 +4,10 @@
  *
  * Triggers fire as whoever wrote the row, often an end user under row-level security.  Neither
  * that role nor its search path may affect a query, and the host's own code must never run as
- * the superuser who installed flowrules.  On an error, the abort restores role and path.
+ * the superuser who installed flowrules.  So it runs as its owner, in a security-restricted
+ * operation, as VACUUM runs index expressions: it can leave no held cursor, temporary object or
+ * deferred trigger for the caller to run, and its settings are taken back.  On an error, the abort
+ * restores role and path.
  */
 #include "postgres.h"
 
@@ -144,6 +147,16 @@ copy_rows(MemoryContext into)
 	return rows;
 }
 
+static int
+security_for(const Statement *query)
+{
+	int security = SECURITY_LOCAL_USERID_CHANGE | SECURITY_NOFORCE_RLS;
+
+	if (query->flags & ON_HOST && !(query->flags & QUEUES_SETTLE))
+		security |= SECURITY_RESTRICTED_OPERATION;
+	return security;
+}
+
 static uint64
 run(Statement *query, const Arg *args, int nargs, List **rows)
 {
@@ -169,8 +182,7 @@ run(Statement *query, const Arg *args, int nargs, List **rows)
 	}
 
 	GetUserIdAndSecContext(&caller, &security);
-	SetUserIdAndSecContext(owner,
-						   security | SECURITY_LOCAL_USERID_CHANGE | SECURITY_NOFORCE_RLS);
+	SetUserIdAndSecContext(owner, security | security_for(query));
 	nest_level = NewGUCNestLevel();
 	(void) set_config_option(
 		"search_path", runs_host_code ? "pg_catalog, public, pg_temp" : "pg_catalog, pg_temp",
@@ -190,7 +202,7 @@ run(Statement *query, const Arg *args, int nargs, List **rows)
 		*rows = copy_rows(caller_context);
 	SPI_finish();
 
-	AtEOXact_GUC(true, nest_level);
+	AtEOXact_GUC(false, nest_level);
 	SetUserIdAndSecContext(caller, security);
 	return processed;
 }

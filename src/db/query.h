@@ -32,7 +32,13 @@ typedef enum StatementFlags
 	 * plan that was kept would scan them whole for each task.  So it would the host's edges, if
 	 * most of them lead to one task.
 	 */
-	REPLANNED = 1 << 3
+	REPLANNED = 1 << 3,
+
+	/*
+	 * Queues our deferred trigger, which a restricted operation must not.  Only for the agent's own
+	 * commit, in which the same triggers of the host have just run with the agent's rights.
+	 */
+	QUEUES_SETTLE = 1 << 4
 } StatementFlags;
 
 typedef struct Statement

@@ -212,6 +212,9 @@ record_actions(const StepContext *context, const TaskFacts *task, const List *ac
 			continue;
 		if (action->reason == REASON_WOKEN)
 			is_woken = true;
+		else if (action->reason == REASON_EXPOSED)
+			state_add_exposure(task->name, action->binding->binding,
+							   action->entry->entry.field);
 		else if (action->reason == REASON_POLICY_ENDED)
 		{
 			action->entry->hold->policy_stands = false;

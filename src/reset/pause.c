@@ -47,7 +47,10 @@ note_while_paused(const StepContext *context, const TaskFacts *task)
 			if (is_owed(task, b, e))
 				owed = lappend(owed, palloc_copy(StoredEntry, b->binding, e->entry));
 			if (is_exposed(task, b, e))
+			{
 				add_action(&exposures, REASON_EXPOSED, b, e);
+				state_add_exposure(task->name, b->binding, e->entry.field);
+			}
 		}
 	}
 

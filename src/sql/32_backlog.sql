@@ -27,6 +27,18 @@ CREATE TABLE IF NOT EXISTS flowrules._owed (
 COMMENT ON TABLE flowrules._owed IS 'Internal: entries that the agent has dropped during a pause';
 SELECT pg_extension_config_dump('flowrules._owed', '');
 
+CREATE TABLE IF NOT EXISTS flowrules._exposures (
+	materialization text NOT NULL,
+	collection text NOT NULL,
+	resource json NOT NULL,
+	field text NOT NULL,
+	backfill bigint NOT NULL,	-- the binding's counter; a higher one empties the column
+	at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+COMMENT ON TABLE flowrules._exposures IS
+	'Internal: excluded fields that were built as columns during a pause, for a day';
+SELECT pg_extension_config_dump('flowrules._exposures', '');
+
 CREATE OR REPLACE FUNCTION flowrules._catch_up(name text, is_collection boolean)
 RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_catch_up_0_3';

@@ -6,7 +6,7 @@ FROM (VALUES
 	('public.live_specs',
 	 'id:macaddr8 catalog_name:text spec_type spec:json built_spec:json last_pub_id:macaddr8 '
 	 'last_build_id:macaddr8 writes_to:text[] connector_image_name:text dependency_hash:text '
-	 'controller_task_id:macaddr8 journal_template_name:text'),
+	 'controller_task_id:macaddr8 journal_template_name:text updated_at:timestamptz'),
 	('public.live_spec_flows', 'source_id:macaddr8 target_id:macaddr8 flow_type'),
 	('public.publications',
 	 'id:macaddr8 created_at:timestamptz detail:text job_status:jsonb user_id:uuid draft_id:macaddr8 '
@@ -74,11 +74,11 @@ BEGIN ATOMIC
 	FROM flowrules._wanted_triggers JOIN pg_class c ON c.oid = to_regclass('public.' || host_table)
 	WHERE c.relkind = 'p'
 	UNION ALL
-	-- It could fire while a function of flowrules has the rights of the extension's owner.
-	SELECT format('trigger %s on %s can be deferred, and would run with the rights of flowrules',
+	-- It would fire later, with the rights of whoever called flowrules.
+	SELECT format('trigger %s on %s can be deferred, and flowrules lets no code of the host run later',
 				  g.tgname, host_table)
 	FROM tables JOIN pg_trigger g ON g.tgrelid = relation JOIN pg_proc p ON p.oid = g.tgfoid
-	WHERE g.tgdeferrable AND NOT g.tgisinternal AND NOT p.prosecdef
+	WHERE g.tgdeferrable AND NOT g.tgisinternal
 	  AND p.pronamespace <> to_regnamespace('flowrules')
 	UNION ALL
 	SELECT format('function internal.%s is missing', name)

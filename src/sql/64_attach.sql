@@ -109,11 +109,23 @@ END
 $$;
 COMMENT ON FUNCTION flowrules._check_no_waiting_holds IS 'Internal: refuses while a hold waits';
 
+CREATE OR REPLACE FUNCTION flowrules._drop_triggers()
+RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+	attached record;
+BEGIN
+	FOR attached IN SELECT * FROM flowrules._triggers WHERE state <> 'missing' LOOP
+		EXECUTE format('DROP TRIGGER %I ON public.%I', attached.name, attached.host_table);
+	END LOOP;
+	RETURN FOUND;
+END
+$$;
+COMMENT ON FUNCTION flowrules._drop_triggers IS 'Internal: drops the triggers; says whether there were any';
+
 CREATE OR REPLACE FUNCTION flowrules.detach(force boolean DEFAULT false)
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-	attached record;
 BEGIN
 	-- A snapshot from before the lock could miss a hold.
 	IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
@@ -132,10 +144,7 @@ BEGIN
 	PERFORM flowrules._give_up_holds();
 	PERFORM flowrules._release_gates();
 
-	FOR attached IN SELECT * FROM flowrules._triggers WHERE state <> 'missing' LOOP
-		EXECUTE format('DROP TRIGGER %I ON public.%I', attached.name, attached.host_table);
-	END LOOP;
-	IF FOUND THEN
+	IF flowrules._drop_triggers() THEN
 		PERFORM flowrules._log_operator(NULL, 'detached', 'detached the triggers');
 	END IF;
 END

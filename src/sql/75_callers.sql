@@ -22,6 +22,12 @@ LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_is_failing_0_3';
 COMMENT ON FUNCTION flowrules._is_failing IS
 	'Internal: says whether a materialization fails to build what flowrules has asked for';
 
+CREATE OR REPLACE FUNCTION flowrules._live_binding(task text, collection text, resource json)
+RETURNS TABLE (runs boolean, backfill bigint)
+LANGUAGE c STRICT ROWS 1 AS 'MODULE_PATHNAME', 'flowrules_live_binding_0_3';
+COMMENT ON FUNCTION flowrules._live_binding IS
+	'Internal: the state of a materialization''s binding; no row if there is none';
+
 CREATE OR REPLACE FUNCTION flowrules._user_name(user_id uuid)
 RETURNS text
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'flowrules_user_name_0_3';

@@ -148,26 +148,75 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION flowrules._figures IS 'Internal: the counts and ages of status()';
 
+CREATE OR REPLACE FUNCTION flowrules._failing_tasks()
+RETURNS SETOF text
+LANGUAGE sql
+BEGIN ATOMIC
+	WITH waiting AS MATERIALIZED (
+		SELECT DISTINCT materialization FROM flowrules._holds
+		WHERE closed_at IS NULL AND state IN ('kept', 'returning'))
+	SELECT materialization FROM waiting WHERE flowrules._is_failing(materialization);
+END;
+COMMENT ON FUNCTION flowrules._failing_tasks IS
+	'Internal: the tasks that fail to build with a kept or returned entry';
+
+-- The first binding that is still disabled settles it for a task.
+CREATE OR REPLACE FUNCTION flowrules._disabled_tasks()
+RETURNS SETOF text
+LANGUAGE sql
+BEGIN ATOMIC
+	WITH recent AS MATERIALIZED (
+		SELECT materialization, array_agg(h) AS holds FROM flowrules._holds h
+		WHERE (closed_at IS NULL AND state = 'disabling' OR closed_at IS NOT NULL AND state = 'disabled')
+		  AND changed_at > now() - interval '1 day'
+		GROUP BY materialization)
+	SELECT r.materialization FROM recent r
+	WHERE EXISTS (SELECT FROM unnest(r.holds) h,
+					   flowrules._live_binding(h.materialization, h.collection, h.resource) b
+				  WHERE NOT b.runs);
+END;
+COMMENT ON FUNCTION flowrules._disabled_tasks IS
+	'Internal: the tasks in which a policy has disabled something within a day, that still is';
+
+CREATE OR REPLACE FUNCTION flowrules._exposed_columns()
+RETURNS SETOF text
+LANGUAGE sql
+BEGIN ATOMIC
+	SELECT DISTINCT format('%s (%s of %s)', e.materialization, e.field, e.collection)
+	FROM flowrules._exposures e, flowrules._live_binding(e.materialization, e.collection, e.resource) b
+	WHERE e.at > now() - interval '1 day' AND b.backfill <= e.backfill;
+END;
+COMMENT ON FUNCTION flowrules._exposed_columns IS
+	'Internal: the excluded columns that have reached a table within a day, with no backfill since';
+
 CREATE OR REPLACE FUNCTION flowrules._tenant_checks()
 RETURNS TABLE (item text, ok boolean, value bigint, detail text)
 LANGUAGE plpgsql AS $$
 DECLARE
 	failing text[] := '{}';
+	disabled text[] := '{}';
+	exposed text[] := '{}';
 BEGIN
 	IF NOT EXISTS (SELECT FROM flowrules._host_problems()) THEN
-		failing := ARRAY(
-			SELECT name FROM (SELECT DISTINCT materialization FROM flowrules._holds
-							  WHERE closed_at IS NULL AND state IN ('kept', 'returning')
-							  OFFSET 0) waiting (name)
-			WHERE flowrules._is_failing(name) ORDER BY name);
+		failing := ARRAY(SELECT flowrules._failing_tasks() ORDER BY 1);
+		disabled := ARRAY(SELECT flowrules._disabled_tasks() ORDER BY 1);
+		exposed := ARRAY(SELECT flowrules._exposed_columns() ORDER BY 1);
 	END IF;
 
 	RETURN QUERY
-	SELECT 'failing_tasks', failing = '{}', cardinality(failing)::bigint,
-		   CASE WHEN failing = '{}' THEN 'no task fails to build with a kept or returned entry'
-				ELSE format('%s: builds fail with a kept or returned entry; read the controller''s '
-							'error, then accept_reset() if a type has changed, or release() the entry',
-							flowrules._first_names(failing)) END;
+	SELECT name, names = '{}', cardinality(names)::bigint,
+		   CASE WHEN names = '{}' THEN all_clear ELSE flowrules._first_names(names) || ': ' || advice END
+	FROM (VALUES
+		('failing_tasks', failing, 'no task fails to build with a kept or returned entry',
+		 'builds fail with a kept or returned entry; read the controller''s error, then '
+		 'accept_reset() if a type has changed, or release() the entry'),
+		('disabled_tasks', disabled, 'no policy has disabled a task or binding in the last day',
+		 'a policy has disabled the task or a binding; its owner must remove the requirement or '
+		 'bring the field back, then enable it'),
+		('exposed_columns', exposed, 'no excluded column has reached a table in the last day',
+		 'an excluded column has reached a table; after resume() and a sweep, its owner must '
+		 'backfill the binding, which empties the column')
+	) checks (name, names, all_clear, advice);
 END
 $$;
 COMMENT ON FUNCTION flowrules._tenant_checks IS
