@@ -162,5 +162,6 @@ CREATE TABLE role_grants (
     UNIQUE (subject_role, object_role)
     :base_last
 );
+CREATE INDEX ON role_grants USING spgist ((subject_role::text));
 
 DROP TABLE internal.base, internal.job;
