@@ -19,7 +19,7 @@ SELECT item, count FROM simulation.coverage WHERE topic = 'histories';
 -- They come to these states and actions.
 SELECT action, action IN (SELECT item FROM simulation.coverage WHERE topic = 'event') AS reached
 FROM unnest('{lifted, undone, blocked, kept, held, returning, restored, superseded, rewound,
-              lapsed, aborted, disabling, disabled, put_back, adjusted, backfilled, resumed, gated,
+              lapsed, aborted, disabled, released, put_back, adjusted, parent_excluded, resumed, gated,
               bindings_kept, reviewed}'::text[]) action;
 
 -- None fails.

@@ -1,13 +1,13 @@
 -- Judging the file source against what its user published. Its root is "bucket/".
 
 -- P5, for the bindings before and after a discover.
-CREATE FUNCTION simulation.check_discovered(capture text, before text[], after text[])
+CREATE FUNCTION simulation.check_discovered(before text[], after text[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     found_anew text[] := after[cardinality(before) + 1:];
     by_hand boolean := EXISTS (SELECT FROM unnest(before) stream WHERE stream NOT LIKE 'bucket/ %');
 BEGIN
-    IF (simulation.tenant_of(capture)).file_sources <> 'enforce' THEN
+    IF (simulation.world()).file_sources <> 'enforce' THEN
         IF EXISTS (SELECT FROM unnest(after) stream WHERE stream NOT LIKE 'bucket/ %') THEN
             PERFORM simulation.fail('P5', 'bindings were kept in spite of the mode');
         END IF;
@@ -20,13 +20,12 @@ BEGIN
 END
 $$;
 
--- A lone root may be gated or not, by whether it has had its auto-discover.
+-- A lone binding may be gated or not, by what the discovers have said of it.
 CREATE FUNCTION simulation.check_gated(capture text, model json) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    by_hand boolean := EXISTS (SELECT FROM unnest(simulation.streams_of(model)) stream
-                               WHERE stream NOT LIKE 'bucket/ %');
-    enforced boolean := (simulation.tenant_of(capture)).file_sources = 'enforce';
+    by_hand boolean := cardinality(simulation.streams_of(model)) > 1;
+    enforced boolean := (simulation.world()).file_sources = 'enforce';
     gated boolean := story.status(capture) #> '{auto_discover,interval}' IS NOT NULL;
 BEGIN
     IF by_hand AND enforced AND NOT gated AND model -> 'autoDiscover' IS NOT NULL THEN
@@ -38,7 +37,7 @@ END
 $$;
 
 -- The enabled bindings are those that run, and each has its edge.
-CREATE FUNCTION simulation.check_running_streams(live simulation.changed, streams text[])
+CREATE FUNCTION simulation.check_running_streams(live live_specs, streams text[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     enabled text[] := ARRAY(SELECT stream FROM unnest(streams) stream WHERE stream LIKE '% on');
@@ -58,40 +57,25 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION simulation.check_file_source(step simulation.step, live simulation.changed,
-                                             as_built text)
-RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION simulation.check_capture(c simulation.change) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    basis json := coalesce(as_built, live.old_model);
-    wanted text[] := (SELECT streams FROM simulation.file_sources WHERE name = live.name);
+    live live_specs := c.live;
+    basis json := coalesce((c.written).model, (c.old).model);
     stored text[] := simulation.streams_of(live.spec);
-    kept boolean := stored <> simulation.streams_of(basis);
 BEGIN
-    -- The agent raises a lowered counter again.
-    IF live.name = ANY (step.submitted) THEN
-        UPDATE simulation.file_sources SET streams = ARRAY(
-            SELECT concat_ws(' ', word[1], word[2], greatest(word[3]::integer, CASE word[4]
-                       WHEN 'on' THEN (live.old_counters ->> word[1])::integer END), word[4])
-            FROM unnest(streams) stream, string_to_array(stream, ' ') word)
-        WHERE name = live.name RETURNING streams INTO wanted;
-    END IF;
-
-    IF (step.job).discovers THEN
-        PERFORM simulation.check_discovered(live.name, wanted, stored);
-        UPDATE simulation.file_sources SET streams = stored WHERE name = live.name;
-    ELSIF stored <> wanted THEN
-        PERFORM simulation.fail('P7', 'a file source is not as its user published it',
-                                VARIADIC stored);
-    END IF;
-    PERFORM simulation.check_gated(live.name, live.spec),
-            simulation.check_running_streams(live, stored);
-
-    IF agent.put(live.spec, '{bindings}', '[]')::text <> agent.put(basis, '{bindings}', '[]')::text THEN
+    IF live.catalog_name <> 'acme/files' OR NOT (c.job).discovers IS TRUE THEN
+        IF live.spec::text <> basis::text THEN
+            PERFORM simulation.fail('P5', 'a capture was edited that no discover had harmed', live.catalog_name);
+        END IF;
+    ELSIF agent.put(live.spec, '{bindings}', '[]')::text <> agent.put(basis, '{bindings}', '[]')::text THEN
         PERFORM simulation.fail('P6', 'a file source changed outside its bindings');
-    ELSIF kept AND live.name || ' bindings_kept' <> ALL (step.events) THEN
-        PERFORM simulation.fail('P9', 'a file source was edited without an event');
+    ELSE
+        PERFORM simulation.check_discovered(simulation.streams_of((c.old).model), stored);
     END IF;
-    PERFORM simulation.check_history(
-        live, kept AND live.spec::jsonb <> live.old_model::jsonb);
+
+    IF live.catalog_name = 'acme/files' THEN
+        PERFORM simulation.check_gated(live.catalog_name, live.spec),
+                simulation.check_running_streams(live, stored);
+    END IF;
 END
 $$;

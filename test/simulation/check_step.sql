@@ -1,309 +1,211 @@
--- The checks after every step: finding what changed in the host, and judging each such spec.
+-- Judging a step that may write live specs: each means afterwards what its author meant.
 
--- What is known about the step that has just been played.
-CREATE TYPE simulation.step AS (
-    job simulation.jobs,    -- that it committed; NULL for a sweep
-    submitted text[],       -- the specs that a user sent
-    relaxed text[],         -- the collections that it reset, or gave their first schema since
-    undeclared text[],      -- those whose write schema lost a field
-    events text[],          -- the new ones, each as "name action field"
-    due text[],             -- for a sweep, each "task resource" whose grace period is over
-    built jsonb,            -- by name, the models as the agent built them
-    watched boolean,        -- no pause has kept the extension from answering for it
-    catches_up boolean      -- it is the first sweep after a pause
+-- What a step did to one spec. Most members of "written" are NULL unless the agent wrote it.
+CREATE TYPE simulation.change AS (
+    step text,                          -- commit, sweep, accept, release or exclude-field
+    job simulation.jobs,
+    written agent.specs,
+    is_drafted boolean,                 -- by its user or by Prepare
+    is_rewound boolean,
+    was_fields simulation.collections[],
+    were_live simulation.entry[],       -- in any spec
+    old simulation.seen,
+    live live_specs,
+    new simulation.reading,
+    basis simulation.reading,           -- the drafted model, or else the old one
+    is_settled boolean                  -- nothing may be left for later
 );
 
-CREATE VIEW simulation.changed AS
-SELECT catalog_name::text AS name, spec_type, l.xmin::text AS version, spec, built_spec,
-       last_pub_id, id, journal_template_name AS generation,
-       s.model AS old_model, s.built_digest AS old_built_digest, s.pub_id AS old_pub_id,
-       s.counters AS old_counters, s.edited
-FROM live_specs l LEFT JOIN simulation.seen s ON s.name = catalog_name
-WHERE s.version IS DISTINCT FROM l.xmin::text;
+-- Takes the new events into the tally. A rule that steps aside has met a bug.
+CREATE FUNCTION simulation.read_events() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    e record;
+BEGIN
+    FOR e IN SELECT id, action, detail FROM flowrules.events
+             WHERE id > (SELECT last_event FROM simulation.world) ORDER BY id LOOP
+        PERFORM simulation.count('event', e.action);
+        IF e.action = 'failed' OR e.action = 'declined' AND e.detail NOT LIKE '%was sealed%' THEN
+            PERFORM simulation.fail('P9', 'a rule has ' || e.action, e.detail);
+        END IF;
+    END LOOP;
+    IF FOUND THEN
+        UPDATE simulation.world SET last_event = e.id;
+    END IF;
+END
+$$;
 
 CREATE FUNCTION simulation.check_unchanged() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM simulation.fail('P8', 'a live spec changed without a commit or a sweep', name)
-    FROM simulation.changed;
+    PERFORM simulation.fail('P8', 'a live spec changed without a commit', name)
+    FROM simulation.seen JOIN live_specs l ON catalog_name = name
+    WHERE version <> l.xmin::text AND (model::text, pub_id) IS DISTINCT FROM (spec::text, last_pub_id);
+    PERFORM simulation.read_events();
 END
 $$;
 
-CREATE FUNCTION simulation.read_events() RETURNS text[] LANGUAGE plpgsql AS $$
-DECLARE
-    e record;
-    events text[] := '{}';
-    latest bigint := (TABLE simulation.bookmark);
+-- The entries that a pause owes, in the bindings that a drafted model has made of theirs.
+CREATE FUNCTION simulation.still_owed(c simulation.change) RETURNS simulation.entry[]
+LANGUAGE plpgsql AS $$
 BEGIN
-    FOR e IN SELECT id, catalog_name, action, field, observed, detail FROM flowrules.events
-             WHERE id > latest ORDER BY id LOOP
-        IF e.action = 'failed' THEN
-            PERFORM simulation.fail('error', 'a rule failed and stepped aside', e.detail);
-        END IF;
-        PERFORM simulation.count('event', CASE WHEN e.observed THEN '(observed)' ELSE e.action END);
-        IF NOT e.observed THEN
-            events := events || concat_ws(' ', e.catalog_name, e.action, e.field);
-        END IF;
-        latest := e.id;
-    END LOOP;
-    UPDATE simulation.bookmark SET event = latest WHERE event <> latest;
-    RETURN events;
+    RETURN simulation.fitting(ARRAY(
+        SELECT (b.resource, source, field, kind, config)::simulation.entry
+        FROM unnest((c.old).owed) e JOIN unnest((c.basis).bindings) b USING (source)
+        WHERE b.path = e.resource
+          AND (b.resource = e.resource OR (simulation.binding_of((c.old).reading, b.resource)) IS NULL)
+        UNION ALL
+        SELECT e FROM unnest((c.old).owed) e WHERE kind = 'projection'), c.basis);
 END
 $$;
 
--- P2 and P7 for the renamed column of a collection, and P6 for the rest of its model.
-CREATE FUNCTION simulation.check_alias(step simulation.step, live simulation.changed,
-                                       INOUT c simulation.collections)
+-- The entries that a drafted model must have once it is live, and those that it may.
+CREATE FUNCTION simulation.published_entries(c simulation.change, later json,
+                                             OUT must simulation.entry[], OUT may simulation.entry[])
 LANGUAGE plpgsql AS $$
 DECLARE
-    as_built json := step.built ->> live.name;
-    stored text := simulation.alias_in(live.spec);
-    versions text[] := ARRAY(SELECT simulation.alias_in(sent)
-                             FROM unnest((step.job).submitted || (step.job).rewrites)
-                             WHERE name = live.name);
-    -- Outside a reset, a user who takes its location out of the schema loses it, as on a stock host.
-    given_up boolean := live.name <> ALL (step.relaxed) AND 'c' <> ALL (c.declared)
-                        AND EXISTS (SELECT FROM simulation.collections k
-                                    WHERE k.name = live.name AND 'c' = ANY (k.declared));
+    rewritten simulation.reading;
+    validated simulation.reading;
 BEGIN
-    IF versions = '{}' OR (step.job).orphaned OR c.alias_kept AND simulation.extension_is('behind') THEN
-        versions := versions || c.alias;
+    must := (c.basis).entries || simulation.fitting(
+        (SELECT dropped FROM unnest((c.job).submitted) WHERE name = (c.old).name), c.basis);
+    may := must || simulation.anywhere((c.job).moved, c.basis);
+
+    -- Its user has published or drafted another version since. Where they differ, either counts.
+    IF later IS NOT NULL THEN
+        rewritten := simulation.read(later);
+        may := may || simulation.anywhere(rewritten.entries || ((c.old).reading).entries, c.basis);
+        must := ARRAY(SELECT e FROM unnest(must) e
+                      WHERE e = ANY (rewritten.entries) OR kind <> 'projection'
+                         AND (simulation.binding_of(rewritten, resource)).source IS DISTINCT FROM source);
     END IF;
 
-    -- Nothing tells whether a user or the agent took a kept one out during a pause.
-    IF array_position(versions, stored) IS NOT NULL OR c.alias_kept AND c.alias IS NULL THEN
-        c.alias := stored;
-    ELSIF stored IS NOT NULL THEN
-        PERFORM simulation.fail('P7', 'a collection has a projection that its user does not want',
-                                live.name);
-    ELSIF step.watched AND (c.alias_kept OR (simulation.tenant_of(live.name)).resets = 'enforce'
-                                            AND NOT (c.unseen OR given_up)) THEN
-        PERFORM simulation.fail('P2', 'a projection is lost', live.name);
-    ELSIF NOT c.alias_kept THEN
-        c.alias := NULL;
+    -- It expected a publication that an amendment has followed, too late for the agent to see.
+    IF (c.written).expect_pub_id <> (c.old).pub_id THEN
+        validated := simulation.read((c.written).live_model);
+        may := may || simulation.anywhere(((c.old).reading).entries, c.basis);
+        must := simulation.minus(must, simulation.minus(validated.entries, ((c.old).reading).entries))
+            || simulation.fitting(simulation.minus(((c.old).reading).entries, validated.entries), c.basis);
     END IF;
-    c.alias_kept := CASE WHEN simulation.extension_is('paused') THEN c.alias_kept
-                         ELSE c.alias IS NOT NULL AND 'r' <> ALL (c.usable)
-                              AND (c.alias_kept OR simulation.alias_in(as_built) IS NULL) END;
 
-    -- What an auto-discover did to a collection may be taken back whole.
-    IF live.spec::text <> as_built::text
-       AND NOT ((step.job).discovers AND live.last_pub_id = live.old_pub_id)
-       AND agent.put(live.spec, '{projections}', NULL)::text
-           <> agent.put(as_built, '{projections}', NULL)::text THEN
-        PERFORM simulation.fail('P6', 'a collection changed outside its projections', live.name);
+    IF (c.written).expect_pub_id IS NOT NULL THEN
+        may := may || simulation.stripped(c.basis, (c.old).reading);
+    END IF;
+    IF (c.old).owed <> '{}' THEN
+        must := must || simulation.still_owed(c);
     END IF;
 END
 $$;
 
--- The two cases in which the return of "n/x" costs a second backfill.
-CREATE FUNCTION simulation.allow_refills(step simulation.step, was simulation.collections)
+-- Judges one spec, and notes what it now is. An operator's call "adds" entries, or "takes" them.
+CREATE FUNCTION simulation.check_change(c simulation.change, later json, adds simulation.entry[],
+                                        takes simulation.entry[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    admitted boolean := 'n' = ANY (was.usable) AND NOT was.awaits_schema;
+    s simulation.seen := c.old;
+    wanted record;
+    is_built boolean := md5((c.live).built_spec::text) IS DISTINCT FROM s.built_digest;
 BEGIN
-    UPDATE simulation.bindings b
-    SET may_refill = true,
-        must_refill = kind = 'require' AND step.watched AND away AND NOT (disabled OR task_disabled
-            OR doubtful OR may_backfill OR raised_unbuilt
-            OR task IN (SELECT name FROM unnest((step.job).submitted)))
-    FROM (SELECT task AS of_task, resource, kind, away, sheltered, doubtful FROM simulation.wishes
-          WHERE field = 'n/x') w
-    WHERE (task, b.resource, collection) = (of_task, w.resource, was.name)
-      AND CASE kind WHEN 'exclude' THEN 'n' = ANY (selected)
-                    ELSE (away OR sheltered) AND admitted AND policy = 'backfill' END;
+    IF c.is_drafted THEN
+        wanted := simulation.published_entries(c, later);
+    ELSE
+        SELECT simulation.minus((s.reading).entries || s.owed || adds, takes) AS must,
+               takes AS may INTO wanted;
+    END IF;
+    -- In a pause, a touch that was under way brings back what has been released.
+    IF (simulation.world()).paused THEN
+        wanted.may := wanted.may || (simulation.read((c.written).model)).entries;
+    END IF;
+    s.owed := CASE WHEN c.is_settled THEN '{}' ELSE simulation.minus(wanted.must, (c.new).entries) END;
+    PERFORM simulation.check_entries(s.name, 'a live spec', (c.new).entries || s.owed, wanted.must,
+                                     wanted.may || simulation.anywhere(s.mislaid, c.new));
+    s.mislaid := CASE WHEN c.is_settled THEN '{}'
+                      ELSE s.mislaid || simulation.minus(wanted.must || wanted.may, (c.new).entries) END;
+
+    IF (simulation.world()).paused
+        AND (c.live).spec::text IS DISTINCT FROM coalesce((c.written).model, s.model)::text THEN
+        PERFORM simulation.fail('P11', 'a spec was edited during a pause', s.name);
+    END IF;
+    IF (c.live).spec_type = 'materialization' THEN
+        PERFORM simulation.check_places(c), simulation.check_bindings(c);
+        IF is_built THEN
+            s.tables := s.tables || simulation.check_build(c, (c.new).entries || s.owed);
+        END IF;
+    ELSIF (c.live).spec_type = 'capture' THEN
+        PERFORM simulation.check_capture(c);
+    END IF;
+    PERFORM simulation.check_history(c);
+
+    s.version := (SELECT xmin FROM live_specs WHERE id = (c.live).id);
+    s.model := (c.live).spec;
+    s.reading := c.new;
+    s.pub_id := (c.live).last_pub_id;
+    s.built_digest := md5((c.live).built_spec::text);
+    s.behind := NOT c.is_settled;
+    IF s.consent = 'given' AND c.step = 'commit' THEN
+        s.consent := 'perhaps used';
+    END IF;
+    DELETE FROM simulation.seen WHERE name = s.name;
+    INSERT INTO simulation.seen SELECT s.*;
 END
 $$;
 
-CREATE FUNCTION simulation.observe_collection(INOUT step simulation.step, live simulation.changed)
-LANGUAGE plpgsql AS $$
+-- "written" are the specs of the build that has committed, if any, and "later" has by name the
+-- versions that took their place in the draft meanwhile.
+CREATE FUNCTION simulation.check_step(step text, j simulation.jobs DEFAULT NULL,
+                                      written agent.specs[] DEFAULT '{}', later json DEFAULT NULL,
+                                      called_for text DEFAULT NULL,
+                                      adds simulation.entry[] DEFAULT '{}',
+                                      takes simulation.entry[] DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    was simulation.collections := (SELECT c FROM simulation.collections c WHERE name = live.name);
-    c simulation.collections := was;
+    paused boolean := (simulation.world()).paused;
+    names text[] := ARRAY(SELECT name FROM unnest(written));
+    c simulation.change;
+    r record;
+    fields_changed boolean := false;
+    deleted simulation.seen;
 BEGIN
-    c.generation := live.generation;
-    c.declared := simulation.declared_in(live.spec);
-    SELECT coalesce(array_agg(field), '{}'),
-           coalesce(array_agg(field) FILTER (WHERE inference ->> 'exists' <> 'CANNOT'), '{}')
-    INTO c.projected, c.usable
-    FROM json_to_recordset(live.built_spec -> 'projections') AS (field text, inference json)
-    WHERE length(field) = 1 OR field = 'n/x';
+    c.step := step;
+    c.job := j;
+    c.was_fields := ARRAY(SELECT k FROM simulation.collections k);
+    c.were_live := ARRAY(SELECT unnest((reading).entries || mislaid) FROM simulation.seen);
+    FOR deleted IN DELETE FROM simulation.seen
+                   WHERE name IN (SELECT name FROM unnest(written) WHERE model IS NULL) RETURNING *
+    LOOP
+        -- A task that is renamed is still owed what it was.
+        INSERT INTO simulation.seen (name, reading, owed, mislaid)
+        SELECT name, simulation.read(NULL), deleted.owed, deleted.mislaid FROM unnest(written)
+        WHERE name = simulation.twin_of(deleted.name) AND live_model IS NULL
+        ON CONFLICT DO NOTHING;
+    END LOOP;
 
-    IF was.name IS NULL THEN
-        INSERT INTO simulation.collections
-        VALUES (live.name, c.generation, c.declared, c.projected, c.usable);
-        RETURN;
-    ELSIF c.generation <> was.generation THEN
-        PERFORM simulation.count('reached', 'reset: ' || CASE
-            WHEN (step.job).discovers THEN 'by a controller'
-            WHEN (SELECT from_git FROM unnest((step.job).submitted) WHERE name = c.name)
-            THEN 'from git' ELSE 'from the dashboard' END);
-        c.inferred := '{}';
-        c.awaits_schema := true;
-        c.unseen := simulation.extension_is('paused');
-        step.relaxed := step.relaxed || c.name;
-    ELSIF c.awaits_schema AND strpos(live.spec::text, 'inferredSchemaIsNotAvailable') = 0 THEN
-        c.awaits_schema := false;
-        step.relaxed := step.relaxed || c.name;
-    END IF;
-    IF 'n/x' = ANY (c.usable) AND 'n/x' <> ALL (was.usable) THEN
-        PERFORM simulation.allow_refills(step, was);
-    END IF;
-    c := simulation.check_alias(step, live, c);
-    IF NOT c.declared @> was.declared OR c.alias IS NULL AND was.alias IS NOT NULL THEN
-        step.undeclared := step.undeclared || c.name;
-    END IF;
+    -- Collections come first, since their readers are judged by their new fields.
+    FOR r IN SELECT l, l.xmin::text IS DISTINCT FROM version AS is_changed
+             FROM live_specs l LEFT JOIN simulation.seen ON name = catalog_name
+             WHERE spec IS NOT NULL ORDER BY spec_type <> 'collection', catalog_name
+    LOOP
+        c.live := r.l;
+        CONTINUE WHEN NOT (r.is_changed OR step = 'sweep' OR (c.live).catalog_name = called_for IS TRUE
+                           OR fields_changed AND (c.live).spec_type = 'materialization');
+        c.old := simulation.seen((c.live).catalog_name);
+        c.written := written[array_position(names, (c.old).name)];
+        c.is_drafted := (c.written).loaded_as_touch IS FALSE AND j.publication IS NOT NULL;
+        c.is_rewound := coalesce((c.written).built::text <> (c.live).built_spec::text, false);
+        c.is_settled := NOT paused AND (NOT (c.old).behind OR step = 'sweep' OR (c.old).name = ANY (names));
+        c.new := CASE WHEN (c.live).spec::text = (c.old).model::text THEN (c.old).reading
+                      ELSE simulation.read((c.live).spec) END;
+        c.basis := CASE WHEN c.is_drafted THEN simulation.read((c.written).drafted)
+                        ELSE (c.old).reading END;
 
-    UPDATE simulation.collections
-    SET (generation, declared, projected, usable, inferred, awaits_schema, unseen, alias, alias_kept) =
-        (c.generation, c.declared, c.projected, c.usable, c.inferred, c.awaits_schema, c.unseen,
-         c.alias, c.alias_kept)
-    WHERE name = c.name;
-
-    -- A binding whose first build is of the new generation has nothing to backfill, and a
-    -- counter that was raised but has yet to run serves this reset too.
-    IF c.generation <> was.generation THEN
-        UPDATE simulation.bindings
-        SET may_backfill = true, must_backfill = NOT (disabled OR task_disabled OR raised_unbuilt),
-            must_refill = false
-        WHERE collection = c.name;
-        UPDATE simulation.collections
-        SET at_reset = ARRAY(SELECT concat_ws(' ', task, resource, field) FROM simulation.wishes)
-        WHERE name = c.name;
-        UPDATE simulation.wishes w SET lapsed = NULL FROM simulation.bindings b
-        WHERE (b.task, b.resource, b.collection) = (w.task, w.resource, c.name) AND lapsed;
-    END IF;
-END
-$$;
-
--- P9: a live spec's newest history row has its model, and says why if "explained".
-CREATE FUNCTION simulation.check_history(live simulation.changed, explained boolean) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    newest publication_specs := (SELECT h FROM publication_specs h WHERE live_spec_id = live.id
-                                 ORDER BY pub_id DESC LIMIT 1);
-BEGIN
-    IF live.spec IS NULL OR simulation.extension_is('paused')
-       OR live.last_pub_id = live.old_pub_id AND NOT explained THEN
-        RETURN;
-    ELSIF newest.pub_id IS DISTINCT FROM live.last_pub_id OR live.last_pub_id < live.old_pub_id THEN
-        PERFORM simulation.fail('P9', 'last_pub_id is not that of the newest history row',
-                                live.name);
-    ELSIF newest.spec::text IS DISTINCT FROM live.spec::text
-          AND live.last_pub_id IS DISTINCT FROM live.old_pub_id THEN
-        PERFORM simulation.fail('P9', 'the history row does not have the stored model', live.name);
-    ELSIF explained AND (live.last_pub_id = live.old_pub_id
-                         OR strpos(coalesce(newest.detail, ''), 'flowrules') = 0) THEN
-        PERFORM simulation.fail('P9', 'a change is not explained in the history', live.name);
-    END IF;
-END
-$$;
-
--- Does the history of its task's latest commit or amendment give the text of an entry?
-CREATE FUNCTION simulation.history_quotes(w simulation.wishes) RETURNS boolean
-LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN EXISTS (
-        SELECT FROM live_specs l
-        JOIN publication_specs h ON live_spec_id = l.id AND (pub_id = last_pub_id OR h.xmin = l.xmin),
-             string_to_table(h.detail, E'\n') line, unnest(w.config || w.rivals) config
-        WHERE catalog_name = w.task
-          AND strpos(line, format('"%s"', w.field)) > 0 AND strpos(line, coalesce(config, '')) > 0);
-END
-$$;
-
--- Has nothing happened to a task but that requirements came back with their fields?
-CREATE FUNCTION simulation.is_return(step simulation.step, live simulation.changed) RETURNS boolean
-LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN live.name <> ALL (step.submitted) AND live.old_model IS NOT NULL
-       AND ARRAY(SELECT b FROM simulation.bindings_of(live.spec) b)
-           = ARRAY(SELECT b FROM simulation.bindings_of(live.old_model::json) b)
-       AND (SELECT bool_and(was.kind IS NULL AND e.kind = 'require' AND field = ANY (usable)) IS TRUE
-            FROM simulation.entries_of(live.spec) e
-            FULL JOIN simulation.entries_of(live.old_model::json) was USING (resource, field)
-            JOIN simulation.bindings b USING (resource)
-            JOIN simulation.collections k ON k.name = collection
-            WHERE task = live.name AND e.kind IS DISTINCT FROM was.kind);
-END
-$$;
-
--- After a commit, whose models as the agent built them are in "built"; or after a sweep.
-CREATE FUNCTION simulation.check_changes(job simulation.jobs, built jsonb) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    step simulation.step := (job, '{}', '{}', '{}', simulation.read_events(), '{}', built,
-                             job.job IS NULL OR simulation.extension_is('watching'),
-                             job.job IS NULL AND simulation.extension_is('behind'));
-    changes simulation.changed[] := ARRAY(SELECT c FROM simulation.changed c ORDER BY name);
-    live simulation.changed;
-    task text;
-    tasks text[] := '{}';
-    collections text[] := '{}';
-BEGIN
-    FOREACH live IN ARRAY changes LOOP
-        IF simulation.extension_is('paused') AND live.spec::text IS DISTINCT FROM built ->> live.name THEN
-            PERFORM simulation.fail('P11', 'a spec was edited during a pause', live.name);
-        ELSIF live.spec_type = 'collection' THEN
-            step := simulation.observe_collection(step, live);
-            collections := collections || live.name;
+        IF (c.live).spec_type = 'collection' AND (c.old).name = ANY (names) THEN
+            PERFORM simulation.note_fields(c.live);
+            fields_changed := true;
+        END IF;
+        IF (c.old).name = called_for THEN
+            PERFORM simulation.check_change(c, NULL, adds, takes);
+        ELSE
+            PERFORM simulation.check_change(c, later -> (c.old).name, '{}', '{}');
         END IF;
     END LOOP;
-    IF job.job IS NULL THEN
-        step.due := ARRAY(
-            SELECT b.task || ' ' || resource
-            FROM simulation.bindings b JOIN simulation.collections ON name = collection
-            WHERE NOT (disabled OR task_disabled OR awaits_schema)
-              AND (simulation.tenant_of(b.task)).grace_is_over);
-    ELSIF job.publication IS NOT NULL THEN
-        step.submitted := ARRAY(SELECT name FROM unnest(job.submitted));
-        PERFORM simulation.accept(job);
-    END IF;
-
-    FOREACH live IN ARRAY changes LOOP
-        IF live.spec_type = 'materialization' THEN
-            PERFORM simulation.check_task(step, live, built ->> live.name);
-            IF live.last_pub_id IS DISTINCT FROM live.old_pub_id
-               AND NOT simulation.is_return(step, live) THEN
-                live.edited := live.last_pub_id;
-            END IF;
-            tasks := tasks || live.name;
-        ELSIF live.name = 'acme/files' THEN
-            PERFORM simulation.check_file_source(step, live, built ->> live.name);
-        ELSIF live.spec_type <> 'collection' AND live.spec::text IS DISTINCT FROM built ->> live.name THEN
-            PERFORM simulation.fail('P5', 'a spec that no rule concerns was edited', live.name);
-        END IF;
-        INSERT INTO simulation.seen
-        VALUES (live.name, live.version,
-                CASE WHEN live.spec_type <> 'collection' THEN live.spec END,
-                md5(live.built_spec::text), live.last_pub_id,
-                CASE WHEN live.spec_type <> 'collection' AND live.spec IS NOT NULL
-                     THEN coalesce(live.old_counters, '{}') || simulation.counters_of(live.built_spec)
-                END, live.edited)
-        ON CONFLICT (name) DO UPDATE SET (version, model, built_digest, pub_id, counters, edited) =
-            (excluded.version, excluded.model, excluded.built_digest, excluded.pub_id,
-             excluded.counters, excluded.edited);
-    END LOOP;
-
-    -- Leaving a task alone can be wrong too.
-    FOR task IN SELECT DISTINCT b.task FROM simulation.bindings b
-                WHERE (job.job IS NULL OR collection = ANY (collections)) AND b.task <> ALL (tasks)
-                ORDER BY 1 LOOP
-        PERFORM simulation.check_entries(step, task, model::json, rebuilt => false)
-        FROM simulation.seen WHERE name = task;
-    END LOOP;
-
-    IF job.job IS NULL THEN
-        PERFORM simulation.fail('P2', 'a projection is lost', name) FROM simulation.collections
-        WHERE step.catches_up AND alias IS DISTINCT FROM simulation.alias_in(story.live(name));
-        DELETE FROM simulation.wishes WHERE step.catches_up
-            AND (wishes.task, resource) NOT IN (SELECT b.task, b.resource FROM simulation.bindings b);
-        UPDATE simulation.collections SET alias_kept = false
-        WHERE step.catches_up AND (alias IS NULL OR 'r' = ANY (usable));
-        PERFORM simulation.check_gated(name, model::json) FROM simulation.seen
-        WHERE name = 'acme/files';
-    END IF;
-    IF cardinality(changes) > 0 THEN
-        UPDATE simulation.jobs SET raced = true WHERE NOT raced;
-    END IF;
+    PERFORM simulation.tick(), simulation.read_events();
 END
 $$;

@@ -38,13 +38,23 @@ BEGIN
 END
 $$;
 
+-- The live bindings, and the entries whose fields are missing.
+CREATE VIEW simulation.bindings AS
+SELECT name AS task, b.*, agent.is_disabled(model -> 'shards') AS task_disabled
+FROM simulation.seen, unnest((reading).bindings) b;
+
+CREATE VIEW simulation.waiting AS
+SELECT s.name AS task, e.*, e = ANY ((reading).held) AS is_held, awaits_schema
+FROM simulation.seen s, unnest((reading).entries) e JOIN simulation.collections k ON k.name = source
+WHERE field <> ALL (usable) AND field <> 'typo';
+
 CREATE FUNCTION simulation.any_policy() RETURNS text LANGUAGE sql
 RETURN simulation.weigh('4 backfill', '2 abort', '2 disableBinding', '2 disableTask');
 
 CREATE FUNCTION simulation.any_collection() RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
     RETURN coalesce(simulation.pick(ARRAY(
-        SELECT simulation.short_name(collection) FROM simulation.bindings ORDER BY 1)), 'orders');
+        SELECT simulation.short_name(source) FROM simulation.bindings ORDER BY 1)), 'orders');
 END
 $$;
 
@@ -53,7 +63,7 @@ CREATE FUNCTION simulation.any_field(collection text, with_alias boolean) RETURN
 LANGUAGE plpgsql AS $$
 BEGIN
     RETURN simulation.pick(coalesce((
-        SELECT fields || fields[4:] || CASE WHEN with_alias AND alias IS NOT NULL THEN '{r}'::text[] END
+        SELECT fields || fields[4:] || CASE WHEN with_alias AND 'r' = ANY (declared) THEN '{r}'::text[] END
         FROM simulation.collections WHERE name = collection), '{a,b,c}'));
 END
 $$;
@@ -61,17 +71,17 @@ $$;
 -- The specs that a history begins with.
 CREATE FUNCTION simulation.choose_scene() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
-    kind text := simulation.weigh('44 one binding', '16 two bindings', '12 two tenants',
-                                  '10 another tenant', '8 database', '10 files');
+    kind text := simulation.weigh('36 one binding', '30 two bindings', '12 two tenants',
+                                  '9 another tenant', '7 database', '6 files');
     steps text[] := '{create orders, infer orders a b c}';
     shape text := simulation.weigh('56 plain', '24 nested', '20 renamed');
     place text;
     field text;
 BEGIN
     IF kind = 'files' THEN
-        RETURN '{create uploads, mode acme file_sources off, create files}'::text[]
+        RETURN '{create uploads, mode off, create files}'::text[]
             || simulation.choose_file_edit('first') || '{save first, finish}'::text[]
-            || CASE WHEN simulation.chance(80) THEN '{mode acme file_sources enforce}'::text[] END;
+            || CASE WHEN simulation.chance(80) THEN '{mode enforce}'::text[] END;
     END IF;
 
     steps := steps || CASE kind WHEN 'two bindings' THEN '{create users, infer users a b c}'
@@ -88,10 +98,12 @@ BEGIN
         ELSE '{first warehouse t1}' END::text[]
     LOOP
         steps := steps || format('bind %s %s', place,
-                                 CASE WHEN place LIKE '%t2' AND simulation.chance(75)
+                                 CASE WHEN place LIKE '%t2' AND simulation.chance(50)
                                       THEN 'users' ELSE 'orders' END)
                        || format('policy %s %s', place, CASE WHEN shape = 'nested' AND simulation.chance(60)
-                                                        THEN 'backfill' ELSE simulation.any_policy() END);
+                                                        THEN 'backfill' ELSE simulation.any_policy() END)
+                       || CASE WHEN shape = 'nested' AND simulation.chance(50)
+                               THEN format('depth %s 2', place) END;
         FOREACH field IN ARRAY '{a,b,c}'::text[] || CASE WHEN place LIKE '%t1' THEN
             CASE shape WHEN 'nested' THEN '{n/x}' WHEN 'renamed' THEN '{r}' END::text[] END
         LOOP
@@ -133,14 +145,18 @@ BEGIN
         '16 require %1$s %2$s %3$s v%4$s', '9 exclude %1$s %2$s %3$s', '9 drop %1$s %2$s %3$s',
         '1 require %1$s %2$s typo v0', '8 rotate %1$s s%4$s', '4 policy %1$s %2$s %5$s',
         '3 backfill %1$s %2$s', CASE WHEN b.backfill > 0 THEN '3 lower %1$s %2$s' END,
-        '3 unbind %1$s %2$s', '1 delete %1$s',
-        CASE WHEN b.disabled THEN '40 enable %1$s %2$s' ELSE '8 disable %1$s %2$s' END,
+        '3 unbind %1$s %2$s', '1 delete %1$s', '4 carry %1$s %2$s %3$s v%4$s', '9 rename %1$s %2$s %7$s',
+        CASE WHEN b.held IS NOT NULL THEN '8 strip %1$s %2$s' END,
+        CASE WHEN NOT b.runs THEN '8 mangle %1$s %2$s' END,
+        CASE WHEN task <> 'mirror' THEN '6 move %1$s %2$s' END,
+        CASE WHEN NOT b.runs AND NOT b.task_disabled THEN '40 enable %1$s %2$s' ELSE '8 disable %1$s %2$s' END,
         CASE WHEN b.task_disabled THEN '40 start %1$s' ELSE '4 stop %1$s' END,
         CASE cardinality(resources) WHEN 0 THEN '200 bind %1$s t1 orders'
                                     WHEN 1 THEN '2 bind %1$s t2 orders' ELSE '8 reorder %1$s' END,
         CASE WHEN cardinality(resources) > 1 THEN '4 repoint %1$s %2$s %6$s' END),
-        draft || ' ' || task, chosen, simulation.any_field(b.collection, true), simulation.roll(100),
-        simulation.any_policy(), simulation.any_collection());
+        draft || ' ' || task, chosen, simulation.any_field(b.source, true), simulation.roll(100),
+        simulation.any_policy(), simulation.any_collection(),
+        simulation.pick(array_remove('{t1,t2,t2,t3}', chosen)));
 END
 $$;
 
@@ -148,10 +164,13 @@ $$;
 CREATE FUNCTION simulation.choose_sending(draft text) RETURNS text[] LANGUAGE plpgsql AS $$
 BEGIN
     RETURN string_to_array(replace(simulation.weigh(
-        '42 save @,commit @', '20 save @,validate @', '12 save @', '8 test @,commit @', '4 test @',
+        '34 save @,commit @', '17 save @,validate @', '10 save @', '8 push @,commit @', '5 push @',
+        '8 test @,commit @', '4 test @',
         '3 test @,save @', '1 save @,save @', '10 ',
         '5 test @,read @,commit @,write-back @,save @,commit @', '2 test @,read @,commit @,write-back @',
-        '2 test @,read @', '1 save @,read @,write-back @'), '@', draft), ',');
+        '2 test @,read @', '1 save @,read @,write-back @',
+        '3 test @,read @,commit @,next @,save @,commit @', '3 read @,test @,next @,commit @,save @,commit @',
+        '1 read @,save @,next @', '1 read @'), '@', draft), ',');
 END
 $$;
 
@@ -220,15 +239,14 @@ BEGIN
 END
 $$;
 
--- A user takes a copy while an entry is held, and sends it after that entry has returned.
+-- A user takes a copy while a field is missing, and sends it after that field has returned.
 CREATE FUNCTION simulation.choose_stale_edit() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     d record := simulation.choose_draft();
     held text[] := string_to_array(simulation.pick(ARRAY(
-        SELECT concat_ws(' ', simulation.short_name(task), simulation.short_name(collection),
+        SELECT concat_ws(' ', simulation.short_name(task), simulation.short_name(source),
                          replace(field, 'r', 'c'))
-        FROM simulation.wishes JOIN simulation.bindings USING (task, resource)
-        WHERE away AND field <> 'typo' ORDER BY 1)), ' ');
+        FROM simulation.waiting ORDER BY 1)), ' ');
     origin text := simulation.weigh('3 dashboard', '2 flowctl');
 BEGIN
     IF held IS NULL THEN
@@ -241,9 +259,7 @@ BEGIN
         format('copy %s %s %s', d.draft, held[1], origin),
         simulation.choose_task_edit(d.draft, held[1]),
         format('infer %s %s', held[2], held[3]), 'commit ' || held[2],
-        CASE WHEN simulation.chance(50) THEN 'commit ' || held[1] END,
-        CASE WHEN origin = 'flowctl' AND simulation.chance(25)
-             THEN format('confirm %s %s', d.draft, held[1]) END]
+        CASE WHEN simulation.chance(50) THEN 'commit ' || held[1] END]
         || simulation.choose_sending(d.draft);
 END
 $$;
@@ -269,7 +285,7 @@ DECLARE
     field text := simulation.pick('{a,b,c}');
     is_declared boolean := (SELECT field = ANY (declared) FROM simulation.collections
                             WHERE name = simulation.full_name(collection));
-    has_alias boolean := simulation.alias_in(story.live(simulation.full_name(collection))) IS NOT NULL;
+    has_alias boolean := 'r' = ANY ((simulation.collection(simulation.full_name(collection))).declared);
 BEGIN
     RETURN d.steps || format(CASE WHEN simulation.chance(20)
                                   THEN CASE WHEN has_alias THEN 'unalias' ELSE 'alias' END || ' %s %s'
@@ -292,7 +308,7 @@ BEGIN
                FROM simulation.copies WHERE draft = label AND model ->> 'reset' = 'true'
                ORDER BY name) END
         || CASE WHEN EXISTS (SELECT FROM simulation.readouts WHERE draft = label)
-                     AND simulation.chance(70) THEN 'write-back ' || label END
+                     AND simulation.chance(70) THEN simulation.pick('{write-back, next}') || ' ' || label END
         || simulation.choose_sending(label);
 END
 $$;
@@ -304,7 +320,7 @@ DECLARE
 BEGIN
     RETURN ARRAY[
         rtrim(format(simulation.weigh('4 infer %s a b c', '10 infer %s %s',
-                                      '5 infer %s',
+                                      '5 infer %s', '2 infer %s *',
                                       CASE field WHEN 'n/x' THEN '8 infer %s n' ELSE '2 prune %s %s' END),
                      collection, field)),
         nullif(format(simulation.weigh('7 commit %s', '2 validate %s', '1 '), collection), '')];
@@ -329,8 +345,7 @@ BEGIN
             simulation.choose_file_edit(d.draft)] || simulation.choose_sending(d.draft);
     ELSE
         RETURN ARRAY[simulation.weigh(
-            '3 sweep', '2 touch files', '4 mode acme file_sources enforce',
-            '1 mode acme file_sources observe', '1 mode acme file_sources off')];
+            '3 sweep', '2 touch files', '4 mode enforce', '1 mode observe', '1 mode off')];
     END CASE;
 END
 $$;
@@ -339,14 +354,31 @@ $$;
 CREATE FUNCTION simulation.touch_of(task text) RETURNS text[] LANGUAGE sql IMMUTABLE
 RETURN ARRAY['touch ' || simulation.short_name(task), 'validate ' || simulation.short_name(task)];
 
--- A user removes a binding that has an entry lifted, and adds it again without.
-CREATE FUNCTION simulation.choose_rebinding() RETURNS text[] LANGUAGE plpgsql AS $$
+-- The operator gives up an entry whose field is missing, or blocks a field.
+CREATE FUNCTION simulation.choose_amendment(reader text) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    collection text := simulation.any_collection();
+BEGIN
+    RETURN CASE WHEN simulation.chance(40) THEN simulation.touch_of(reader) END || format(
+        simulation.weigh('3 release %1$s', '4 release %1$s %3$s', '2 release %1$s %3$s %2$s',
+                         '1 release %2$s r', '5 exclude-field %1$s %2$s %3$s',
+                         '3 exclude-field %1$s %2$s n/x', '1 accept %1$s'),
+        simulation.short_name(reader), collection, simulation.any_field(simulation.full_name(collection), false));
+END
+$$;
+
+-- The dashboard's page is loaded before or during a Test that moves entries, and Next is pressed on
+-- the other side of it.
+CREATE FUNCTION simulation.choose_dashboard(lacks boolean) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     d record := simulation.choose_draft();
 BEGIN
     RETURN d.steps || string_to_array(replace(
-        'unbind @ warehouse t1,save @,commit @,bind @ warehouse t1 orders,save @,commit @',
-        '@', d.draft), ',');
+        'copy @ warehouse dashboard,'
+        || CASE WHEN lacks THEN simulation.pick('{"infer orders a b c n/x,commit orders,", "declare @ orders a,"}')
+                ELSE 'reset @ orders,' END
+        || simulation.pick('{"read @,test @,next @,commit @", "test @,read @,commit @,next @"}'),
+        '@', d.draft), ',') || simulation.choose_sending(d.draft);
 END
 $$;
 
@@ -354,42 +386,58 @@ $$;
 CREATE FUNCTION simulation.schema_without(reader text, fields text) RETURNS text[] LANGUAGE sql IMMUTABLE
 RETURN ARRAY['infer orders' || fields, 'commit orders', 'commit ' || simulation.short_name(reader)];
 
+-- A pause may begin or end between any two steps.
+CREATE FUNCTION simulation.interrupt(steps text[]) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    place integer;
+BEGIN
+    IF NOT simulation.chance(3) OR (simulation.seen('acme/files')).model IS NOT NULL THEN
+        RETURN steps;
+    END IF;
+    place := simulation.roll(coalesce(cardinality(steps), 0) + 1);
+    RETURN steps[:place] || CASE WHEN (simulation.world()).paused THEN 'resume' ELSE 'pause' END
+        || steps[place + 1:];
+END
+$$;
+
 -- The next few steps. The weights favour what could matter in the present state.
 CREATE FUNCTION simulation.choose() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     busy text[] := simulation.busy();
     reader text := simulation.pick(ARRAY(SELECT b.task FROM simulation.bindings b ORDER BY 1));
-    tenant simulation.tenants := simulation.tenant_of(coalesce(reader, 'acme/'));
+    w simulation.world := simulation.world();
+    tenant text := split_part(coalesce(reader, 'acme/'), '/', 1);
     lacks boolean := EXISTS (SELECT FROM simulation.collections WHERE NOT usable @> fields);
-    waits boolean := EXISTS (SELECT FROM simulation.wishes w
-                             JOIN simulation.bindings b USING (task, resource)
-                             JOIN simulation.collections ON name = collection
-                             WHERE away AND NOT awaits_schema AND NOT overdue);
+    waits record;
 BEGIN
     IF busy <> '{}' AND simulation.chance(40) THEN
         RETURN ARRAY[simulation.weigh('2 load', '7 validate', '10 commit', '1 break')
                      || ' ' || simulation.pick(busy)];
-    ELSIF EXISTS (SELECT FROM simulation.file_sources) THEN
+    ELSIF (simulation.seen('acme/files')).model IS NOT NULL THEN
         RETURN simulation.choose_for_files();
     END IF;
 
+    SELECT count(*) > 0 AS at_all, bool_or(is_held) AS held, bool_or(field = 'n/x') AS nested,
+           bool_or(is_held AND NOT awaits_schema) AS on_the_clock
+    INTO waits FROM simulation.waiting;
     CASE simulation.weigh(
-        CASE WHEN lacks THEN '8 reset' ELSE '60 reset' END,
-        CASE WHEN lacks THEN '28 inference' ELSE '3 inference' END,
-        CASE WHEN waits THEN '28 sweep' ELSE '3 sweep' END,
-        CASE WHEN tenant.resets = 'enforce' THEN '3 mode' ELSE '12 mode' END,
+        CASE WHEN lacks THEN '8 reset' ELSE '70 reset' END,
+        CASE WHEN lacks THEN '24 inference' ELSE '3 inference' END,
+        CASE WHEN waits.on_the_clock THEN '18 sweep' ELSE '3 sweep' END,
         CASE WHEN EXISTS (SELECT FROM simulation.copies) THEN '10 return' END,
         CASE WHEN reader IS NOT NULL THEN '9 touch' END,
-        CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away AND task = 'acme/warehouse')
-             THEN '4 rebinding' END,
-        CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away) THEN '9 stale edit' END,
-        CASE WHEN EXISTS (SELECT FROM simulation.wishes WHERE away) THEN '9 deadline' END,
-        CASE WHEN lacks AND EXISTS (SELECT FROM simulation.wishes WHERE field = 'n/x') THEN '30 parent' END,
+        CASE WHEN reader IS NOT NULL THEN '3 refresh' END,
+        CASE WHEN reader IS NOT NULL AND lacks THEN '9 amendment' END,
+        CASE WHEN waits.at_all THEN '9 stale edit' END,
+        CASE WHEN waits.held THEN '9 deadline' END,
+        CASE WHEN reader = 'acme/warehouse' THEN '7 dashboard' END,
+        CASE WHEN waits.at_all AND w.paused THEN '12 exposure' END,
+        CASE WHEN waits.nested THEN '20 parent' END,
         CASE WHEN EXISTS (SELECT FROM simulation.bindings b WHERE b.task LIKE 'acme/%')
-             THEN CASE WHEN lacks THEN '6 cloning' ELSE '1 cloning' END END,
-        CASE WHEN simulation.extension_is('paused') THEN '18 resume' WHEN lacks THEN '7 pause' ELSE '3 pause' END,
-        CASE WHEN simulation.extension_is('behind') THEN '30 sweep' END,
-        '24 edit', '7 declaration', '1 grace')
+             THEN CASE WHEN lacks THEN '5 cloning' ELSE '1 cloning' END END,
+        CASE WHEN w.paused THEN '18 resume' WHEN lacks THEN '7 pause' ELSE '3 pause' END,
+        CASE WHEN NOT w.paused AND EXISTS (SELECT FROM simulation.seen WHERE behind) THEN '15 sweep' END,
+        '36 edit', '7 declaration', '1 grace')
     WHEN 'reset' THEN RETURN simulation.choose_reset();
     WHEN 'inference' THEN RETURN simulation.choose_inference();
     WHEN 'edit' THEN RETURN simulation.choose_edit();
@@ -397,37 +445,37 @@ BEGIN
     WHEN 'return' THEN RETURN simulation.choose_return();
     WHEN 'stale edit' THEN RETURN simulation.choose_stale_edit();
     WHEN 'deadline' THEN
-        RETURN simulation.schema_without(reader, '') || ARRAY[format('grace %s 0', tenant.tenant), 'sweep'];
+        RETURN simulation.schema_without(reader, '') || ARRAY[format('grace %s 0', tenant), 'sweep'];
     WHEN 'parent' THEN
         RETURN simulation.schema_without(reader, ' n') || '{infer orders n/x, validate orders}'::text[];
     WHEN 'cloning' THEN RETURN simulation.choose_cloning();
     WHEN 'pause' THEN RETURN '{pause}';
     WHEN 'resume' THEN RETURN '{resume}';
-    WHEN 'rebinding' THEN RETURN simulation.choose_rebinding();
+    WHEN 'dashboard' THEN RETURN simulation.choose_dashboard(lacks);
+    WHEN 'exposure' THEN
+        RETURN simulation.schema_without(reader, '') || simulation.schema_without(reader, ' a b c');
+    WHEN 'amendment' THEN RETURN simulation.choose_amendment(reader);
     WHEN 'touch' THEN RETURN simulation.touch_of(reader);
+    WHEN 'refresh' THEN
+        RETURN ARRAY[format('refresh %s k%s', simulation.short_name(reader), simulation.roll(100)),
+                     'validate ' || simulation.short_name(reader)];
     WHEN 'sweep' THEN
-        RETURN CASE WHEN waits AND simulation.chance(40) THEN simulation.touch_of(reader) END
-            || ARRAY[CASE WHEN NOT tenant.grace_is_over AND simulation.chance(50)
-                          THEN format('grace %s 0', tenant.tenant) END, 'sweep'];
-    WHEN 'grace' THEN
-        RETURN ARRAY[format('grace %s %s', tenant.tenant,
-                            CASE WHEN tenant.grace_is_over THEN 72 ELSE 0 END)];
+        RETURN CASE WHEN waits.held AND simulation.chance(40) THEN simulation.touch_of(reader) END
+            || ARRAY[CASE WHEN tenant <> ALL (w.overdue) AND simulation.chance(50)
+                          THEN format('grace %s 0', tenant) END, 'sweep'];
     ELSE
-        RETURN ARRAY[format('mode %s resets %s', tenant.tenant, CASE tenant.resets
-                            WHEN 'enforce' THEN simulation.pick('{observe, off}')
-                            ELSE 'enforce' END)];
+        RETURN ARRAY[format('grace %s %s', tenant, CASE WHEN tenant = ANY (w.overdue) THEN 72 ELSE 0 END)];
     END CASE;
 END
 $$;
 
--- Only a field's return shows that a lifted entry has not been forgotten, so in most histories
--- the fields that are still away come back.
+-- In most histories the fields that are still away come back.
 CREATE FUNCTION simulation.choose_ending() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     returns text[] := ARRAY(
-        SELECT DISTINCT format('infer %s %s', simulation.short_name(collection),
+        SELECT DISTINCT format('infer %s %s', simulation.short_name(source),
                                array_to_string(fields, ' '))
-        FROM simulation.bindings JOIN simulation.collections ON name = collection
+        FROM simulation.bindings JOIN simulation.collections ON name = source
         WHERE NOT usable @> fields ORDER BY 1);
 BEGIN
     RETURN CASE WHEN returns = '{}' THEN '{rest}'

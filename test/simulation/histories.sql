@@ -13,7 +13,7 @@ BEGIN
     FOR turn IN 0 .. choices + ends::integer LOOP
         FOREACH step IN ARRAY array_remove(coalesce(CASE
             WHEN turn = 0 THEN given
-            WHEN turn <= choices THEN simulation.choose()
+            WHEN turn <= choices THEN simulation.interrupt(simulation.choose())
             ELSE simulation.choose_ending() END, '{}'), NULL)
         LOOP
             history.steps := history.steps || step;

@@ -42,19 +42,10 @@ BEGIN
         RETURN simulation.start_controller(of_actor, 'start_turn');
     END IF;
 
-    -- A copy that was written back as it was read may have gone with the one that was added,
-    -- or been replaced with it by a later one.
     j.build := agent.load(j.publication);
     UPDATE simulation.jobs SET stage = 'loaded', build = j.build, submitted = ARRAY(
         SELECT c FROM simulation.copies c JOIN simulation.drafts d USING (draft)
         WHERE draft = of_actor AND is_sent
-          AND (own IS NULL OR sent::text IS DISTINCT FROM original::text
-               OR (d.id, name) IN (
-                   SELECT draft_id, catalog_name
-                   FROM draft_specs s LEFT JOIN simulation.seen ON seen.name = catalog_name
-                   WHERE (c.expect_pub_id < edited AND s.expect_pub_id >= edited) IS NOT TRUE
-                      OR simulation.skeleton(s.spec::text) = simulation.skeleton(sent::text)
-                         AND simulation.skeleton(sent::text) <> simulation.skeleton(seen.model::text)))
           AND d.id = (SELECT draft_id FROM publications WHERE id = j.publication) ORDER BY name)
     WHERE job = j.job RETURNING * INTO j;
     RETURN j;
@@ -77,13 +68,31 @@ BEGIN
 END
 $$;
 
+-- By name, what a user has made of the specs of a build since it was loaded: in the same draft, or
+-- by another publication that has used the draft up.
+CREATE FUNCTION simulation.later_versions(j simulation.jobs) RETURNS json LANGUAGE plpgsql AS $$
+BEGIN
+    IF j.publication IS NULL THEN
+        RETURN NULL;
+    ELSIF simulation.draft_id(j.actor) IS DISTINCT FROM
+        (SELECT draft_id FROM publications WHERE id = j.publication) THEN
+        RETURN (SELECT json_object_agg(name, model) FROM simulation.seen);
+    END IF;
+    RETURN (SELECT json_object_agg(name, c.sent)
+            FROM simulation.copies c LEFT JOIN unnest(j.submitted) loaded USING (name)
+            WHERE c.draft = j.actor AND c.sent::text IS DISTINCT FROM loaded.sent::text
+              AND c.sent IS NOT NULL);
+END
+$$;
+
 -- Ends a publication, unless it is stale and has to be validated again. With "breaks", it
 -- fails for a reason of the agent's own.
 CREATE FUNCTION simulation.commit(of_actor text, breaks boolean) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     j simulation.jobs := simulation.oldest(of_actor, 'validated');
-    built jsonb;
+    specs agent.specs[];
+    later json;
     status text;
 BEGIN
     IF j.job IS NULL THEN
@@ -93,7 +102,8 @@ BEGIN
         RETURN;
     END IF;
 
-    built := (SELECT jsonb_object_agg(name, model::text) FROM agent.specs WHERE build = j.build);
+    specs := ARRAY(SELECT s FROM agent.specs s WHERE build = j.build);
+    later := simulation.later_versions(j);
     status := CASE WHEN breaks THEN agent.transact(format(
                        'SELECT agent.report(%s, %L)', j.build, 'testFailed'))
                    ELSE agent.commit(j.build, rebuild => false) END;
@@ -107,14 +117,15 @@ BEGIN
     END IF;
 
     IF status = 'success' AND NOT j.dry_run THEN
-        IF cardinality(j.submitted) > 0 AND NOT EXISTS (
-            SELECT FROM simulation.drafts d JOIN drafts USING (id) WHERE draft = of_actor) THEN
-            PERFORM simulation.forget_draft(of_actor);
+        IF j.publication IS NOT NULL
+            AND NOT EXISTS (SELECT FROM drafts WHERE id = simulation.draft_id(of_actor)) THEN
+            PERFORM simulation.forget_draft(of_actor)
+            WHERE simulation.draft_id(of_actor) IS NOT NULL;
         END IF;
-        PERFORM simulation.check_changes(j, built);
+        PERFORM simulation.check_step('commit', j, specs, later);
     ELSE
         PERFORM simulation.check_unchanged();
-        PERFORM simulation.check_errors(j, status), simulation.check_draft(of_actor);
+        PERFORM simulation.check_failure(j, specs, status), simulation.check_undone(of_actor);
     END IF;
 END
 $$;

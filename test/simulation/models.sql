@@ -1,4 +1,25 @@
--- Reading the simulation's models, and writing them as a user's files in git have them.
+-- Reading what a model means, whichever of its two places an entry is in.
+
+-- A collection's only entry is its renamed column, which has no resource and no source.
+CREATE TYPE simulation.entry AS (resource text, source text, field text, kind text, config text);
+
+CREATE TYPE simulation.binding AS (
+    resource text,
+    source text,
+    runs boolean,
+    policy text,
+    backfill integer,
+    path text,
+    held jsonb,
+    guards_parent boolean               -- it excludes "n", which only the extension does
+);
+
+CREATE TYPE simulation.reading AS (
+    bindings simulation.binding[],
+    entries simulation.entry[],
+    held simulation.entry[],            -- those of the entries that are under _meta.held
+    skeleton text                       -- all that the extension may not edit
+);
 
 -- Steps call a spec by its last name.
 CREATE FUNCTION simulation.full_name(short text) RETURNS text LANGUAGE sql IMMUTABLE
@@ -10,62 +31,126 @@ RETURN split_part(name, '/', -1);
 CREATE FUNCTION simulation.owner_of(draft text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN CASE draft WHEN 'theirs' THEN 'owner@beta.example' ELSE 'owner@acme.example' END;
 
--- An object whose bytes would not survive being parsed and written again.
-CREATE FUNCTION simulation.config(tag text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN '{"z": "' || tag || '\/", "DDL" :1.50e1 }';
+-- A disabled binding's resource may be a string.
+CREATE FUNCTION simulation.table_of(binding json) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN coalesce(binding #>> '{resource,table}', binding #>> '{resource,stream}', binding ->> 'resource');
 
-CREATE FUNCTION simulation.bindings_of(model json)
-RETURNS TABLE (resource text, n bigint, collection text, disabled boolean, task_disabled boolean,
-               policy text, backfill integer, config text)
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT b.resource ->> 'table', b.n, b.source, b.disable IS TRUE,
-           agent.is_disabled(model -> 'shards'),
-           coalesce(b.policy, model ->> 'onIncompatibleSchemaChange', 'backfill'),
-           coalesce(b.backfill, 0), model #>> '{endpoint,connector,config}'
-    FROM (SELECT resource, source, disable, backfill, "onIncompatibleSchemaChange", ordinality
-          FROM ROWS FROM (json_to_recordset(model -> 'bindings') AS (
-              resource json, source text, disable boolean, backfill integer,
-              "onIncompatibleSchemaChange" text)) WITH ORDINALITY
-         ) b (resource, source, disable, backfill, policy, n)
-$$;
+CREATE FUNCTION simulation.skeleton(model json) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN (model ->> 'endpoint') || replace(replace(replace(
+    translate(regexp_replace(model ->> 'bindings',
+                             '"(?:require|include)": ?\{(?:[^{}]|\{[^{}]*\})*\}|'
+                             '"(?:exclude|parents|path)": ?\[[^]]*\]|'
+                             '"(?:backfill|disable)": ?[a-z0-9]+', '', 'g'), E', \n', ''),
+    '"held":{}', ''), '"_meta":{}', ''), '"shards":{}', '');
 
-CREATE FUNCTION simulation.entries_of(model json)
-RETURNS TABLE (resource text, field text, kind text, config text) LANGUAGE sql IMMUTABLE AS $$
-    SELECT b.resource ->> 'table', e.*
-    FROM json_to_recordset(model -> 'bindings') AS b (resource json, fields json),
-         LATERAL (SELECT key, 'require', value::text FROM json_each(b.fields -> 'require')
-                  UNION ALL
-                  SELECT value, 'exclude', NULL
-                  FROM json_array_elements_text(b.fields -> 'exclude')) e
-$$;
-
-CREATE FUNCTION simulation.has_path(model json, of_resource text) RETURNS boolean
+-- The entries in a binding's "fields", or in its "held".
+CREATE FUNCTION simulation.entries_in(place json, b simulation.binding) RETURNS simulation.entry[]
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM json_to_recordset(model -> 'bindings') AS (resource json)
-                   WHERE resource ->> 'table' = of_resource AND resource -> '_meta' IS NOT NULL);
+    RETURN ARRAY(
+        SELECT (b.resource, b.source, key, 'require', value::text)::simulation.entry
+        FROM json_each(coalesce(place -> 'require', place -> 'include'))
+        UNION ALL
+        SELECT (b.resource, b.source, value, 'exclude', '')::simulation.entry
+        FROM json_array_elements_text(place -> 'exclude') WHERE value <> 'n');
 END
 $$;
 
--- A binding that cannot have been copied from the live spec.
-CREATE FUNCTION simulation.is_file(c simulation.copies, resource text) RETURNS boolean
-LANGUAGE sql IMMUTABLE
-RETURN (c).expect_pub_id IS NULL AND NOT simulation.has_path((c).sent, resource);
+CREATE FUNCTION simulation.read(model json) RETURNS simulation.reading
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    r simulation.reading := ('{}', '{}', '{}', '');
+    item json;
+    b simulation.binding;
+    stated simulation.entry[];
+BEGIN
+    IF model -> 'projections' -> 'r' IS NOT NULL THEN
+        r.entries := ARRAY[('', '', 'r', 'projection', model -> 'projections' ->> 'r')::simulation.entry];
+    END IF;
+    IF coalesce(model #>> '{endpoint,connector,image}', '') NOT LIKE '%materialize%' THEN
+        RETURN r;
+    END IF;
 
--- What a built materialization selects.
-CREATE FUNCTION simulation.selections_of(built json)
-RETURNS TABLE (resource text, selected text[], configs json, backfill integer)
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT "resourcePath"[1], coalesce(s."values", '{}'), s."fieldConfig", coalesce(b.backfill, 0)
-    FROM json_to_recordset(built -> 'bindings')
-             AS b ("resourcePath" text[], "fieldSelection" json, backfill integer),
-         json_to_record("fieldSelection") AS s ("values" text[], "fieldConfig" json)
+    r.skeleton := simulation.skeleton(model);
+    FOR item IN SELECT json_array_elements(model -> 'bindings') LOOP
+        b := (simulation.table_of(item), item ->> 'source',
+              NOT agent.is_disabled(item) AND NOT agent.is_disabled(model -> 'shards'),
+              coalesce(item ->> 'onIncompatibleSchemaChange', 'backfill'), agent.backfill_of(item),
+              item #>> '{resource,_meta,path,0}', item #> '{resource,_meta,held}',
+              coalesce(item #>> '{fields,exclude}', '') LIKE '%"n"%');
+        stated := simulation.entries_in(item -> 'fields', b);
+        IF b.held IS NOT NULL THEN
+            r.held := r.held || ARRAY(
+                SELECT h FROM unnest(simulation.entries_in(item #> '{resource,_meta,held}', b)) h
+                WHERE h.field NOT IN (SELECT field FROM unnest(stated)));
+        END IF;
+        r.bindings := r.bindings || b;
+        r.entries := r.entries || stated;
+    END LOOP;
+    r.entries := r.entries || r.held;
+    RETURN r;
+END
 $$;
 
-CREATE FUNCTION simulation.counters_of(built json) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION simulation.minus(whole anyarray, part anyarray) RETURNS anyarray
+LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN (SELECT coalesce(jsonb_object_agg("resourcePath"[1], backfill), '{}')
-            FROM json_to_recordset(built -> 'bindings') AS ("resourcePath" text[], backfill integer));
+    FOR i IN 1 .. coalesce(cardinality(part), 0) LOOP
+        whole := array_remove(whole, part[i]);
+    END LOOP;
+    RETURN whole;
+END
+$$;
+
+-- Those of some entries that a model has room for: it has their binding, and names their field
+-- nowhere in it.
+CREATE FUNCTION simulation.fitting(entries simulation.entry[], r simulation.reading)
+RETURNS simulation.entry[] LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF coalesce(entries, '{}') = '{}' THEN
+        RETURN '{}';
+    END IF;
+    RETURN ARRAY(
+        SELECT e FROM unnest(entries) e
+        WHERE (kind = 'projection' OR (resource, source) IN (SELECT b.resource, b.source
+                                                             FROM unnest(r.bindings) b))
+          AND (resource, field) NOT IN (SELECT x.resource, x.field FROM unnest(r.entries) x));
+END
+$$;
+
+-- Some entries, in every binding of a model that reads their collection.
+CREATE FUNCTION simulation.anywhere(entries simulation.entry[], r simulation.reading)
+RETURNS simulation.entry[] LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF coalesce(entries, '{}') = '{}' THEN
+        RETURN '{}';
+    END IF;
+    RETURN entries || ARRAY(SELECT (b.resource, source, field, kind, config)::simulation.entry
+                            FROM unnest(entries) e JOIN unnest(r.bindings) b USING (source));
+END
+$$;
+
+CREATE FUNCTION simulation.has_entry(entries simulation.entry[], of_source text, of_field text,
+                                     of_kind text)
+RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM unnest(entries)
+                   WHERE (source, field, kind) = (of_source, of_field, of_kind));
+END
+$$;
+
+-- All NULL if the model has no such binding.
+CREATE FUNCTION simulation.binding_of(r simulation.reading, resource text) RETURNS simulation.binding
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    b simulation.binding;
+BEGIN
+    FOREACH b IN ARRAY coalesce(r.bindings, '{}') LOOP
+        IF b.resource = resource THEN
+            RETURN b;
+        END IF;
+    END LOOP;
+    RETURN NULL;
 END
 $$;
 
@@ -79,72 +164,16 @@ BEGIN
 END
 $$;
 
+-- The fields that a collection's own model makes: the declared ones, and the renamed column.
 CREATE FUNCTION simulation.declared_in(collection json) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT field FROM json_object_keys(collection #> '{writeSchema,properties}') field
-                 WHERE length(field) = 1 ORDER BY field);
+                 WHERE length(field) = 1
+                 UNION ALL
+                 SELECT json_object_keys(collection -> 'projections') ORDER BY 1);
 END
 $$;
-
--- A materialization without the members that the extension may edit.
-CREATE FUNCTION simulation.skeleton(model text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN replace(replace(regexp_replace(
-    model, '"require":\{(?:[^{}]|\{[^{}]*\})*\}|"exclude":\[[^]]*\]|"backfill":[0-9]+|'
-           '"disable":(?:true|false)', '', 'g'),
-    ',', ''), '"shards":{}', '');
-
--- Field "n" may hold any JSON if it is declared. Inference finds it to be an object: at first one
--- that may have any members, and with "n/x" a closed one.
-CREATE FUNCTION simulation.properties(fields text[], are_inferred boolean) RETURNS text
-LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    RETURN (SELECT '{' || string_agg(CASE
-                WHEN field = 'n/x' THEN '"n":{"type":"object","properties":{"x":{"type":"string"}},'
-                                        '"additionalProperties":false}'
-                WHEN field <> 'n' THEN format('"%s":{"type":"string"}', field)
-                WHEN NOT are_inferred THEN '"n":{}'
-                WHEN 'n/x' <> ALL (fields) THEN '"n":{"type":"object"}' END, ',') || '}'
-            FROM unnest(fields) field);
-END
-$$;
-
--- The dashboard's Rename of field "c".
-CREATE FUNCTION simulation.alias_in(collection json) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN (collection #> '{projections,r}')::text;
-
--- A file has every entry that its user wants, held or not, and no _meta.path.
-CREATE FUNCTION simulation.task_file(name text) RETURNS json LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN (
-        SELECT format(E'{"endpoint": {"connector": {"image": "%s", "config": %s}},\n'
-                      ' "shards": {"disable": %s},\n "bindings": [%s]}',
-                      story.image('materialize-postgres'),
-                      coalesce(min(b.config), simulation.config('secret')),
-                      (bool_or(task_disabled) IS TRUE)::text,
-                      string_agg(format(
-                          '{"resource": {"table": "%s"}, "source": "%s", "disable": %s, '
-                          '"backfill": %s, "onIncompatibleSchemaChange": "%s", '
-                          '"fields": {"recommended": true, "require": {%s}, "exclude": [%s]}}',
-                          resource, collection, disabled::text, backfill, policy,
-                          required, excluded), ', ' ORDER BY n))
-        FROM simulation.bindings b, LATERAL (
-            SELECT string_agg(format('"%s": %s', field, w.config), ', ' ORDER BY field)
-                       FILTER (WHERE kind = 'require') AS required,
-                   string_agg(format('"%s"', field), ', ' ORDER BY field)
-                       FILTER (WHERE kind = 'exclude') AS excluded
-            FROM simulation.wishes w
-            WHERE (w.task, w.resource) = (b.task, b.resource) AND NOT doubtful) entries
-        WHERE b.task = name);
-END
-$$;
-
-CREATE FUNCTION simulation.collection_file(key text, declared text[], alias text) RETURNS json
-LANGUAGE sql STABLE
-RETURN format('{"writeSchema":{"type":"object","properties":%s,"required":["%s"]},'
-              '"readSchema":%s,"key":["/%2$s"]%4$s}',
-              simulation.properties(key || declared, false), key, agent.inferring_read_schema(),
-              ',"projections":{"r":' || alias || '}')::json;
 
 CREATE FUNCTION simulation.key_of(collection json) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN substr(collection #>> '{key,0}', 2);

@@ -1,94 +1,56 @@
--- The simulation's own record: what the users and the operator asked for, and what the host
--- held after the last step. Nothing in it comes from the extension's tables.
+-- The simulation's own record: what the host held after the last step, and what its users have in
+-- hand. A spec says what its user wants, so there is no record of that.
 
-CREATE UNLOGGED TABLE simulation.tenants (
-    tenant text PRIMARY KEY,
-    resets text NOT NULL DEFAULT 'enforce',
+CREATE UNLOGGED TABLE simulation.world (
+    paused boolean NOT NULL DEFAULT false,
+    clock integer NOT NULL DEFAULT 0,   -- counts the changes that could race with a publication
+    overdue text[] NOT NULL DEFAULT '{}',       -- the tenants whose grace period is 0
     file_sources text NOT NULL DEFAULT 'enforce',
-    grace_is_over boolean NOT NULL DEFAULT false
+    last_event bigint NOT NULL DEFAULT 0
 );
-INSERT INTO simulation.tenants VALUES ('acme'), ('beta');
-
--- After a pause, the extension is "behind" until the next sweep.
-CREATE UNLOGGED TABLE simulation.extension (
-    state text NOT NULL CHECK (state IN ('watching', 'paused', 'behind'))
-);
-INSERT INTO simulation.extension VALUES ('watching');
+INSERT INTO simulation.world DEFAULT VALUES;
 
 -- Each live spec as it was last seen.
 CREATE UNLOGGED TABLE simulation.seen (
     name text PRIMARY KEY,
-    version text NOT NULL,
-    model text,
-    built_digest text,
+    version text,
+    model json,
+    reading simulation.reading,
     pub_id macaddr8,
-    counters jsonb,                     -- by resource, the backfill that was last built
-    edited macaddr8,                    -- since this publication, entries have only returned
-    consented boolean DEFAULT false     -- a reset is accepted; NULL if that may be used up
+    built_digest text,
+    tables jsonb DEFAULT '{}',          -- by resource, what was last built for it
+    consent text,                       -- to a reset: 'given', or 'perhaps used'
+    behind boolean DEFAULT false,       -- it has not been caught up with since a pause
+    owed simulation.entry[] DEFAULT '{}',       -- deleted by the agent in a pause: these must return
+    mislaid simulation.entry[] DEFAULT '{}'     -- and these may, to any binding of their collection
 );
 
 CREATE UNLOGGED TABLE simulation.collections (
     name text PRIMARY KEY,
-    generation text NOT NULL,
-    declared text[] NOT NULL,
-    projected text[] NOT NULL,          -- present, for an exclusion
-    usable text[] NOT NULL,             -- present, for a requirement
-    inferred text[] NOT NULL DEFAULT '{}',      -- perhaps not published yet
-    awaits_schema boolean NOT NULL DEFAULT false,       -- since a reset
-    unseen boolean NOT NULL DEFAULT false,      -- that reset came during a pause
-    fields text[] NOT NULL DEFAULT '{a,b,c}',   -- those that its source has
-    alias text,                         -- the projection "r" that its user wants
-    alias_kept boolean NOT NULL DEFAULT false,  -- it has outlived its location
-    at_reset text[] NOT NULL DEFAULT '{}'       -- each wish then, as task, resource and field
+    generation text,
+    declared text[] DEFAULT '{}',
+    projected text[] DEFAULT '{}',      -- present, for an exclusion
+    usable text[] DEFAULT '{}',         -- present, for a requirement
+    was_reset boolean DEFAULT false,
+    awaits_schema boolean DEFAULT false,
+    admits text[] DEFAULT '{}',         -- fields that its documents may have, though it lacks them
+    admitted text[] DEFAULT '{}',       -- the same, at any time since its reset
+
+    -- Each of these lists a field until it is back.
+    away text[] DEFAULT '{}',           -- it was missing after a reset, or after the first schema
+    taken text[] DEFAULT '{}',          -- and it was there before
+    judged text[] DEFAULT '{}',         -- a requirement of it has been due at a sweep
+    put_back text[] DEFAULT '{}',       -- and a policy has put that back, since the last reset
+
+    fields text[] DEFAULT '{a,b,c}',    -- those that its source has
+    inferred text[] DEFAULT '{}'        -- perhaps not published yet; "*" stands for any other
 );
 
--- The materializations' bindings as their users last published them.
-CREATE UNLOGGED TABLE simulation.bindings (
-    task text,
-    resource text,
-    PRIMARY KEY (task, resource),
-    n bigint NOT NULL,
-    collection text NOT NULL,
-    disabled boolean NOT NULL,
-    task_disabled boolean NOT NULL,
-    policy text NOT NULL,
-    backfill integer NOT NULL,
-    config text NOT NULL,               -- of the task's endpoint
-    may_backfill boolean NOT NULL DEFAULT false,
-    must_backfill boolean NOT NULL DEFAULT false,
-    raised_unbuilt boolean NOT NULL DEFAULT false,      -- its counter is ahead of what runs
-    selected text[] NOT NULL DEFAULT '{}',              -- by its latest build
-    may_refill boolean NOT NULL DEFAULT false,          -- a return may cost a second backfill
-    must_refill boolean NOT NULL DEFAULT false
-);
-
--- A wish is a "require" or "exclude" entry that a user published and has not taken back.
-CREATE UNLOGGED TABLE simulation.wishes (
-    task text,
-    resource text,
-    field text,
-    PRIMARY KEY (task, resource, field),
-    kind text NOT NULL,
-    config text,
-    rivals text[] NOT NULL DEFAULT '{}',        -- configs, or 'exclude', that may count instead
-    doubtful boolean NOT NULL DEFAULT false,    -- a stated limit lets it count as removed
-    away boolean NOT NULL DEFAULT false,        -- it is not in the live model
-    liftable boolean NOT NULL DEFAULT false,    -- not built with its field since a reset
-    sheltered boolean NOT NULL DEFAULT false,   -- it outlived its field, so modes no longer matter
-    overdue boolean NOT NULL DEFAULT false,     -- a policy has put it back, and it is not built yet
-    lapsed boolean DEFAULT false,               -- NULL if it lapsed, but before the latest reset
-    was_held boolean NOT NULL DEFAULT false,
-    guards_parent boolean NOT NULL DEFAULT false,       -- an exclusion that has been through a reset
-    returned macaddr8,                          -- a copy from before this publication lacks it
-    in_doubt boolean DEFAULT false              -- so may one without expect_pub_id; NULL: perhaps
-);
-
-CREATE TYPE simulation.entry AS (task text, resource text, field text, kind text, config text);
-
--- The file source's bindings as its user last published them.
-CREATE UNLOGGED TABLE simulation.file_sources (
-    name text PRIMARY KEY,
-    streams text[] NOT NULL
+CREATE UNLOGGED TABLE simulation.drafts (
+    draft text PRIMARY KEY,
+    id macaddr8 NOT NULL,
+    moved simulation.entry[] DEFAULT '{}',      -- all that Prepare has been seen to move in it
+    is_undone boolean DEFAULT true      -- it has met no seal and no pause
 );
 
 -- A user's own copy of a spec. It goes into their draft when they test, save or discover.
@@ -97,14 +59,12 @@ CREATE UNLOGGED TABLE simulation.copies (
     name text,
     PRIMARY KEY (draft, name),
     spec_type catalog_spec_type NOT NULL,
-    from_git boolean NOT NULL,
     expect_pub_id macaddr8,
-    original json,
     model json,
+    is_edited boolean NOT NULL DEFAULT true,    -- since it was last sent
     is_sent boolean NOT NULL DEFAULT false,
     sent json,
-    own json,                           -- if it was read from the draft: as its user had it before
-    hidden simulation.entry[]           -- and the entries that were lifted at that moment
+    dropped simulation.entry[] DEFAULT '{}'     -- by the dashboard, behind its user's back
 );
 
 -- What a client has read from a draft, and may write back at any time.
@@ -114,15 +74,7 @@ CREATE UNLOGGED TABLE simulation.readouts (
     PRIMARY KEY (draft, name),
     expect_pub_id macaddr8,
     model json NOT NULL,
-    own json NOT NULL,
-    hidden simulation.entry[]
-);
-
-CREATE UNLOGGED TABLE simulation.drafts (
-    draft text PRIMARY KEY,
-    id macaddr8 NOT NULL,
-    lifted simulation.entry[],          -- all that has ever been seen to be lifted from it
-    rewritten boolean NOT NULL DEFAULT false    -- while a publication was queued
+    dropped simulation.entry[]
 );
 
 -- A publication that has not ended. Its actor is a draft, or a controller's spec.
@@ -133,18 +85,12 @@ CREATE UNLOGGED TABLE simulation.jobs (
     build integer,
     stage text NOT NULL CHECK (stage IN ('queued', 'loaded', 'validated')),
     dry_run boolean NOT NULL DEFAULT false,
+    is_sealed boolean NOT NULL DEFAULT false,
     discovers boolean NOT NULL DEFAULT false,
-    raced boolean NOT NULL DEFAULT false,       -- a spec, schema, mode or its draft changed
-    orphaned boolean NOT NULL DEFAULT false,    -- another publication has used up its draft
-    submitted simulation.copies[],              -- as they were when the agent loaded the draft
-    rewrites simulation.copies[],               -- those that were sent after that
-    lifted simulation.entry[],                  -- these two are its draft's, which it may outlive
-    rewritten boolean NOT NULL DEFAULT false
+    prepared_at integer,                -- by the clock; NULL in a pause, or once its draft is rewritten
+    moved simulation.entry[],           -- its draft's, which it may outlive
+    submitted simulation.copies[]       -- as they were when the agent loaded the draft
 );
-
--- How far the events have been read.
-CREATE UNLOGGED TABLE simulation.bookmark (event bigint NOT NULL);
-INSERT INTO simulation.bookmark VALUES (0);
 
 -- What the histories reached. It outlasts them.
 CREATE UNLOGGED TABLE simulation.tally (topic text NOT NULL, item text NOT NULL);
@@ -164,19 +110,88 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION simulation.fail(promise text, complaint text, w simulation.wishes) RETURNS void
-LANGUAGE sql
-RETURN simulation.fail(promise, complaint, (w).task, (w).resource, (w).field);
+CREATE FUNCTION simulation.fail(promise text, complaint text, spec text, e simulation.entry)
+RETURNS void LANGUAGE sql
+RETURN simulation.fail(promise, complaint, spec, (e).resource, (e).kind, (e).field);
 
-CREATE FUNCTION simulation.extension_is(state text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION simulation.world() RETURNS simulation.world LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN state = (SELECT e.state FROM simulation.extension e);
+    RETURN (SELECT w FROM simulation.world w);
 END
 $$;
 
-CREATE FUNCTION simulation.tenant_of(name text) RETURNS simulation.tenants
+CREATE FUNCTION simulation.tick() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE simulation.world SET clock = clock + 1;
+END
+$$;
+
+-- A spec that does not exist has no entries.
+CREATE FUNCTION simulation.seen(spec text) RETURNS simulation.seen LANGUAGE plpgsql AS $$
+DECLARE
+    s simulation.seen;
+BEGIN
+    SELECT * INTO s FROM simulation.seen WHERE name = spec;
+    IF NOT FOUND THEN
+        s.name := spec;
+        s.reading := simulation.read(NULL);
+        s.tables := '{}';
+        s.behind := false;
+        s.owed := '{}';
+        s.mislaid := '{}';
+    END IF;
+    RETURN s;
+END
+$$;
+
+CREATE FUNCTION simulation.collection(spec text) RETURNS simulation.collections
 LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN (SELECT t FROM simulation.tenants t WHERE tenant = split_part(name, '/', 1));
+    RETURN (SELECT k FROM simulation.collections k WHERE name = spec);
+END
+$$;
+
+-- Follows a collection's fields through a new build of it.
+CREATE FUNCTION simulation.note_fields(live live_specs) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    old simulation.collections := simulation.collection(live.catalog_name);
+    k simulation.collections := old;
+    is_reset boolean := coalesce(old.generation <> live.journal_template_name, false);
+    inferred json := live.built_spec #> '{readSchema,$defs,flow://inferred-schema}';
+    everything CONSTANT text[] := '{a,b,c,n/x,r,typo}';
+BEGIN
+    IF old.name IS NULL THEN
+        INSERT INTO simulation.collections VALUES (live.catalog_name) RETURNING * INTO k;
+    END IF;
+    SELECT array_agg(field), array_agg(field) FILTER (WHERE inference -> 'types' IS NOT NULL)
+    INTO k.projected, k.usable
+    FROM json_to_recordset(live.built_spec -> 'projections') AS (field text, inference json);
+    k.declared := simulation.declared_in(live.spec);
+
+    IF is_reset THEN
+        k.inferred := '{}';
+        k.admitted := '{}';
+        k.put_back := '{}';
+    END IF;
+    IF is_reset OR old.awaits_schema THEN
+        k.awaits_schema := inferred::text LIKE '%inferredSchemaIsNotAvailable%';
+    END IF;
+    IF is_reset OR old.awaits_schema AND NOT k.awaits_schema THEN
+        k.away := everything;
+        k.taken := k.taken || simulation.minus(old.usable, simulation.minus(old.declared, k.declared));
+    END IF;
+    k.admits := CASE WHEN inferred ->> 'additionalProperties' = 'true' THEN everything
+                     WHEN inferred #> '{properties,n}' IS NOT NULL THEN '{n/x}' ELSE '{}' END;
+
+    UPDATE simulation.collections
+    SET generation = live.journal_template_name, declared = k.declared, projected = k.projected,
+        usable = k.usable, was_reset = was_reset OR is_reset, awaits_schema = k.awaits_schema,
+        admits = simulation.minus(k.admits, k.usable),
+        admitted = k.admitted || simulation.minus(
+            k.admits || CASE WHEN 'c' = ANY (k.usable) THEN '{r}'::text[] END, k.usable),
+        away = simulation.minus(k.away, k.usable), taken = simulation.minus(k.taken, k.usable),
+        judged = simulation.minus(k.judged, k.usable),
+        put_back = simulation.minus(k.put_back, k.usable), inferred = k.inferred
+    WHERE name = live.catalog_name;
 END
 $$;

@@ -26,7 +26,7 @@ BEGIN
 END
 $$;
 
--- A closed schema of this generation, with the key and these fields.
+-- A schema of this generation, with the key and these fields. It is closed unless one is "*".
 CREATE FUNCTION simulation.write_inferred_schema(collection text, fields text[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -36,9 +36,9 @@ BEGIN
     SET LOCAL ROLE stats_loader;
     INSERT INTO inferred_schemas (collection_name, schema, flow_document)
     VALUES (collection, format(
-        '{"type":"object","properties":%s,"required":["%s"],"additionalProperties":false,'
+        '{"type":"object","properties":%s,"required":["%s"],"additionalProperties":%s,'
         '"x-collection-generation-id":"%s"}',
-        simulation.properties(key || fields, true), key,
+        simulation.properties(key || fields, true), key, ('*' = ANY (fields))::text,
         split_part(live.journal_template_name, '/', -1))::json, '{}')
     ON CONFLICT (collection_name) DO UPDATE SET schema = excluded.schema;
     SET LOCAL ROLE flow_owner;

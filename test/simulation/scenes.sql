@@ -58,9 +58,6 @@ BEGIN
         PERFORM agent.transact('SET ' || setting);
     END LOOP;
     SET session_replication_role = replica;
-
-    -- A history is one long transaction here, and a pause would reach back to its start.
-    SET track_activities = off;
 END
 $$;
 

@@ -1,3 +1,3 @@
-# A task that ran with an excluded field during a pause is not named.
-# seed 5500
-/^act(/,/^{/s/^{/{ if (rule == RULE_EXPOSED) return;/
+# A pause reports no exposure.
+# seed 40380
+/^is_exposed(/,/^{/s/^{/{ return false;/

@@ -1,2 +1,3 @@
-# Rows may be left without a required column.
-/^collection_admitted_before(/,/^{/s/^{/{ return false;/
+# A return never backfills.
+# seed 40062
+/^decide_return_duties(/,/^}/s/e->rows_may_lack_field/false/

@@ -1,3 +1,3 @@
-# A file does not get the live counter.
-# seed 1380
-/^act(/,/^{/s/^{/{ if (rule == RULE_GIVE_COUNTER) return;/
+# A file's binding is given no counter.
+# seed 40442
+/^give_path_and_counter(/,/^}/s/b->binding->backfill < b->live_counter/false/

@@ -1,2 +1,3 @@
-# A file does not get the live path.
-/^act(/,/^{/s/^{/{ if (rule == RULE_GIVE_PATH) return;/
+# A file's binding is given no path.
+# seed 40020
+/^give_path_and_counter(/,/^}/s/b->live_path.start != NULL/false/

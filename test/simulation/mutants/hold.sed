@@ -1,2 +1,3 @@
-# An entry that the publication lifted opens no hold.
-/^add_lifts(/,/^{/s/^{/{ return;/
+# No hold opens.
+# seed 40021
+/^needs_hold(/,/^{/s/^{/{ return false;/

@@ -1,2 +1,3 @@
 # An auto-discover's commit is not rewritten.
+# seed 40541
 /^keep_hand_written(/,/^{/s/^{/{ return;/

@@ -1,2 +1,3 @@
-# No hold is closed as restored.
-/^act(/,/^{/s/^{/{ if (rule == RULE_RESTORED) return;/
+# A hold never leaves "returning".
+# seed 40001
+/^next_hold_state(/,/^}/s/awaits_build && binding->will_run ?/true ?/

@@ -1,2 +1,3 @@
-# A held entry is not amended back when its field is present.
-/^act(/,/^{/s/^{/{ if (rule == RULE_RETURN \&\& d->state != HOLD_RETURNING) return;/
+# A requirement stays in "held" when its field is back.
+# seed 40020
+/^entry_belongs(/,/^}/s/entry->field == FIELD_PRESENT || !may_lift/!may_lift \&\& entry->found != IN_HELD/

@@ -1,2 +1,3 @@
 # An interactive discover's draft is not rewritten.
-/^rescue_draft(/,/^{/s/^{/{ return after->spec;/
+# seed 40540
+/^mend_draft(/,/^{/s/^{/{ return after->spec;/

@@ -1,2 +1,3 @@
-# A build that saw the field without its entry is not rewound.
-/^act(/,/^{/s/^{/{ if (rule == RULE_REWIND) return;/
+# A controller's wrong build is refused.
+# seed 40224
+/^stop_wrong_build(/,/^}/s/if (must_refuse)/if (true)/

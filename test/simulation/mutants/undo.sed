@@ -1,2 +1,3 @@
-# A draft's edits are not taken back.
-/^undo_if_idle(/,/^{/s/^{/{ return;/
+# A draft stays as it was prepared.
+# seed 40040
+/^undo_edits(/,/^{/s/^{/{ return;/

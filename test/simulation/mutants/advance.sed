@@ -1,2 +1,0 @@
-# A return makes every open editor stale.
-/^act(/,/^{/s/^{/{ if (rule == RULE_ADVANCE) return;/

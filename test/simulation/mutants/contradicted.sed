@@ -1,2 +1,0 @@
-# The opposite entry does not end a hold.
-/^act(/,/^{/s/^{/{ if (rule == RULE_CONTRADICTED) return;/

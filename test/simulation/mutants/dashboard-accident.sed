@@ -1,0 +1,3 @@
+# What the dashboard drops stays dropped.
+# seed 40040
+/^recover_from_dashboard(/,/^{/s/^{/{ return;/

@@ -1,2 +1,0 @@
-# No policy is applied.
-/^apply_policy(/,/^{/s/^{/{ return;/
