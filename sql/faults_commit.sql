@@ -15,7 +15,7 @@ SELECT * FROM race.retry('reset');
 SELECT name FROM story.drafts;
 
 -- A pause is the way out.  A publication that was prepared before it commits with its entry
--- lifted and its exclusion deleted, and the first sweep after it opens both holds.
+-- held and its exclusion deleted, and the first sweep after it opens both holds.
 CALL race.stage_draft('again');
 SELECT flowrules.pause();
 SELECT * FROM race.retry('again');
@@ -24,17 +24,21 @@ SELECT flowrules.resume();
 SELECT action, field FROM flowrules.sweep();
 TABLE race.orders;
 
--- Settle, returning an entry.
+-- Settle, returning an entry. A cancel ends the commit.
 CALL race.held();
 CALL race.stage_return();
 SELECT * FROM race.try_faults(
     '{live_specs, publication_specs, flowrules._resets, flowrules._holds, flowrules.events}',
-    $$CALL race.commit_once('return')$$, faults => '{error, cancel}');
-SELECT * FROM race.retry('return');
-CALL race.rest();
+    $$CALL race.commit_once('return')$$, faults => '{cancel}');
+
+-- But a reader's error must not fail its collection's commit. The reader is put off.
+SELECT * FROM race.try_faults('{flowrules._holds}', $$CALL race.commit_once('return')$$,
+                              faults => '{error}');
+SELECT agent.call('conclude', race.build('return')) IS NOT NULL AS concluded;
+SELECT story.rest() > 0 AS built;
 TABLE race.orders;
 
--- A reader that someone else has changed is put off, and its next build catches up.
+-- So is a reader that someone else has changed, and its next build catches up.
 CALL race.held();
 CALL race.stage_return();
 SELECT * FROM race.try_faults('{flowrules._holds}', $$CALL race.commit_once('return')$$,

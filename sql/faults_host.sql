@@ -1,18 +1,16 @@
 \i test/flow/concurrency/faults.sql
 -- A host that is no longer as flowrules found it.
 
--- Without the system user, no amendment can be explained.  A return fails and loses nothing, and
--- so does a sweep.
+-- Without the system user, no history row can be added.  A policy then fails, and loses nothing.
 CALL race.due('abort');
-CALL race.stage_return();
 UPDATE auth.users SET email = 'moved@estuary.example' WHERE email = 'support@estuary.dev';
 SELECT item, detail FROM flowrules.status() WHERE NOT ok;
-SELECT * FROM race.observe($$CALL race.commit_once('return')$$);
 SELECT * FROM race.observe('SELECT flowrules.sweep()');
 
 -- Naming the user mends that.
-SELECT agent.transact($$SET "flowrules.system_user" = 'moved@estuary.example'$$, current_user);
-SELECT * FROM race.retry('return');
+SET "flowrules.system_user" = 'moved@estuary.example';
+SELECT action, field FROM flowrules.sweep();
+RESET "flowrules.system_user";
 TABLE race.orders;
 UPDATE auth.users SET email = 'support@estuary.dev' WHERE email = 'moved@estuary.example';
 SELECT agent.dblink_disconnect('agent');

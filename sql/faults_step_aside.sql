@@ -19,7 +19,7 @@ CREATE PROCEDURE stage_dry_run() LANGUAGE sql AS $$
     SELECT agent.validate(agent.load(story.submit(dry_run => true)));
 $$;
 SELECT * FROM race.try_faults(
-    '{draft_specs, flowrules._draft_edits, flowrules._lifts, flowrules.events}',
+    '{draft_specs, flowrules._draft_edits, flowrules.events}',
     $$SELECT agent.commit(agent.build_of('acme/orders'))$$,
     beforehand => 'CALL stage_dry_run()', faults => '{40001, cancel, error}');
 

@@ -25,14 +25,14 @@ CREATE VIEW steps (position, step, statement) AS VALUES
 	(5, 'a sweep that prunes',
 	 $$SELECT operate('SET LOCAL flowrules.event_retention = 0; SELECT count(*) FROM flowrules.sweep()')$$),
 	(6, 'the return', $$SELECT story.infer(name, $2) FROM unnest($1) name; SELECT story.rest()$$),
-	(7, 'a release', $$SELECT operate('SELECT count(flowrules.release(catalog_name)) FROM live_specs
+	(7, 'a release', $$SELECT operate('SELECT count(flowrules.release(catalog_name, ''x1'')) FROM live_specs
 									   WHERE spec_type = ''materialization''')$$),
 	(8, 'builds without the released',
 	 $$SELECT story.touch(catalog_name) FROM live_specs WHERE spec_type = 'materialization'$$);
 
 CREATE PROCEDURE crowd() LANGUAGE sql AS $$
 	INSERT INTO flowrules._holds (materialization, collection, resource, resource_path, kind, field,
-								  spelling, state, dormant, closed_at, followed)
+								  spelling, state, dormant, closed_at, policy_stands)
 	SELECT name, name, '{}', '{}', 'require', 'f', '"f"', 'superseded', false, now(), false
 	FROM unnest(names('other/', 5000)) name;
 	ANALYZE flowrules._holds;

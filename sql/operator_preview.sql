@@ -5,7 +5,7 @@ SELECT story.tenant('acme'), story.tenant('beta'), story.share('acme/', 'beta/')
        story.given('acme/orders', story.collection()),
        story.given('acme/users', story.collection()),
        story.given('acme/fixed', story.collection('{note}', inferred => false));
-SELECT story.infer('acme/orders', '{total:number, tax_id, region}'),
+SELECT story.infer('acme/orders', '{total:number, tax_id, region!}'),
        story.infer('acme/users', '{email}'), story.rest();
 SELECT story.given('acme/warehouse', story.materialization(ARRAY[
            story.reads('acme/orders', '{"total": {}, "id": {}}', exclude => '{tax_id}'),

@@ -63,7 +63,7 @@ TABLE alarms;
 
 -- Five hours pass with the agent down. The holds were opened 8 hours ago.
 UPDATE flowrules._holds SET held_at = held_at - interval '8 h', changed_at = changed_at - interval '5 h';
-UPDATE flowrules._resets SET schema_at = schema_at - interval '6 h';
+UPDATE flowrules._resets SET schema_at = schema_at - interval '6 h', reset_at = reset_at - interval '8 h';
 UPDATE flowrules._sweeps SET at = at - interval '5 h';
 UPDATE flowrules.events SET at = at - interval '5 h';
 SELECT item, ok, value FROM flowrules.status() WHERE item LIKE '%\_holds';

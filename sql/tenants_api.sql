@@ -90,6 +90,6 @@ CALL reset();
 SELECT substring(detail FROM 'flowctl.*') AS command FROM flowrules.events WHERE action = 'held';
 
 -- No other role has a right, and the extension goes without a trace.
-SELECT has_function_privilege('flow_owner', 'flowrules_release(text, text)', 'EXECUTE') AS by_default;
+SELECT has_function_privilege('flow_owner', 'flowrules_release(text, text, text)', 'EXECUTE') AS by_default;
 DROP EXTENSION flowrules_api;
 SELECT count(*) AS left_behind FROM pg_proc WHERE proname ~ '^(flowrules_|_api_)';

@@ -15,9 +15,10 @@ UPDATE role_grants SET bundles = '{editor}' WHERE (subject_role, object_role) = 
 -- The rival's materialization reads acme/orders, and its groupBy would block a reset.  Another
 -- only requires a field.  Nobody at acme may see either.
 SELECT story.tenant('rival'), story.share('acme/', 'rival/');
+SELECT story.infer('acme/orders', '{shop!}', forget => false), story.rest() > 0 AS rests;
 SELECT story.given('rival/lake', race.lake('orders')),
        story.given('rival/secret', story.materialization(
-           ARRAY[story.reads('acme/orders', group_by => '{total}')]));
+           ARRAY[story.reads('acme/orders', group_by => '{shop}')]));
 
 CREATE FUNCTION try_reset(email text, OUT prepared_draft text, OUT status text)
 LANGUAGE plpgsql AS $$

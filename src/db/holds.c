@@ -10,8 +10,8 @@
 
 #include "db/holds.h"
 
-/* The holds that a step has to know of. */
-#define IN_USE "(closed_at IS NULL OR policy_stands)"
+/* The holds that a step has to know of, in the words of the index _holds_by_task. */
+#define IN_USE "CASE WHEN closed_at IS NULL THEN true ELSE policy_stands END"
 
 static const char *const state_names[] = {
 	[HOLD_NONE] = "none",			[HOLD_KEPT] = "kept",

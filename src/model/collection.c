@@ -102,6 +102,12 @@ collection_revise(const CollectionModel *model, const List *removed, List *resto
 	return splicer_finish(splicer);
 }
 
+static bool
+is_index(const char *token)
+{
+	return *token != '\0' && token[strspn(token, "0123456789")] == '\0';
+}
+
 /* A schema that has nothing but the location that the rest of a pointer leads to. */
 static char *
 schema_of_location(const char *pointer)
@@ -111,43 +117,85 @@ schema_of_location(const char *pointer)
 	check_stack_depth();
 	if (token == NULL)
 		return pstrdup("{\"type\":\"null\"}");
+	if (is_index(token))
+		return psprintf("{\"items\":%s}", schema_of_location(pointer));
 	return psprintf("{\"type\":\"object\",\"properties\":{%s:%s}}",
 					span_to_cstring(span_quote(token)), schema_of_location(pointer));
+}
+
+static bool
+schema_allows(Span schema, const char *wanted)
+{
+	Span type = span_member(schema, "type");
+
+	if (span_kind(type) != SPAN_ARRAY)
+		return span_kind(schema) == SPAN_OBJECT &&
+			   (!type.start || span_string_is(type, wanted));
+	foreach_item(item, type)
+	{
+		if (span_string_is(item.value, wanted))
+			return true;
+	}
+	return false;
+}
+
+/* Edits a part of the inferred schema, so that the rest of a pointer leads somewhere from it. */
+static void
+name_location(Splicer *splicer, Span schema, const char *pointer)
+{
+	const char *rest = pointer;
+	const char *token = pointer_next_token(&rest);
+	Span properties = span_member(schema, "properties");
+	bool is_item;
+
+	check_stack_depth();
+	if (token == NULL && span_kind(schema) == SPAN_OBJECT)
+		return;
+
+	is_item = token != NULL && is_index(token) && schema_allows(schema, "array");
+	if (!is_item && !schema_allows(schema, "object"))
+		splice_replace(splicer, schema, span_of_cstring(schema_of_location(pointer)));
+	else if (is_item)
+	{
+		/* Inference bounds the length of an array, and Flow knows no location beyond that. */
+		splice_remove_member(splicer, schema, "maxItems");
+		if (span_member(schema, "items").start != NULL)
+			name_location(splicer, span_member(schema, "items"), rest);
+		else
+			splice_set_member(splicer, schema, "items", schema_of_location(rest));
+	}
+	else if (span_member(properties, token).start != NULL)
+		name_location(splicer, span_member(properties, token), rest);
+	else
+	{
+		const char *member =
+			psprintf("%s:%s", span_to_cstring(span_quote(token)), schema_of_location(rest));
+
+		if (span_kind(properties) == SPAN_OBJECT)
+			splice_insert(splicer, properties, NO_SPAN, span_of_cstring(member));
+		else
+			splice_set_member(splicer, schema, "properties", psprintf("{%s}", member));
+	}
 }
 
 /*
  * The model, with a location named in its own copy of the inferred schema.
  *
- * The dashboard's field selection throws on a projection whose location the model's schema lacks.
- * The agent overwrites that copy before each build, so nothing that runs sees the addition.
+ * The dashboard's field selection throws on a projection whose location the model's schema lacks
+ * or rules out.  The agent overwrites that copy before each build, so nothing that runs sees the
+ * addition.
  */
 const text *
 collection_name_location(const text *spec, const char *pointer)
 {
 	Span schema = collection_read(spec)->inferred;
-	const char *token = pointer_next_token(&pointer);
+	Splicer *splicer;
 
-	while (token != NULL && span_kind(schema) == SPAN_OBJECT)
-	{
-		Span properties = span_member(schema, "properties");
-		Span child = span_member(properties, token);
-
-		if (child.start == NULL)
-		{
-			Splicer *splicer = splicer_begin(spec);
-			const char *member = psprintf("%s:%s", span_to_cstring(span_quote(token)),
-										  schema_of_location(pointer));
-
-			if (span_kind(properties) == SPAN_OBJECT)
-				splice_insert(splicer, properties, NO_SPAN, span_of_cstring(member));
-			else
-				splice_set_member(splicer, schema, "properties", psprintf("{%s}", member));
-			return splicer_finish(splicer);
-		}
-		schema = child;
-		token = pointer_next_token(&pointer);
-	}
-	return spec;
+	if (span_kind(schema) != SPAN_OBJECT)
+		return spec;
+	splicer = splicer_begin(spec);
+	name_location(splicer, schema, pointer);
+	return splicer_finish(splicer);
 }
 
 /* The JSON pointers by which a derivation shuffles the documents of one of its sources. */

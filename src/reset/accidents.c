@@ -274,6 +274,25 @@ recover_from_client(Listing *listing, const Versions *versions, const Binding *d
 	}
 }
 
+/* What the live binding has, and the build cannot have been meant to change. */
+static void
+recover_from_race(Listing *listing, const Versions *versions)
+{
+	const BindingFacts *b = listing->binding;
+
+	foreach_ptr(const Entry, entry, binding_entries(b->origin))
+	{
+		/* exclude_field() has added it since the agent checked expect_pub_id. */
+		if (entry->kind == ENTRY_EXCLUDE && versions->is_outdated)
+			recover(listing, entry, DROPPED_BY_OLDER_BUILD);
+
+		/* The draft has been prepared again since the agent read it, and freed the parent. */
+		if (entry->kind == ENTRY_PARENT && b->given != NULL &&
+			binding_entry(b->given, ENTRY_EXCLUDE, entry->field) == NULL)
+			recover(listing, entry, DROPPED_BY_AGENT);
+	}
+}
+
 static void
 recover_from_dashboard(Listing *listing, const Accidents *accidents, const Binding *drafted)
 {
@@ -372,6 +391,7 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	recover_from_agent(&listing, task->author);
 	recover_from_client(&listing, versions, drafted);
 	recover_from_dashboard(&listing, accidents, drafted);
+	recover_from_race(&listing, versions);
 	foreach_ptr(const StoredEntry, owed, accidents->owed[b->binding->index])
 		recover(&listing, &owed->entry, DROPPED_IN_PAUSE);
 	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
@@ -396,7 +416,8 @@ accident_is_plausible(const Versions *versions, const EntryFacts *e)
 
 	/* The agent itself takes nothing from "fields" but a missing exclusion. */
 	if (versions->author != AUTHOR_USER)
-		return e->entry.kind == ENTRY_EXCLUDE && e->field == FIELD_MISSING;
+		return e->field == FIELD_MISSING &&
+			   (e->entry.kind == ENTRY_EXCLUDE || may_be_lifted(&e->entry, &e->grounds));
 	if (e->grounds.is_live)
 		return true;
 	return e->field == FIELD_MISSING && may_be_lifted(&e->entry, &e->grounds);

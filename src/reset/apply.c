@@ -86,11 +86,12 @@ join_lines(const char *first, char *second)
 	return second ? psprintf("%s\n%s", first, second) : pstrdup(first);
 }
 
-/* Whatever a user has published stays a publication of its own, and a policy makes one. */
+/* Whatever a user has published stays a publication of its own, and a policy or a removal makes one. */
 static bool
 means_what_it_meant(const TaskFacts *task, const List *actions, const text *spec)
 {
-	if (author_is_a_user(task->author) || task->live_model->spec == NULL)
+	if (author_is_a_user(task->author) || task->step == STEP_DETACH ||
+		task->live_model->spec == NULL)
 		return false;
 	foreach_ptr(const Action, action, actions)
 	{

@@ -193,7 +193,8 @@ reason_for_move(const TaskFacts *task, const EntryFacts *e, EntryPlace place)
 	static const Reason by_accident[] = {[DROPPED_BY_AGENT] = REASON_AGENT_DROPPED,
 										 [DROPPED_BY_CLIENT] = REASON_CLIENT_DROPPED,
 										 [DROPPED_BY_DASHBOARD] = REASON_DASHBOARD_DROPPED,
-										 [DROPPED_IN_PAUSE] = REASON_PAUSE_DROPPED,
+										 [DROPPED_BY_OLDER_BUILD] = REASON_OWED,
+										 [DROPPED_IN_PAUSE] = REASON_OWED,
 										 [ADDED_BY_CALLER] = REASON_CALLER_EXCLUDED};
 
 	if (e->entry.kind == ENTRY_PARENT)

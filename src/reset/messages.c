@@ -50,9 +50,9 @@ static const Message messages[REASONS] = {
 		 "{subject} stays {participle}: its entry, {entry}, had been moved "
 		 "in this draft, and was then lost from it. To remove it, start "
 		 "a new draft."},
-	[REASON_PAUSE_DROPPED] = {"put_back", IN_HISTORY,
-							  "{subject} is back in the model, which had lacked its entry, "
-							  "{entry}, through no wish of yours."},
+	[REASON_OWED] = {"put_back", IN_HISTORY,
+					 "{subject} is back in the model, which had lacked its entry, "
+					 "{entry}, through no wish of yours."},
 	[REASON_CALLER_EXCLUDED] = {"excluded", IN_HISTORY,
 								"{subject} is excluded in advance: {actor} asked for that."},
 	[REASON_STALE_ENTRY] =

@@ -90,7 +90,7 @@ show_action(const Preview *preview, const TaskFacts *task, const Action *action,
 	}
 
 	if (action->reason == REASON_LIFTED)
-		row.detail = "The entry is lifted, and goes back with its field.";
+		row.detail = "The entry waits under resource._meta.held, and goes back with its field.";
 	else
 		row.detail = action_sentence(task, action);
 	if (!is_enforced)

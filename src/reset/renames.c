@@ -199,7 +199,11 @@ decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
 		if (e->accident == DROPPED_BY_AGENT)
 			add_action(decision, REASON_AGENT_DROPPED, b, e, effects, IN_FIELDS);
 		else if (e->accident == DROPPED_IN_PAUSE)
-			add_action(decision, REASON_PAUSE_DROPPED, b, e, effects, IN_FIELDS);
+			add_action(decision, REASON_OWED, b, e, effects, IN_FIELDS);
+
+		/* Under a closed schema the agent leaves the projection, but not its location's name. */
+		else if (decision->task->is_built)
+			add_action(decision, REASON_AGENT_DROPPED, b, e, DO_MOVE, IN_FIELDS);
 	}
 }
 
@@ -230,6 +234,7 @@ revise_collection(Collection *collection, const List *actions, NameSet *untrue)
 {
 	List *removed = NIL;
 	List *restored = NIL;
+	List *kept = NIL;
 	const text *spec;
 
 	foreach_ptr(const Action, action, actions)
@@ -237,13 +242,15 @@ revise_collection(Collection *collection, const List *actions, NameSet *untrue)
 		if (!(action->effects & DO_MOVE))
 			continue;
 		if (action->place == IN_FIELDS)
+			kept = lappend(kept, &action->entry->entry);
+		if (action->place == IN_FIELDS && action->entry->found != IN_FIELDS)
 			restored = lappend(restored, &action->entry->entry);
-		else if (action->entry->found == IN_FIELDS)
+		else if (action->place != IN_FIELDS && action->entry->found == IN_FIELDS)
 			removed = lappend(removed, &action->entry->entry);
 	}
 
 	spec = collection_revise(collection_model(collection), removed, restored);
-	foreach_ptr(const Entry, entry, restored)
+	foreach_ptr(const Entry, entry, kept)
 	{
 		const char *pointer = projection_pointer(entry);
 

@@ -57,6 +57,7 @@ typedef struct Versions
 	/* If a user has drafted the task. */
 	TaskModel *drafted; /* in a draft's step, the same as "model" */
 	bool has_expect_pub_id;
+	bool is_outdated;  /* an amendment came after the agent had checked that id */
 	bool is_prepared;  /* it is just as Prepare left it */
 	const char *notes; /* that Prepare left with it */
 

@@ -78,6 +78,8 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	}
 	else
 		take_drafted(versions, row, drafted, edit);
+	versions->is_outdated = row->is_checked && write->before != NULL &&
+							row->expect_pub_id != write->before->last_pub_id;
 }
 
 /* The agent rewrites paths, so only the drafted binding knows which one it was copied from. */

@@ -43,9 +43,10 @@ ALTER TABLE flowrules._holds
 			 THEN state IN ('kept', 'held', 'lapsed', 'returning', 'aborted', 'disabling')
 			 ELSE state IN ('restored', 'disabled', 'superseded', 'released') END);
 
--- Two names together can be too long for an index.
+-- Two names together can be too long for an index.  The CASE keeps the planner from using the first
+-- index for a search by collection, which it would when the statistics say that no hold is open.
 CREATE INDEX IF NOT EXISTS _holds_by_task ON flowrules._holds (materialization, hashtext(collection))
-	WHERE closed_at IS NULL OR policy_stands;
+	WHERE CASE WHEN closed_at IS NULL THEN true ELSE policy_stands END;
 CREATE INDEX IF NOT EXISTS _holds_by_collection ON flowrules._holds (collection, hashtext(field))
 	WHERE closed_at IS NULL;
 CREATE INDEX IF NOT EXISTS _holds_by_closing ON flowrules._holds (closed_at)

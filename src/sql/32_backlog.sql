@@ -28,6 +28,7 @@ COMMENT ON TABLE flowrules._owed IS 'Internal: entries that the agent has droppe
 SELECT pg_extension_config_dump('flowrules._owed', '');
 
 CREATE TABLE IF NOT EXISTS flowrules._exposures (
+	id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
 	materialization text NOT NULL,
 	collection text NOT NULL,
 	resource json NOT NULL,

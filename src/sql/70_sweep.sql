@@ -50,8 +50,8 @@ BEGIN
 
 	DELETE FROM flowrules._consents WHERE materialization IN (
 		SELECT materialization FROM flowrules._consents WHERE until < now() FOR UPDATE SKIP LOCKED);
-	DELETE FROM flowrules._exposures WHERE ctid = ANY (ARRAY(
-		SELECT ctid FROM flowrules._exposures WHERE at < now() - interval '1 day' FOR UPDATE SKIP LOCKED));
+	DELETE FROM flowrules._exposures WHERE id = ANY (ARRAY(
+		SELECT id FROM flowrules._exposures WHERE at < now() - interval '1 day' FOR UPDATE SKIP LOCKED));
 	PERFORM flowrules._forget_old_discovers();
 
 	-- A new row in place of the old, so that two sweeps never wait for each other.

@@ -153,12 +153,13 @@ RETURNS SETOF text
 LANGUAGE sql
 BEGIN ATOMIC
 	WITH waiting AS MATERIALIZED (
-		SELECT DISTINCT materialization FROM flowrules._holds
-		WHERE closed_at IS NULL AND state IN ('kept', 'returning'))
+		SELECT materialization FROM flowrules._holds WHERE closed_at IS NULL
+		GROUP BY materialization
+		HAVING bool_or(state IN ('kept', 'returning')) AND NOT bool_or(state = 'aborted' AND NOT dormant))
 	SELECT materialization FROM waiting WHERE flowrules._is_failing(materialization);
 END;
 COMMENT ON FUNCTION flowrules._failing_tasks IS
-	'Internal: the tasks that fail to build with a kept or returned entry';
+	'Internal: the tasks that fail to build with a kept or returned entry, and not by their policy';
 
 -- The first binding that is still disabled settles it for a task.
 CREATE OR REPLACE FUNCTION flowrules._disabled_tasks()

@@ -107,6 +107,7 @@ COMMENT ON FUNCTION flowrules._note_restore IS 'Internal: drops the old release(
 CREATE OR REPLACE TRIGGER note_restore BEFORE INSERT ON flowrules._owed
 FOR EACH STATEMENT WHEN (flowrules._old_release() IS NOT NULL)
 EXECUTE FUNCTION flowrules._note_restore();
+COMMENT ON TRIGGER note_restore ON flowrules._owed IS 'Internal: tells a dump of this release from an earlier one';
 
 CREATE OR REPLACE FUNCTION flowrules._convert_discovers()
 RETURNS boolean

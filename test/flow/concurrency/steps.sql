@@ -38,7 +38,7 @@ $$;
 -- The same for the controller's publication that brings a collection's fields back.
 CREATE PROCEDURE race.stage_return(label text DEFAULT 'return',
                                    collection text DEFAULT 'acme/orders',
-                                   fields text[] DEFAULT '{total, tax_id}') LANGUAGE sql AS $$
+                                   fields text[] DEFAULT '{total:number, tax_id}') LANGUAGE sql AS $$
     CALL race.stage(label, agent.load_controller(story.infer(collection, fields)));
 $$;
 

@@ -79,6 +79,7 @@ BEGIN
     PERFORM story.rest();
     PERFORM variety.note(s, 'reset', status, variety.holds(s), variety.entries(story.live(task), s));
     CALL variety.respell_live_specs(s);
+    config := story.get(story.live(task), '{bindings,0,resource,_meta,held,require,card/expiry}');
 
     PERFORM story.infer(orders, '{card/expiry, secret}'), story.rest();
     PERFORM variety.note(s, 'return', variety.holds(s),

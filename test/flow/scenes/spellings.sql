@@ -17,11 +17,11 @@ INSERT INTO variety.styles (style, reverses) VALUES ('reversed', true);
 INSERT INTO variety.styles (style, escapes) VALUES ('escaped', true);
 INSERT INTO variety.styles (style, duplicates) VALUES ('duplicated', true);
 INSERT INTO variety.styles (style, odd) VALUES
-    ('nul', '{"k\u0000":"\u0000"}'),
+    ('controls', '{"k\u0001":"\u001f"}'),
     ('surrogates', '{"\udc00":"\ud800 \ud836\udc00"}'),
     ('numbers', '[123456789012345678901234567890,1e999999,-0.10]');
 INSERT INTO variety.styles (style, line_end, indent, reverses, escapes, duplicates, odd) VALUES
-    ('everything', E'\r\n', E'\t', true, true, true, '["\u0000\ud800",1e999999]');
+    ('everything', E'\r\n', E'\t', true, true, true, '["\u0001\ud800",1e999999]');
 
 -- A string with its first character, and any slash, escaped if the style has it so. The stand-in
 -- looks for references in the text as it is, so they stay plain.
