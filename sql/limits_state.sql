@@ -33,7 +33,7 @@ CREATE VIEW steps (position, step, statement) AS VALUES
 CREATE PROCEDURE crowd() LANGUAGE sql AS $$
 	INSERT INTO flowrules._holds (materialization, collection, resource, resource_path, kind, field,
 								  spelling, state, dormant, closed_at, policy_stands)
-	SELECT name, name, '{}', '{}', 'require', 'f', '"f"', 'superseded', false, now(), false
+	SELECT name, name, '{}', '{}', 'require', 'f', '"f"', 'superseded', false, 'infinity', false
 	FROM unnest(names('other/', 5000)) name;
 	ANALYZE flowrules._holds;
 $$;

@@ -41,6 +41,7 @@ UPDATE auth.users SET email = 'support@estuary.dev' WHERE email = 'system@flow.e
 -- A pause, until a sweep has caught up.
 SELECT story.dataflow(t), story.reset(t) FROM unnest('{acme, beta, gamma}'::text[]) t;
 SELECT flowrules.pause();
+SELECT story.touch('acme/warehouse');
 TABLE alarms;
 SELECT flowrules.resume();
 TABLE alarms;
@@ -77,6 +78,11 @@ TABLE alarms;
 -- The owner of the task that fails gives the requirement up.
 SELECT story.edit('beta/warehouse', '{bindings,0,fields,require}', NULL);
 SELECT status FROM story.publish();
+TABLE alarms;
+
+-- The owner of the disabled binding enables it, without the requirement.
+SELECT story.edit('gamma/warehouse', '{bindings,0,fields,require}', NULL),
+       story.edit('gamma/warehouse', '{bindings,0,disable}', NULL), story.publish();
 TABLE alarms;
 
 -- A task that sweeps do not catch up with.

@@ -93,3 +93,20 @@ CALL draft_reset();
 SELECT status FROM story.publish();
 
 SELECT flowrules.accept_reset('acme/orders');
+SELECT flowrules.set_mode('', NULL) \gset
+
+-- The field returns with another type, so the task fails once more.  A second consent mends it.
+CALL scene_on_hold('abort');
+CALL infer('{total}');
+SELECT field, state FROM holds ORDER BY 1;
+SELECT item, in_sentences(detail) FROM flowrules.status() WHERE NOT ok;
+SELECT flowrules.accept_reset('acme/warehouse') \gset
+CALL rest();
+TABLE ending;
+SELECT item FROM flowrules.status() WHERE NOT ok;
+TABLE consents;
+
+-- A consent does not pass to a new task of the same name.
+SELECT flowrules.accept_reset('acme/warehouse') \gset
+CALL act(story.given('acme/warehouse', NULL));
+TABLE consents;

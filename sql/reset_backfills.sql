@@ -12,23 +12,6 @@ TABLE sweep;
 CALL infer();
 TABLE summary;
 
--- The agent does not backfill a binding without _meta.path, and a draft that is rewritten while it
--- is queued does not get one.  The policy backfills, once for two fields.
-CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {}, "tax_id": {}}')]);
-CALL draft_reset();
-SELECT story.submit() AS save \gset
-CALL draft_file(ARRAY[story.reads('acme/orders')]);
-SELECT status FROM story.await(:'save');
-CALL infer('{note}');
--- A touch that was validated before the sweep writes the old counter back.
-SELECT agent.load_touch('acme/warehouse') AS build \gset
-SELECT agent.validate(:build);
-TABLE sweep;
-SELECT agent.commit(:build), story.rest();
-TABLE sweep;
-CALL infer();
-TABLE summary;
-
 -- The hold lapses before the task has been built for the reset.  The backfill is left to that build.
 CALL scene();
 SELECT story.tenant('beta'), story.share('acme/', 'beta/');
@@ -40,7 +23,7 @@ TABLE sweep;
 SELECT story.rest();
 SELECT * FROM summary WHERE task = 'beta/lake';
 
--- A second reset declares the held field, so the build that backfilled for it is rewound.
+-- A second reset declares the held field, so its reader is built with the entry at once.
 CALL scene_on_hold();
 SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
 CALL reset();
@@ -59,8 +42,17 @@ CALL edit('{bindings,0,disable}', 'false');
 CALL save();
 TABLE summary;
 
--- The user raises the counter, and the model leaves its draft during a build that is rewound.
--- The counter stays raised.
+-- A Save of the collection brings the field back.  Its reader is built with the entry, so a policy
+-- has no cause to act, and the editor that is open still saves.
+CALL scene_on_hold('disableTask');
+CALL edit('{endpoint,connector,config}', '{"host":"new"}', 'editor');
+SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
+CALL save();
+CALL save('editor');
+TABLE summary;
+
+-- The draft changes after it was prepared, and its task leaves it during the build.  That build
+-- lacks the entry, and is its user's, so it is refused.
 CALL scene_on_hold();
 CALL edit('{bindings,0,backfill}', '2');
 SELECT story.submit() AS save \gset
@@ -69,12 +61,9 @@ SELECT agent.load(:'save') AS build \gset
 SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
 TABLE summary;
 
--- The same with a second reset, which the user's counter serves too.
-CALL scene_on_hold();
-CALL edit('{bindings,0,backfill}', '5');
+-- A counter at its maximum is not raised, even by consent.
+CALL scene(ARRAY[story.put(orders('abort'), '{backfill}', '4294967295')]);
+SELECT flowrules.accept_reset('acme/warehouse');
 CALL draft_reset();
 SELECT story.submit() AS save \gset
-SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
-SELECT agent.load(:'save') AS build \gset
-SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
-TABLE summary;
+SELECT story.get(story.drafted('acme/warehouse'), '{bindings,0,backfill}') AS drafted_counter;

@@ -3,7 +3,7 @@
 CREATE VIEW errors AS SELECT scope, replace(detail, '. ', E'.\n') AS detail FROM story.errors;
 
 -- Lifting a groupBy field would re-key the table.
-CALL scene(fields => '{total:number, tax_id, shop_id}');
+CALL scene(fields => '{total:number, tax_id, shop_id!}');
 CALL add_reader('acme/by-shop', story.reads('acme/orders', group_by => '{shop_id}', recommended => 'false'));
 SELECT materialization, kind, field, outcome FROM flowrules.preview_reset('{acme/orders}') ORDER BY 1, 2;
 CALL draft_reset();
@@ -12,7 +12,7 @@ TABLE errors;
 SELECT * FROM story.changes();
 TABLE holds;
 -- The way out works.
-SELECT story.edit('acme/orders', '{writeSchema,properties,shop_id}', '{"type": "string"}');
+SELECT story.edit('acme/orders', '{writeSchema,properties,shop_id}', '{"type": "string", "default": ""}');
 CALL save();
 SELECT * FROM summary WHERE task = 'acme/by-shop';
 
@@ -55,7 +55,7 @@ CALL infer();
 SELECT * FROM summary WHERE what <> 'hold';
 
 -- Several blockers of one collection share one error.  Another tenant's reader is not named.
-CALL scene(ARRAY[story.reads('acme/orders', policy => 'abort')]);
+CALL scene(ARRAY[story.reads('acme/orders', policy => 'abort')], '{total:number, tax_id!}');
 CALL add_reader('acme/by-total', story.reads('acme/orders', group_by => '{tax_id}'));
 SELECT story.tenant('beta'), story.share('acme/', 'beta/');
 CALL add_reader('beta/lake', orders('abort'));
@@ -65,13 +65,13 @@ SELECT * FROM errors WHERE scope LIKE 'flow://collection/%';
 
 -- Nothing can refuse a controller's reset.  A binding with a blocker fails to build, as on a
 -- stock host, but for that one reason.
-CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {}}', group_by => '{tax_id}')]);
+CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {}}', group_by => '{tax_id}')],
+		   '{total:number, tax_id!}');
 CALL add_reader('acme/strict', story.reads('acme/orders', require => '{"total": {}}', policy => 'abort'));
 CALL reset_by_controller();
 TABLE summary;
 TABLE reasons;
--- The ways out work.  The key has changed, so for abort
--- that is another policy.
+-- The ways out work.  The key has changed, so for abort that is another policy.
 SELECT story.edit('acme/strict', '{bindings,0,onIncompatibleSchemaChange}', '"backfill"');
 CALL edit('{bindings,0,fields,groupBy}', NULL);
 CALL save();

@@ -1,7 +1,7 @@
 \i test/flow/scenes/resets.sql
--- While flowrules is paused the host is stock.  Afterwards a sweep brings the ledger in line.
+-- While flowrules is paused it edits nothing.  Afterwards a sweep puts each entry where it belongs.
 
--- A draft with a lifted entry is committed during the pause, and the agent deletes the exclusion.
+-- A draft with a held entry is committed during the pause, and the agent deletes the exclusion.
 CALL scene();
 CALL draft_reset();
 SELECT story.submit() AS save \gset
@@ -67,22 +67,6 @@ CALL save();
 SELECT flowrules.resume();
 TABLE sweep;
 TABLE summary;
-
--- A touch may have taken it from a disabled binding, and left no history.  So there it goes back.
-CALL scene_on_hold();
-CALL edit('{bindings,0,disable}', 'true');
-CALL save();
-SELECT agent.load_touch('acme/warehouse') AS build \gset
-SELECT agent.validate(:build);
-CALL infer_unbuilt();
-SELECT flowrules.pause();
-SELECT agent.commit(:build);
-CALL edit('{bindings,0,fields,recommended}', '1');
-CALL save();
-SELECT require FROM story.bindings;
-SELECT flowrules.resume();
-TABLE sweep;
-SELECT require FROM story.bindings;
 
 -- The first real schema comes during the pause, and then a second reset during another.
 CALL scene_on_hold();

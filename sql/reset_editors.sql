@@ -1,5 +1,5 @@
 \i test/flow/scenes/reset_users.sql
--- Copies of a task that were made while an entry was out of sight.
+-- Copies of a task that were made at one stage of a reset, and are published at another.
 
 -- An editor is opened during the hold, and saved after the return.
 CALL scene_on_hold();
@@ -18,7 +18,7 @@ CALL test_then_save();
 TABLE ending;
 SELECT flowrules.set_mode('', 'enforce') \gset
 
--- Returns that follow each other share a history row, and an editor from between them saves too.
+-- Returns add no history row, and an editor from between them saves too.
 CALL scene(ARRAY[story.reads('acme/orders', '{"a":{},"b":{},"c":{}}')], '{a,b,c}');
 CALL reset();
 CALL infer('{a}');
@@ -74,31 +74,24 @@ SELECT status FROM story.await(:'save');
 CALL test_then_save();
 TABLE ending;
 
--- A spec is pulled during the hold, loses its expectPubId, and is published after the return.
+-- A spec is pulled during the hold, loses its expectPubId, and is published at every later stage.
 CALL scene_on_hold();
 SELECT story.live('acme/warehouse') AS pulled \gset
+CREATE PROCEDURE push(model json) LANGUAGE sql AS $$
+	SELECT story.draft('acme/warehouse', model);
+	CALL test_then_save();
+$$;
+CALL push(:'pulled');
 CALL infer();
-CALL act(story.draft('acme/warehouse', :'pulled'));
-SELECT test_and_save();
--- With the entry pasted in it publishes, and from then on leaving it out is a removal.
-CALL edit('{bindings,0,fields,require}', '{"total": {"DDL" :  "money"}}');
-CALL test_then_save();
-CALL act(story.draft('acme/warehouse', :'pulled'));
-CALL test_then_save();
-SELECT require, history_quotes('{"DDL" :  "money"}') FROM story.bindings;
+CALL push(:'pulled');
+CALL reset();
+CALL push(:'pulled');
+CALL infer();
+TABLE ending;
 
--- The other way on is expectPubId.  An edit in the dashboard does not end the doubt.
-CALL scene_on_hold();
-SELECT story.live('acme/warehouse') AS pulled \gset
-CALL infer();
-CALL edit_host();
-CALL save();
-CALL act(story.draft('acme/warehouse', :'pulled'));
-SELECT left(test_and_save(), 14) AS answer;
-SELECT last_pub_id FROM agent.live('acme/warehouse') \gset
-CALL act(story.draft('acme/warehouse', :'pulled', expect_pub_id => :'last_pub_id'));
-CALL test_then_save();
-SELECT require FROM story.bindings;
+-- Long afterwards, a file that lacks the requirement removes it.
+CALL push(story.materialization(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]));
+SELECT require, exclude FROM story.bindings;
 
 -- A client reads the whole draft while its Test is queued, and writes it back afterwards.
 CALL scene();

@@ -146,3 +146,9 @@ CALL scene_on_hold();
 CALL push(orders(into_table => 'orders_v2'));
 CALL infer();
 TABLE ending;
+
+-- A reset from files backfills every table once, also one that has no entry.
+CALL scene(ARRAY[story.reads('acme/orders', into_table => 'plain'), orders()]);
+CALL push_reset(story.reads('acme/orders', into_table => 'plain'), orders());
+CALL infer();
+SELECT resource, backfill FROM story.running;

@@ -19,10 +19,10 @@ CALL scene();
 CALL reset_by_controller();
 TABLE history;
 
--- A build that was rewound.
+-- A Save of the collection brings the field back.
 SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
 CALL save();
-SELECT * FROM history WHERE n > 3;
+SELECT * FROM history ORDER BY n DESC LIMIT 1;
 
 -- The policies.  A lapse changes no model, and adds to the latest row.
 CALL scene(ARRAY[orders('disableBinding')]);

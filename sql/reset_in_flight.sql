@@ -8,7 +8,7 @@ CALL infer_unbuilt();
 SELECT agent.finish(:build) <> 'success' AS failed, story.retry() > 0 AS built_again;
 TABLE summary;
 
--- A touch does not read the collection of a disabled binding, so it overwrites the returning entry.
+-- A touch of a disabled binding does not read its collection, and commits across the return.
 CALL scene_on_hold();
 CALL edit('{bindings,0,disable}', 'true');
 CALL save();
@@ -20,7 +20,7 @@ SELECT require FROM story.bindings;
 SELECT story.rest();
 TABLE summary;
 
--- So does a user's draft that disables the binding.  Its user never saw the entry, so it goes back.
+-- A user's draft disables the binding meanwhile.  It carries the entry, which moves to "fields".
 CALL scene_on_hold();
 CALL edit('{bindings,0,disable}', 'true');
 SELECT agent.load(story.submit()) AS build \gset
@@ -49,8 +49,8 @@ SELECT agent.commit(:build), story.rest();
 SELECT regexp_replace(errors, '[0-9a-f]{16}', 'ID') AS errors FROM story.outcome(:'save');
 TABLE summary;
 
--- A file's entries were lifted from its draft, and their fields return before the agent loads it.
--- It is refused, gets them back, and passes at the second try.
+-- A file's entry was moved to "held", and its field returns before the agent loads the draft.
+-- It is refused, is given back, and passes at the second try.
 CALL scene_on_hold();
 CALL draft_file(ARRAY[orders(backfill => 1)]);
 SELECT story.submit() AS save \gset
@@ -58,17 +58,6 @@ CALL infer_unbuilt();
 SELECT story.touch('acme/warehouse');
 SELECT * FROM story.await(:'save');
 CALL save();
-TABLE summary;
-
--- A copy made during the hold is published after the return.  Without expect_pub_id it is refused,
--- and with it the entry is put in.
-CALL scene_on_hold();
-SELECT story.draft_live('acme/warehouse', 'checked'), story.draft('acme/warehouse', story.live('acme/warehouse'));
-CALL infer();
-\set VERBOSITY sqlstate
-CALL save();
-\set VERBOSITY terse
-CALL save('checked');
 TABLE summary;
 
 -- The user's removal of both entries is queued when a controller's reset lifts one.  It sticks.
@@ -79,31 +68,6 @@ SELECT story.submit() AS save \gset
 SELECT story.auto_discover('acme/source');
 SELECT * FROM story.await(:'save');
 CALL infer();
-TABLE summary;
-
--- A draft is queued before a reset, and gets a copy made during the hold.  That removes nothing,
--- whether its time shows it to be a later one, or only the publication that it expects.
-CREATE PROCEDURE draft_late(checked boolean) LANGUAGE plpgsql AS $$
-DECLARE
-	queued macaddr8;
-BEGIN
-	CALL scene();
-	PERFORM story.draft('acme/other', story.collection(), 'late');
-	queued := story.submit('late');
-	PERFORM story.draft_reset('acme/orders'), story.publish();
-	IF checked THEN
-		PERFORM story.draft_live('acme/warehouse', 'late');
-		PERFORM agent.transact($q$UPDATE draft_specs SET updated_at = '2000-01-01'$q$);
-	ELSE
-		PERFORM story.draft('acme/warehouse', story.live('acme/warehouse'), 'late');
-	END IF;
-	RAISE NOTICE '%', (story.await(queued)).status;
-	CALL infer();
-END
-$$;
-CALL draft_late(checked => false);
-TABLE summary;
-CALL draft_late(checked => true);
 TABLE summary;
 
 -- A draft is emptied once the agent has loaded it, so its model could be taken for a touch.  An

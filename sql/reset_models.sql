@@ -8,7 +8,7 @@ SELECT story.draft('acme/warehouse', $${ "bindings" : [
                    "include" : { "total" : { "scale" : 1.10e+400, "b":1, "a":2, "b":3 } ,
                                  "id" : { } } , "recommended" : true } ,
       "backfill" : 1 , "source" : { "name" : "acme/orders" } , "resource" : { "table" : "orders" } } ] ,
-  "endpoint" : { "connector" : { "config" : { "z" : "\u0000\ud800", "a" : 1.0 , "z" : 0 } ,
+  "endpoint" : { "connector" : { "config" : { "z" : "\u0001\ud800", "a" : 1.0 , "z" : 0 } ,
                                  "image" : "ghcr.io/estuary/materialize-postgres:v1" } } }$$);
 CALL draft_reset();
 SELECT story.submit() AS save \gset

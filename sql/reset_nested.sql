@@ -1,6 +1,6 @@
 \i test/flow/scenes/reset_users.sql
 -- After a reset the agent selects an object that has no known children, and keeps it until a
--- backfill.  No build that knows an excluded child may have that parent.
+-- backfill.  So such a parent of an excluded field is excluded too, until it has children.
 
 CREATE FUNCTION hiding(field text DEFAULT 'customer/iban', depth json DEFAULT 'true',
 					   require json DEFAULT NULL, policy text DEFAULT NULL, into_table text DEFAULT NULL)
@@ -16,9 +16,10 @@ CREATE PROCEDURE nested_scene(VARIADIC bindings json[]) LANGUAGE sql AS $$
 	CALL scene(bindings, '{customer/iban, customer/name}', with_customer());
 $$;
 
--- The columns are as before, for a second backfill, and the history says why.
+-- The columns end as they were, for one backfill, and the history says why.
 CALL nested_scene(hiding());
 CALL reset();
+SELECT exclude, held_in(story.live(task)), latest_word() FROM story.bindings;
 CALL infer('{customer/iban, customer/name}');
 TABLE summary;
 SELECT latest_word();
@@ -30,14 +31,14 @@ CALL reset();
 CALL infer('{customer/iban, customer/name}');
 SELECT * FROM summary WHERE task = 'other/warehouse';
 
--- A sibling comes first, and the parent stays selected until the excluded child is known.
+-- A sibling comes first, which frees the parent.
 CALL nested_scene(hiding());
 CALL reset();
 CALL infer('{customer/name}');
 CALL infer('{customer/iban}');
 TABLE summary;
 
--- Of three bindings, only the first is backfilled again: the others chose the parent themselves.
+-- Of three bindings, only the first excludes the parent: the others chose the parent themselves.
 CALL nested_scene(hiding(), hiding(depth => '1', into_table => 'shallow'),
 				  hiding(require => '{"customer":{}}', into_table => 'whole'));
 CALL reset();
@@ -65,7 +66,7 @@ CALL edit_host();
 CALL test_then_save();
 TABLE summary;
 
--- A touch that was under way does not undo the backfill.
+-- A touch that was under way does not bring the parent's exclusion back.
 CALL nested_scene(hiding());
 CALL reset();
 SELECT agent.load_touch('acme/warehouse') AS touch \gset
@@ -100,21 +101,6 @@ CALL edit('{bindings,0,disable}', NULL);
 CALL test_then_save();
 TABLE summary;
 
--- Its backfill waits until a copy from before enables it, and needs nobody meanwhile.
-CALL nested_scene(hiding());
-CALL reset();
-CALL edit('{bindings,0,disable}', 'true');
-CALL save();
-CALL infer('{customer/iban, customer/name}');
-SELECT state, next_step FROM flowrules.holds;
-SET flowrules.stuck_after = 0;
-SELECT item, value FROM flowrules.status() WHERE item IN ('stuck_holds', 'waiting_holds');
-RESET flowrules.stuck_after;
-CALL edit('{bindings,0,disable}', NULL);
-CALL edit('{bindings,0,backfill}', '1');
-CALL save();
-TABLE summary;
-
 -- No policy lets an excluded value through.
 CALL nested_scene(hiding(policy => 'abort'));
 CALL edit('{bindings,0,backfill}', '1');
@@ -130,14 +116,14 @@ CALL act(story.infer('acme/orders', '{customer/iban, customer/name}', forget => 
 CALL rest();
 TABLE summary;
 
--- A copy of the task that was made in between has selected the parent too.
+-- A copy of the task that was made in between excludes the parent too.
 CALL nested_scene(hiding());
 CALL reset();
 CALL act(story.given('acme/copy', story.live('acme/warehouse')));
 CALL infer('{customer/iban, customer/name}');
 SELECT * FROM summary WHERE task = 'acme/copy';
 
--- Two excluded children that return one after the other cost one more backfill, not two.
+-- Two excluded children that return one after the other cost no further backfill.
 CALL scene(ARRAY[story.reads('acme/orders', exclude => '{customer/iban, customer/pin}')],
 		   '{customer/iban, customer/name, customer/pin}', with_customer());
 CALL reset();

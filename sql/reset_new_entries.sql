@@ -14,7 +14,7 @@ TABLE events;
 -- So does a real field that the reset removes, if it was not required before.
 CALL edit('{bindings,0,fields,require}', '{"total": {}, "note": {}}');
 SELECT * FROM story.test();
--- An entry of one binding does not vouch for the same field in another.
+-- But a second binding may have what the live task has.
 CALL edit('{bindings,0,fields,require}', '{"total": {}}');
 CALL edit('{bindings,1}', story.reads('acme/orders', require => '{"total": {}}', into_table => 'copy'));
 SELECT * FROM story.test();

@@ -69,15 +69,6 @@ CALL sweep();
 CALL infer();
 TABLE ending;
 
--- A copy from the pause lacks the exclusion, and is published after the sweep.
-CALL scene_on_hold();
-CALL pause();
-CALL act(story.touch('acme/warehouse'));
-CALL act(story.draft('acme/warehouse', story.live('acme/warehouse')));
-CALL resume();
-CALL sweep();
-SELECT test_and_save();
-
 -- A prepared reset commits during the pause, and the task is edited.  The fields are back before
 -- any sweep.
 CALL scene();
@@ -106,6 +97,17 @@ SELECT name, field FROM sweep WHERE action = 'exposed';
 CALL rest();
 SELECT task, selected FROM story.running;
 SELECT latest_word();
+
+-- status() says so until the table is backfilled, or a day has passed.
+CREATE VIEW exposed AS SELECT ok, in_sentences(detail) FROM flowrules.status() WHERE item = 'exposed_columns';
+TABLE exposed;
+CALL edit('{bindings,0,backfill}', '2');
+CALL save();
+TABLE exposed;
+UPDATE flowrules._exposures SET at = at - interval '25 hours';
+TABLE exposed;
+CALL sweep();
+SELECT count(*) FROM flowrules._exposures;
 
 -- An excluded child comes back inside its parent during the pause.
 CALL scene(ARRAY[story.reads('acme/orders', exclude => '{customer/iban}')], '{customer/iban, customer/name}',
@@ -139,3 +141,33 @@ CALL sweep();
 CALL sweep();
 SELECT story.get(story.live('acme/orders'), '{projections}') AS projections, selected FROM story.running;
 SELECT kind, state FROM holds;
+
+-- A reset in the pause deletes a rename that had no hold yet.
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL act(story.edit('acme/orders', '{projections}', '{"amount":"/total"}'));
+CALL save();
+CALL pause();
+CALL reset();
+CALL resume();
+CALL sweep();
+CALL infer();
+SELECT story.get(story.live('acme/orders'), '{projections}') AS projections, selected FROM story.running;
+
+-- Not even the notes can be made.  The model from before is kept instead, and nothing is lost.
+CALL scene_on_hold();
+CALL pause();
+ALTER TABLE flowrules._owed ADD CONSTRAINT broken CHECK (false);
+SELECT story.touch('acme/warehouse');
+SELECT exclude FROM story.bindings;
+ALTER TABLE flowrules._owed DROP CONSTRAINT broken;
+CALL resume();
+CALL sweep();
+CALL infer();
+TABLE ending;
+
+-- resume() waits for no reader of its table, such as a backup.
+CALL pause();
+SELECT agent.dblink_exec('agent', 'BEGIN; RESET ROLE; LOCK flowrules._pause IN ACCESS SHARE MODE');
+SET lock_timeout = '1s';
+CALL resume();
+SELECT agent.dblink_exec('agent', 'ROLLBACK');

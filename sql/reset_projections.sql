@@ -147,3 +147,17 @@ CALL infer('{note}');
 CALL infer('{total}');
 SELECT exclude, bool_or('amount' = ANY (selected)) AS ever_selected
 FROM story.bindings, story.builds GROUP BY 1;
+
+-- While a rename is kept, the model's own copy of the inferred schema names its location.  The
+-- dashboard's validator needs that.  No build has it.
+CREATE VIEW named AS
+SELECT story.get(spec, '{readSchema,$defs,flow://inferred-schema,properties,total}') AS in_the_model,
+	   (SELECT count(*) FROM story.fields WHERE field = 'total' AND "exists" <> 'CANNOT') AS built
+FROM live_specs WHERE catalog_name = 'acme/orders';
+CALL renamed();
+CALL reset();
+TABLE named;
+CALL infer('{note}');
+TABLE named;
+CALL act(story.touch('acme/orders'));
+TABLE named;

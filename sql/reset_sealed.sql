@@ -1,6 +1,6 @@
 \set variant newer
 \i test/flow/scenes/resets.sql
--- A sealed draft is never edited.  Its submitter calls prepare_draft() before sealing it.
+-- A sealed draft is never edited.  It is prepared before that: by prepare_draft(), or as it is staged.
 
 CALL scene();
 CALL draft_reset();
@@ -45,3 +45,43 @@ SELECT flowrules.prepare_draft(story.draft_id());
 \echo :SQLSTATE
 SELECT flowrules.prepare_draft('00:00:00:00:00:00:00:01');
 \echo :SQLSTATE
+
+-- Late flowctl makes no such call.  Its draft is prepared as it is staged.
+CREATE FUNCTION reset_file() RETURNS json LANGUAGE sql RETURN story.put(story.collection(), '{reset}', 'true');
+CALL scene();
+SELECT * FROM story.flowctl_publish('acme/orders', reset_file(), dry_run => true);
+SELECT * FROM story.flowctl_publish('acme/orders', reset_file());
+SELECT story.rest();
+
+-- A file that is pulled now passes flowctl's own check, and publishes, at every later stage.
+SELECT story.live('acme/warehouse') AS pulled \gset
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+CALL infer('{note}');
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+CALL infer();
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+SELECT * FROM story.flowctl_publish('acme/orders', reset_file());
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+
+-- One from before the reset fails that check while the field is away.
+SELECT * FROM story.flowctl_publish('acme/warehouse', story.materialization(ARRAY[orders()]));
+CALL infer();
+TABLE summary;
+
+-- Each staging makes the draft what it should be now.
+CALL scene();
+SELECT story.stage('acme/orders', reset_file());
+TABLE story.drafts;
+SELECT story.stage('acme/orders', story.collection());
+TABLE story.drafts;
+
+-- accept_reset() works there too.
+CALL scene(policy => 'abort');
+SELECT status FROM story.flowctl_publish('acme/orders', reset_file());
+SELECT flowrules.accept_reset('acme/warehouse');
+SELECT status FROM story.flowctl_publish('acme/orders', reset_file());
+SELECT backfill FROM story.running;
+
+-- On this host a disable policy backfills at a reset, and the preview does not say otherwise.
+CALL scene(policy => 'disableTask');
+SELECT kind, outcome FROM flowrules.preview_reset('{acme/orders}') ORDER BY 1;

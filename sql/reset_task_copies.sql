@@ -23,7 +23,7 @@ CALL test_then_save();
 CALL infer();
 SELECT * FROM ending WHERE binding = 'twin';
 
--- One publication deletes the task and creates another: the holds move, the unseen one too.
+-- One publication deletes the task and creates another: the entries go with the binding.
 CALL scene_on_hold();
 CALL act(story.draft('acme/renamed', story.live('acme/warehouse')), story.draft('acme/warehouse', NULL));
 CALL test_then_save();

@@ -41,11 +41,14 @@ CALL save();
 TABLE running_config;
 TABLE ending;
 
+-- The draft brings the field back after it was prepared, so the reader is built without its entry.
 -- A rewind puts the build's id back too, so what the running shard reports still counts.
 CALL scene_on_hold();
 SELECT last_build_id AS running FROM agent.live('acme/warehouse') \gset
+CALL act(story.draft_live('acme/orders'));
+SELECT story.submit() AS save \gset
 CALL act(story.edit('acme/orders', '{writeSchema,properties,total}', '{"type":"number"}'));
-SELECT status FROM story.publish();
+SELECT status FROM story.await(:'save');
 SELECT last_build_id = :'running' AS has_the_running_build FROM agent.live('acme/warehouse');
 CALL act(story.emit_config('acme/warehouse', '{"token":"new"}', :'running'));
 CALL ten_minutes_later();

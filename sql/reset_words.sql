@@ -58,13 +58,12 @@ CALL edit_host();
 CALL test_then_save();
 SELECT backfill, config FROM story.running;
 
--- An editor from before that return keeps its counter.
+-- That return raises the counter, so it makes an editor from before it stale.
 CALL scene_on_hold();
 CALL infer_open_schema();
 CALL edit_host();
 CALL infer_unbuilt();
-CALL test_then_save();
-SELECT backfill, config FROM story.running;
+SELECT test_and_save();
 
 -- A closed schema admitted no such row.
 CALL scene_on_hold();

@@ -22,7 +22,7 @@ step edit_retry	{ SELECT * FROM race.retry('edit'); }
 permutation in_dashboard edit_write return_write edit_commit return_commit outcome
 permutation in_git edit_write return_write edit_commit return_commit outcome
 
-# The edit waits for the amendment, and is then out of date.
+# The edit waits for the amendment, and was built without the entry.
 permutation in_dashboard return_write return_settle edit_write return_commit edit_commit edit_retry outcome
 
 # The edit has the materialization and waits for the collection, so a Settle that waited for the

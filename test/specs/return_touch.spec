@@ -42,10 +42,8 @@ permutation stage return_write return_settle touch_write return_commit touch_com
 # Each has the row that the other needs.
 permutation stage return_write touch_write return_commit touch_commit touch_retry outcome
 
-# A disabled binding reads no collection, so no check of the agent's stops the touch from
-# overwriting the amendment.
+# A disabled binding reads no collection, so no check of the agent's stops the touch.  Its
+# entries are under "fields" all along.
 permutation disable_binding stage return_write return_commit touch_write touch_commit outcome
-permutation disable_binding stage return_write return_settle touch_write return_commit touch_commit touch_retry outcome
+permutation disable_binding stage return_write return_settle touch_write return_commit touch_commit outcome
 
-# Without an edge only flowrules can wake the task.  If the return cannot, a sweep does.
-permutation disable_binding stage controller_lock return_write return_commit controller_commit sweep outcome

@@ -1,5 +1,5 @@
 # A sweep applies the policy to a hold while a user's edit of the materialization is being
-# published.  The edit was built before the sweep, and lacks the entry.
+# published.  The edit was built before the sweep, and has the entry in "held".
 
 session scene
 step due_backfill	{ CALL race.due('backfill'); }
@@ -22,11 +22,11 @@ step edit_retry	{ SELECT * FROM race.retry('edit'); }
 # The edit waits for the sweep, which changes only the hold.
 permutation due_backfill stage sweep_run edit_write sweep_commit edit_commit state fields_return
 
-# The edit waits for the sweep, and then overwrites its amendment, which is made again.
+# The edit waits for the sweep, and would take back what the policy did.  It is refused.
 permutation due_abort stage sweep_run edit_write sweep_commit edit_commit edit_retry state fields_return
 
 # The sweep skips the locked materialization, and the next one does the work.
 permutation due_abort stage edit_write sweep_run sweep_commit edit_commit sweep_run sweep_commit state fields_return
 
-# The edit overwrites a disabling, which is made again beside it.
+# So it is after a disabling.
 permutation due_disable stage sweep_run edit_write sweep_commit edit_commit edit_retry agent_runs state

@@ -21,7 +21,6 @@ step return_commit	{ COMMIT; CALL race.conclude('return'); }
 session disabling
 step disabling_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('disabling'); }
 step disabling_commit	{ COMMIT; CALL race.conclude('disabling'); }
-step disabling_retry	{ SELECT * FROM race.retry('disabling'); }
 
 # A sweep with nothing to do for the materialization does not keep it locked.
 permutation not_due stage sweep_run return_write return_commit sweep_commit outcome
@@ -37,5 +36,5 @@ permutation due_abort stage return_write sweep_run sweep_commit return_commit ou
 permutation due_abort stage return_write return_settle sweep_run return_commit sweep_commit outcome
 
 # The field is back before the disabling is built, or just after.  The binding is disabled with its entry.
-permutation due_disable sweep_run sweep_commit stage_disabling stage return_write return_settle disabling_write return_commit disabling_commit disabling_retry outcome
+permutation due_disable sweep_run sweep_commit stage_disabling stage return_write return_settle disabling_write return_commit disabling_commit outcome
 permutation due_disable sweep_run sweep_commit stage_disabling stage return_write disabling_write disabling_commit return_commit sweep_run sweep_commit outcome

@@ -13,7 +13,7 @@ step stage
     CALL race.stage_draft('second', dry_run => true);
 }
 step changes	{ SELECT * FROM story.changes(); }
-step lifts	{ SELECT count(*) AS lifts FROM flowrules._lifts WHERE NOT taken_back; }
+step edits	{ SELECT count(*) AS edits FROM flowrules._draft_edits; }
 
 session first
 step first_report	{ BEGIN; SELECT agent.report(race.build('first')); }
@@ -23,5 +23,5 @@ session second
 step second_report	{ BEGIN; SELECT agent.report(race.build('second')); }
 step second_commit	{ COMMIT; }
 
-permutation in_dashboard stage first_report second_report first_commit changes second_commit changes lifts
-permutation in_git stage second_report first_report second_commit changes first_commit changes lifts
+permutation in_dashboard stage first_report second_report first_commit changes second_commit changes edits
+permutation in_git stage second_report first_report second_commit changes first_commit changes edits

@@ -40,7 +40,7 @@ CREATE PROCEDURE start_afresh()
 LANGUAGE sql AS $$
 	SELECT story.start_over();
 	SELECT agent.transact(string_agg('DELETE FROM flowrules.' || name, '; '), current_user)
-	FROM unnest('{_holds, _resets, _lifts, _draft_edits, _owed, _behind, _consents, events}'::text[]) name;
+	FROM unnest('{_holds, _resets, _lifts, _draft_edits, _owed, _behind, _exposures, _consents, events}'::text[]) name;
 $$;
 
 -- Starts a story afresh: acme/warehouse reads acme/orders, whose fields only inference knows.
@@ -125,6 +125,9 @@ FROM (SELECT *, build - row_number() OVER (PARTITION BY task, resource, facts OR
 			FROM story.builds WHERE selected IS NOT NULL) described) numbered
 GROUP BY task, resource, facts, run;
 
+CREATE FUNCTION held_in(model json, binding bigint DEFAULT 0) RETURNS json LANGUAGE sql
+RETURN story.get(model, ARRAY['bindings', binding::text, 'resource', '_meta', 'held']);
+
 -- A touch writes the model back in the agent's own layout, and adds no history row.
 CREATE FUNCTION as_agent_writes(model json) RETURNS text LANGUAGE sql STRICT
 RETURN agent.normalize('materialization', agent.mask(model))::text;
@@ -139,7 +142,8 @@ FROM (SELECT task, 1, first, 'build ' || first || coalesce('-' || nullif(last, f
 	  UNION ALL
 	  SELECT catalog_name, 2, n, 'model', resource,
 			 concat_ws(', ', 'require ' || nullif(regexp_replace(require, '^\{\s*\}$', ''), ''),
-					   'exclude ' || array_to_string(exclude, ' '), 'backfill ' || backfill,
+					   'exclude ' || array_to_string(exclude, ' '), 'held ' || held_in(spec, n - 1),
+					   'backfill ' || backfill,
 					   CASE WHEN disable THEN 'disabled' END,
 					   CASE WHEN story.get(spec, '{shards,disable}')::text = 'true'
 							THEN 'task disabled' END)
@@ -160,7 +164,7 @@ FROM (SELECT task, 1, first, 'build ' || first || coalesce('-' || nullif(last, f
 		  WHERE live_spec_id = l.id ORDER BY pub_id DESC LIMIT 1)
 	  UNION ALL
 	  SELECT DISTINCT materialization, 5, 0, 'WRONG', NULL, 'the record of a lift is left'
-	  FROM flowrules._lifts) line (task, section, position, what, binding, facts)
+	  FROM flowrules._lifts WHERE draft_id NOT IN (SELECT id FROM drafts)) line (task, section, position, what, binding, facts)
 ORDER BY task, section, position, binding;
 
 -- What the owner of acme/warehouse reads in its history, a sentence to a line.

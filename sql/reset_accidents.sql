@@ -1,0 +1,58 @@
+\i test/flow/scenes/reset_users.sql
+-- Three parties rewrite a binding without meaning anything by it.  Only then does an entry that
+-- is in neither place come back.
+
+CREATE VIEW entries AS
+SELECT resource, require, exclude, held_in(story.live(task)) FROM story.bindings;
+
+-- The agent replaces _meta when the table is renamed.
+CALL scene_on_hold();
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+CALL test_then_save();
+TABLE entries;
+
+-- The draft changes while that is built, so that no binding matches.  The commit is refused.
+CALL scene_on_hold();
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v3"');
+SELECT agent.finish(:build);
+SELECT in_sentences(errors) FROM story.outcome(:'save');
+TABLE entries;
+
+-- A client sends the live model with no "held" at all.
+CALL scene_on_hold();
+CALL edit('{bindings,0,resource}', '{"table":"orders"}');
+CALL test_then_save();
+TABLE entries;
+SELECT latest_word();
+
+-- Without expect_pub_id that is a file, and a file says all that its user wants.
+CALL draft_file(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL test_then_save();
+TABLE entries;
+
+-- The dashboard takes "fields" from a prepared draft, and "resource" from what it read before.
+CALL scene();
+CALL draft_reset();
+CALL edit_host();
+SELECT story.get(story.drafted('acme/warehouse'), '{bindings,0,resource}') AS resource \gset
+SELECT story.submit(dry_run => true) AS test \gset
+CALL edit('{bindings,0,resource}', :'resource');
+SELECT status FROM story.await(:'test');
+SELECT require, held_in(story.drafted('acme/warehouse')) FROM story.bindings_of(story.drafted('acme/warehouse'));
+CALL save();
+TABLE entries;
+
+-- But the entry of a copy that Prepare added counts only while the live spec has it.
+CALL scene();
+CALL draft_reset();
+SELECT story.submit(dry_run => true) AS test \gset
+CALL edit('{bindings,0,resource}', :'resource');
+SELECT status FROM story.await(:'test');
+CALL edit('{bindings,0,fields,require}', NULL, 'colleague');
+CALL save('colleague');
+CALL act(story.draft_live('acme/warehouse'));
+CALL save();
+TABLE entries;
