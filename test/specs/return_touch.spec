@@ -1,5 +1,5 @@
 # The commit that brings a held field back, against a touch that was built before it.  A touch
-# writes its model back, and that model lacks the entry.
+# writes its model back, and that model has the entry in "held".
 
 setup { CALL race.held(); }
 
@@ -10,7 +10,6 @@ step disable_binding
     FROM story.edit('acme/warehouse', ARRAY['bindings', '0', 'disable'], 'true');
 }
 step stage	{ CALL race.stage('touch', agent.load_touch('acme/warehouse')); CALL race.stage_return(); }
-step sweep	{ SELECT catalog_name, action, field FROM flowrules.sweep(); }
 step outcome	{ CALL race.rest(); TABLE race.orders; }
 
 session return
@@ -22,15 +21,6 @@ session touch
 step touch_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('touch'); }
 step touch_commit	{ COMMIT; CALL race.conclude('touch'); }
 step touch_retry	{ SELECT * FROM race.retry('touch'); }
-
-session controller
-step controller_lock
-{
-    BEGIN;
-    SELECT count(*) FROM (SELECT FROM internal.tasks JOIN live_specs ON controller_task_id = task_id
-                          WHERE catalog_name = 'acme/warehouse' FOR UPDATE OF tasks) locked;
-}
-step controller_commit	{ COMMIT; }
 
 # The return waits for the touch, with a snapshot from before it.  It puts the task off, whose next
 # build catches up.
@@ -46,4 +36,3 @@ permutation stage return_write touch_write return_commit touch_commit touch_retr
 # entries are under "fields" all along.
 permutation disable_binding stage return_write return_commit touch_write touch_commit outcome
 permutation disable_binding stage return_write return_settle touch_write return_commit touch_commit outcome
-
