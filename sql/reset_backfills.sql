@@ -62,7 +62,9 @@ SELECT story.undraft('acme/warehouse'), agent.finish(:build), story.rest();
 TABLE summary;
 
 -- A counter at its maximum is not raised, even by consent.
-CALL scene(ARRAY[story.put(orders('abort'), '{backfill}', '4294967295')]);
+CALL scene(ARRAY[orders('abort')]);
+UPDATE live_specs SET spec = story.put(spec, '{bindings,0,backfill}', '4294967295')
+WHERE catalog_name = 'acme/warehouse';
 SELECT flowrules.accept_reset('acme/warehouse');
 CALL draft_reset();
 SELECT story.submit() AS save \gset

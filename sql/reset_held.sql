@@ -16,7 +16,7 @@ SELECT last_pub_id = :'during' AS keeps_its_id FROM agent.live('acme/warehouse')
 
 -- The binding moves to another task.
 CALL scene_on_hold();
-CALL act(story.draft('acme/lake', story.materialization(ARRAY[(TABLE binding)])));
+SELECT story.draft('acme/lake', story.materialization(ARRAY[binding])) FROM binding;
 CALL edit('{bindings}', '[]');
 CALL test_then_save();
 CALL infer();

@@ -66,7 +66,8 @@ SELECT agent.commit(:build);
 TABLE entries;
 
 -- What it refuses.
-CALL scene(ARRAY[orders()], '{total:number, tax_id, customer:object}');
+CALL scene(ARRAY[story.put(orders(), '{fields,recommended}', '1')], '{total:number, tax_id, customer/name}');
+SELECT selected FROM story.running;
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'total');
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'customer/iban');
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/elsewhere', 'iban');

@@ -55,17 +55,18 @@ SELECT story.rest();
 
 -- A file that is pulled now passes flowctl's own check, and publishes, at every later stage.
 SELECT story.live('acme/warehouse') AS pulled \gset
-SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled'::json);
 CALL infer('{note}');
-SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled'::json);
 CALL infer();
-SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled'::json);
 SELECT * FROM story.flowctl_publish('acme/orders', reset_file());
-SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled');
+SELECT * FROM story.flowctl_publish('acme/warehouse', :'pulled'::json);
 
 -- One from before the reset fails that check while the field is away.
 SELECT * FROM story.flowctl_publish('acme/warehouse', story.materialization(ARRAY[orders()]));
 CALL infer();
+TABLE sweep;
 TABLE summary;
 
 -- Each staging makes the draft what it should be now.
