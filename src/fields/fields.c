@@ -74,14 +74,14 @@ add_field(Listing *listing, Origin origin, const char *name, const char *pointer
 }
 
 static void add_locations(Listing *listing, StringInfo pointer, const Shape *shape,
-						  bool may_exist);
+						  Existence existence);
 
 static void
 add_location(Listing *listing, StringInfo pointer, const Child *child, int index,
-			 bool may_exist)
+			 Existence existence)
 {
 	const Shape *shape = child->shape ? child->shape : &blank_shape;
-	Types types = shape->types & ~TYPE_NULL;
+	Types types = existence == LOCATION_IMPOSSIBLE ? 0 : shape->types & ~TYPE_NULL;
 	int parent_length = pointer->len;
 
 	pointer_append(pointer, child->name, index);
@@ -89,35 +89,85 @@ add_location(Listing *listing, StringInfo pointer, const Child *child, int index
 		strcmp(pointer->data, "/" DOCUMENT_FIELD) == 0)
 		count_candidate(listing, pointer->len);
 	else
-		add_field(listing, FROM_SCHEMA, pointer->data + 1, pointer->data, may_exist && types)
-			->may_be_object = may_exist && (types & TYPE_OBJECT) != 0;
-	add_locations(listing, pointer, shape, may_exist);
+	{
+		Projection *projection =
+			add_field(listing, FROM_SCHEMA, pointer->data + 1, pointer->data, types != 0);
+
+		projection->may_be_object = (types & TYPE_OBJECT) != 0;
+		projection->is_never_null = shape_is_never_null(shape, existence);
+	}
+	add_locations(listing, pointer, shape, existence);
 
 	pointer->len = parent_length;
 	pointer->data[parent_length] = '\0';
 }
 
+/* A child is no more certain than its parent. */
+static Existence
+child_existence(Existence parent, bool may_exist, bool must_exist)
+{
+	if (parent == LOCATION_IMPOSSIBLE || !may_exist)
+		return LOCATION_IMPOSSIBLE;
+	return must_exist ? parent : LOCATION_KNOWN;
+}
+
 /* Flow lists a shape's children even where its types rule them out. */
 static void
-add_locations(Listing *listing, StringInfo pointer, const Shape *shape, bool may_exist)
+add_locations(Listing *listing, StringInfo pointer, const Shape *shape, Existence existence)
 {
 	check_stack_depth();
 	for (int i = 0; i < shape->object->names.count; i++)
-		add_location(listing, pointer, &shape->object->names.items[i], i,
-					 may_exist && (shape->types & TYPE_OBJECT));
+	{
+		const Child *child = &shape->object->names.items[i];
+
+		add_location(listing, pointer, child, i,
+					 child_existence(existence, (shape->types & TYPE_OBJECT) != 0,
+									 shape_must_have_name(shape, child)));
+	}
 	for (int i = 0; i < shape->array->tuple.count; i++)
 		add_location(listing, pointer, &shape->array->tuple.items[i], i,
-					 may_exist && shape_may_have_index(shape, i));
+					 child_existence(existence, shape_may_have_index(shape, i),
+									 shape_must_have_index(shape, i)));
+}
+
+/* Where a pointer leads. */
+typedef struct Located
+{
+	Existence existence;
+	const Shape *shape;
+} Located;
+
+static Located
+locate(const Listing *listing, const char *pointer)
+{
+	Located located;
+
+	located.existence = shape_locate(listing->budget, listing->shape, pointer, &located.shape);
+	return located;
 }
 
 /* Could a valid document hold a value other than null there? */
 static bool
-admits(const Listing *listing, const char *pointer)
+admits(Located located)
 {
-	Types types;
+	return located.existence != LOCATION_IMPOSSIBLE && (located.shape->types & ~TYPE_NULL) != 0;
+}
 
-	shape_locate(listing->budget, listing->shape, pointer, &types);
-	return (types & ~TYPE_NULL) != 0;
+/* A field that the model names by its pointer. */
+static void
+add_located(Listing *listing, Origin origin, const char *name, const char *pointer)
+{
+	Located located = locate(listing, pointer);
+	Projection *projection = add_field(listing, origin, name, pointer, admits(located));
+
+	projection->is_never_null = shape_is_never_null(located.shape, located.existence);
+}
+
+/* A field whose value Flow supplies. */
+static void
+add_synthetic(Listing *listing, Origin origin, const char *name, const char *pointer)
+{
+	add_field(listing, origin, name, pointer, true)->is_never_null = true;
 }
 
 static char *
@@ -154,7 +204,7 @@ add_key(Listing *listing, Span collection)
 	{
 		char *pointer = read_pointer(listing, element.value, &place, false);
 
-		add_field(listing, FROM_KEY, pointer + 1, pointer, admits(listing, pointer));
+		add_located(listing, FROM_KEY, pointer + 1, pointer);
 		place.index++;
 	}
 }
@@ -166,13 +216,12 @@ add_projection(Listing *listing, const Place *place, Span value, Inference infer
 	bool is_object = span_kind(value) == SPAN_OBJECT;
 	char *pointer = read_pointer(listing, is_object ? span_member(value, "location") : value,
 								 is_object ? place_make(place, "location", 0) : place, true);
-	Types types;
 
 	if (strcmp(pointer, DOCUMENT_POINTER) == 0 || strcmp(pointer, PUBLISHED_AT_POINTER) == 0)
-		add_field(listing, FROM_PROJECTIONS, place->name, pointer, true);
+		add_synthetic(listing, FROM_PROJECTIONS, place->name, pointer);
 	else if (inference == INFERENCE_AS_HELD || span_is_true(span_member(value, "partition")) ||
-			 shape_locate(listing->budget, listing->shape, pointer, &types) != LOCATION_UNKNOWN)
-		add_field(listing, FROM_PROJECTIONS, place->name, pointer, admits(listing, pointer));
+			 locate(listing, pointer).existence != LOCATION_UNKNOWN)
+		add_located(listing, FROM_PROJECTIONS, place->name, pointer);
 	else
 		count_candidate(listing, strlen(place->name));
 	return pointer;
@@ -212,10 +261,10 @@ add_projections(Listing *listing, Span collection, Inference inference)
 	}
 
 	if (!has_document)
-		add_field(listing, FROM_FLOW, DOCUMENT_FIELD, DOCUMENT_POINTER, true);
+		add_synthetic(listing, FROM_FLOW, DOCUMENT_FIELD, DOCUMENT_POINTER);
 	if (!has_published_at)
-		add_field(listing, FROM_FLOW, PUBLISHED_AT_FIELD, PUBLISHED_AT_POINTER, true);
-	add_field(listing, FROM_FLOW, TRUNCATED_FIELD, TRUNCATED_POINTER, true);
+		add_synthetic(listing, FROM_FLOW, PUBLISHED_AT_FIELD, PUBLISHED_AT_POINTER);
+	add_synthetic(listing, FROM_FLOW, TRUNCATED_FIELD, TRUNCATED_POINTER);
 }
 
 static int
@@ -299,12 +348,12 @@ fields_predict(Span collection, Inference inference, Span given, const List *poi
 	bundle = bundle_assemble(collection, inference, given);
 	listing.shape = schema_expand(&budget, &bundle);
 
-	add_locations(&listing, makeStringInfo(), listing.shape, true);
+	add_locations(&listing, makeStringInfo(), listing.shape, LOCATION_CERTAIN);
 	add_key(&listing, collection);
 	add_projections(&listing, collection, inference);
 	foreach_ptr(char, pointer, pointers)
 	{
-		if (admits(&listing, pointer))
+		if (admits(locate(&listing, pointer)))
 			admitted = lappend(admitted, pointer);
 	}
 

@@ -26,8 +26,9 @@ typedef struct Projection
 	const char *pointer;
 	FieldStatus status;
 	bool may_be_object;
-	bool has_children; /* some other field lies directly inside it */
-	bool is_location;  /* predicted: the schema has a location of this name */
+	bool is_never_null; /* every document has a value there, or it has a default */
+	bool has_children;	/* some other field lies directly inside it */
+	bool is_location;	/* predicted: the schema has a location of this name */
 } Projection;
 
 /* What stands in for flow://inferred-schema. */

@@ -127,6 +127,7 @@ typedef struct Child
 {
 	const char *name;	/* or a pattern; NULL in a tuple */
 	const Shape *shape; /* NULL for a bare name, which is required but not described */
+	bool is_required;
 } Child;
 
 /* Named children are in byte order. */
@@ -157,10 +158,12 @@ struct Shape
 	const Values *values;
 	const ObjectPart *object;
 	const ArrayPart *array;
+	const Values *default_value; /* a set of one, or NULL for none */
 };
 
 typedef enum Existence
 {
+	LOCATION_CERTAIN, /* every document has it */
 	LOCATION_KNOWN,
 	LOCATION_UNKNOWN,
 	LOCATION_IMPOSSIBLE
@@ -169,7 +172,7 @@ typedef enum Existence
 extern const Shape blank_shape;
 
 extern Children children_make(Budget *budget, int capacity);
-extern void children_add(Children *children, const char *name, const Shape *shape);
+extern Child *children_add(Children *children, const char *name, const Shape *shape);
 extern const ObjectPart *object_part_make(Budget *budget, ObjectPart declared,
 										  Children required);
 extern const ArrayPart *array_part_make(Budget *budget, ArrayPart declared);
@@ -177,8 +180,11 @@ extern const Shape *shape_make(Budget *budget, Shape shape);
 extern const Shape *shape_meet(Budget *budget, const Shape *left, const Shape *right);
 extern const Shape *shape_join(Budget *budget, const Shape *left, const Shape *right);
 extern bool shape_may_have_index(const Shape *shape, int64 index);
+extern bool shape_must_have_index(const Shape *shape, int64 index);
+extern bool shape_must_have_name(const Shape *shape, const Child *child);
+extern bool shape_is_never_null(const Shape *shape, Existence existence);
 extern Existence shape_locate(Budget *budget, const Shape *root, const char *pointer,
-							  Types *types);
+							  const Shape **found);
 
 /* bundle.c */
 

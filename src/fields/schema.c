@@ -38,6 +38,7 @@ struct Schema
 
 	Types types;
 	const Values *values;
+	const Values *default_value;
 
 	List *properties;
 	List *patterns;
@@ -152,17 +153,24 @@ read_types(const Schema *schema)
 	return types;
 }
 
+/* The value of a keyword as a set of one, or NULL if it is absent. */
+static const Values *
+read_value(Expansion *expansion, const Schema *schema, const char *keyword)
+{
+	TreeItem item = {NULL, tree_member(schema->tree, keyword)};
+
+	return item.value ? values_of(expansion->budget, expansion->values, &item, 1) : NULL;
+}
+
 static const Values *
 read_values(Expansion *expansion, const Schema *schema)
 {
 	int count;
 	TreeItem *items = tree_items(read_keyword(schema, "enum", SPAN_ARRAY), &count);
-	TreeItem constant = {NULL, tree_member(schema->tree, "const")};
 
 	if (items)
 		return values_of(expansion->budget, expansion->values, items, count);
-	return constant.value ? values_of(expansion->budget, expansion->values, &constant, 1)
-						  : NULL;
+	return read_value(expansion, schema, "const");
 }
 
 static int
@@ -330,6 +338,7 @@ read_schema(Expansion *expansion, Tree *tree, const Place *place, const char *ba
 	if (tree_kind(tree) == SPAN_OBJECT || tree_is_true(tree))
 		schema->types = read_types(schema);
 	schema->values = read_values(expansion, schema);
+	schema->default_value = read_value(expansion, schema, "default");
 	schema->properties = read_group(expansion, schema, "properties", SPAN_OBJECT);
 	schema->patterns = read_group(expansion, schema, "patternProperties", SPAN_OBJECT);
 	schema->required = read_required(expansion, schema);
@@ -433,7 +442,7 @@ expand_own(Expansion *expansion, const Schema *schema)
 	array.rest = expand(expansion, schema->rest);
 	return shape_make(budget, (Shape){schema->types, schema->values,
 									  object_part_make(budget, object, schema->required),
-									  array_part_make(budget, array)});
+									  array_part_make(budget, array), schema->default_value});
 }
 
 /* Recursion ends where a URI, rather than a schema, comes round again. */
@@ -474,9 +483,14 @@ with_extra(Budget *budget, const Shape *shape, const Shape *extra)
 
 	*object = (ObjectPart){children_make(budget, names.count), shape->object->patterns, extra};
 	for (int i = 0; i < names.count; i++)
-		children_add(&object->names, names.items[i].name,
-					 names.items[i].shape ? names.items[i].shape : extra);
-	return shape_make(budget, (Shape){shape->types, shape->values, object, shape->array});
+	{
+		const Child *old = &names.items[i];
+		Child *child = children_add(&object->names, old->name, old->shape ? old->shape : extra);
+
+		child->is_required = old->is_required;
+	}
+	return shape_make(budget, (Shape){shape->types, shape->values, object, shape->array,
+									  shape->default_value});
 }
 
 static const Shape *
@@ -486,7 +500,8 @@ with_rest(Budget *budget, const Shape *shape, const Shape *rest)
 
 	*array = *shape->array;
 	array->rest = rest;
-	return shape_make(budget, (Shape){shape->types, shape->values, shape->object, array});
+	return shape_make(budget, (Shape){shape->types, shape->values, shape->object, array,
+									  shape->default_value});
 }
 
 /* The shape of a schema, unset if there is none. */

@@ -30,11 +30,12 @@ children_make(Budget *budget, int capacity)
 	return (Children){0, capacity ? budget_alloc(budget, capacity * sizeof(Child)) : NULL};
 }
 
-void
+Child *
 children_add(Children *children, const char *name, const Shape *shape)
 {
 	Assert(children->items != NULL);
-	children->items[children->count++] = (Child){name, shape};
+	children->items[children->count] = (Child){name, shape};
+	return &children->items[children->count++];
 }
 
 /* Moves a pair, zeroed at first, to the next name that either side lists. */
@@ -58,14 +59,21 @@ children_pair(Budget *budget, Children left, Children right, ChildPair *pair)
 	return true;
 }
 
+/* The child may be NULL. */
+static bool
+is_required(const Child *child)
+{
+	return child != NULL && child->is_required;
+}
+
 /* Makes a shape whose types and values have been narrowed to agree. */
 const Shape *
 shape_make(Budget *budget, Shape shape)
 {
 	/* Most shapes are no more than their types, and one of each is enough. */
 	static Shape plain[TYPE_ANY + 1];
-	bool is_plain =
-		!shape.values && shape.object == &empty_object_part && shape.array == &empty_array_part;
+	bool has_parts = shape.object != &empty_object_part || shape.array != &empty_array_part;
+	bool is_plain = !has_parts && !shape.values && !shape.default_value;
 	Shape *made = is_plain ? &plain[shape.types] : palloc(sizeof(Shape));
 
 	budget_spend(budget, 1);
@@ -123,10 +131,14 @@ object_part_make(Budget *budget, ObjectPart declared, Children required)
 	*object = declared;
 	object->names = children_make(budget, declared.names.count + required.count);
 	for (ChildPair pair = {0}; children_pair(budget, declared.names, required, &pair);)
-		children_add(&object->names, pair.name,
-					 pair.left
-						 ? shape_meet_patterns(budget, pair.left->shape, object, pair.name)
-						 : shape_of_name(budget, object, NULL, pair.name));
+	{
+		const Shape *shape =
+			pair.left ? shape_meet_patterns(budget, pair.left->shape, object, pair.name)
+					  : shape_of_name(budget, object, NULL, pair.name);
+		Child *child = children_add(&object->names, pair.name, shape);
+
+		child->is_required = pair.right != NULL;
+	}
 	return object;
 }
 
@@ -158,8 +170,9 @@ meet_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 	{
 		const Shape *a = shape_of_name(budget, left, pair.left, pair.name);
 		const Shape *b = shape_of_name(budget, right, pair.right, pair.name);
+		Child *child = children_add(&object->names, pair.name, shape_meet(budget, a, b));
 
-		children_add(&object->names, pair.name, shape_meet(budget, a, b));
+		child->is_required = is_required(pair.left) || is_required(pair.right);
 	}
 
 	object->patterns = children_make(budget, left->patterns.count + right->patterns.count);
@@ -196,6 +209,17 @@ meet_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 	return array;
 }
 
+/* The first of two defaults that has one of the types. */
+static const Values *
+meet_defaults(const Values *left, const Values *right, Types types)
+{
+	if (left != NULL && (values_types(left) & types))
+		return left;
+	if (right != NULL && (values_types(right) & types))
+		return right;
+	return NULL;
+}
+
 /* The meet of two shapes.  If one is unset, the other is returned as it is. */
 const Shape *
 shape_meet(Budget *budget, const Shape *left, const Shape *right)
@@ -208,6 +232,8 @@ shape_meet(Budget *budget, const Shape *left, const Shape *right)
 	check_stack_depth();
 	shape.types = left->types & right->types;
 	shape.values = values_common(budget, left->values, right->values, shape.types);
+	shape.default_value = meet_defaults(left->default_value, right->default_value,
+										shape.types & values_types(shape.values));
 	if (shape.types & TYPE_OBJECT)
 		shape.object = meet_objects(budget, left->object, right->object);
 	if (shape.types & TYPE_ARRAY)
@@ -216,14 +242,15 @@ shape_meet(Budget *budget, const Shape *left, const Shape *right)
 }
 
 /* Keeps a child if both sides describe it.  The side that lists it goes first. */
-static void
+static Child *
 join_child(Budget *budget, Children *children, const char *name, bool left_lists,
 		   const Shape *left, const Shape *right)
 {
-	if (left && right)
-		children_add(children, name,
-					 left_lists ? shape_join(budget, left, right)
-								: shape_join(budget, right, left));
+	if (left == NULL || right == NULL)
+		return NULL;
+	return children_add(children, name,
+						left_lists ? shape_join(budget, left, right)
+								   : shape_join(budget, right, left));
 }
 
 static const ObjectPart *
@@ -234,11 +261,16 @@ join_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 	object->names = children_make(budget, left->names.count + right->names.count);
 	for (ChildPair pair = {0}; children_pair(budget, left->names, right->names, &pair);)
 	{
+		Child *child;
+
 		/* A bare name is dropped whatever the other side's patterns would say. */
-		if ((!pair.left || pair.left->shape) && (!pair.right || pair.right->shape))
-			join_child(budget, &object->names, pair.name, pair.left != NULL,
-					   shape_of_name(budget, left, pair.left, pair.name),
-					   shape_of_name(budget, right, pair.right, pair.name));
+		if ((pair.left && !pair.left->shape) || (pair.right && !pair.right->shape))
+			continue;
+		child = join_child(budget, &object->names, pair.name, pair.left != NULL,
+						   shape_of_name(budget, left, pair.left, pair.name),
+						   shape_of_name(budget, right, pair.right, pair.name));
+		if (child != NULL)
+			child->is_required = is_required(pair.left) && is_required(pair.right);
 	}
 
 	object->patterns = children_make(budget, left->patterns.count + right->patterns.count);
@@ -271,6 +303,15 @@ join_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 	return array;
 }
 
+/* A default stays only if both sides have the same. */
+static const Values *
+join_defaults(Budget *budget, const Values *left, const Values *right)
+{
+	if (left == NULL || right == NULL)
+		return NULL;
+	return values_types(values_common(budget, left, right, TYPE_ANY)) != 0 ? left : NULL;
+}
+
 /* The join of two shapes, which is unset if either is. */
 const Shape *
 shape_join(Budget *budget, const Shape *left, const Shape *right)
@@ -285,6 +326,7 @@ shape_join(Budget *budget, const Shape *left, const Shape *right)
 	check_stack_depth();
 	shape.types = left->types | right->types;
 	shape.values = values_union(budget, left->values, right->values);
+	shape.default_value = join_defaults(budget, left->default_value, right->default_value);
 
 	if (left->types & right->types & TYPE_OBJECT)
 		shape.object = join_objects(budget, left->object, right->object);
@@ -299,12 +341,34 @@ shape_join(Budget *budget, const Shape *left, const Shape *right)
 }
 
 bool
+shape_must_have_index(const Shape *shape, int64 index)
+{
+	return shape->types == TYPE_ARRAY && index < shape->array->min_items;
+}
+
+/* "required" says nothing of a value that is no object.  The child may be NULL. */
+bool
+shape_must_have_name(const Shape *shape, const Child *child)
+{
+	return shape->types == TYPE_OBJECT && is_required(child);
+}
+
+/* What connectors ask of a key.  Any default will do for them, even null. */
+bool
+shape_is_never_null(const Shape *shape, Existence existence)
+{
+	if (shape->default_value != NULL)
+		return true;
+	return existence == LOCATION_CERTAIN && shape->types != 0 && !(shape->types & TYPE_NULL);
+}
+
+bool
 shape_may_have_index(const Shape *shape, int64 index)
 {
 	const ArrayPart *array = shape->array;
 
 	/* Flow trusts the minimum even where the maximum contradicts it. */
-	if (shape->types == TYPE_ARRAY && index < array->min_items)
+	if (shape_must_have_index(shape, index))
 		return true;
 	return (shape->types & TYPE_ARRAY) &&
 		   (array->max_items == NO_MAXIMUM || index < array->max_items);
@@ -314,13 +378,13 @@ static Existence
 locate_index(const Shape *shape, int64 index, const Shape **child)
 {
 	const ArrayPart *array = shape->array;
-	bool must_exist = shape->types == TYPE_ARRAY && index < array->min_items;
 
 	*child = shape_of_index(array, index);
 	if (!shape_may_have_index(shape, index))
 		return LOCATION_IMPOSSIBLE;
-	return must_exist || *child || array->max_items != NO_MAXIMUM ? LOCATION_KNOWN
-																  : LOCATION_UNKNOWN;
+	if (shape_must_have_index(shape, index))
+		return LOCATION_CERTAIN;
+	return *child || array->max_items != NO_MAXIMUM ? LOCATION_KNOWN : LOCATION_UNKNOWN;
 }
 
 static int
@@ -330,8 +394,9 @@ compare_name_with_child(const void *name, const void *child)
 }
 
 static Existence
-locate_name(Budget *budget, const ObjectPart *object, const char *name, const Shape **child)
+locate_name(Budget *budget, const Shape *shape, const char *name, const Shape **child)
 {
+	const ObjectPart *object = shape->object;
 	const Child *found = NULL;
 
 	if (object->names.count > 0)
@@ -345,15 +410,17 @@ locate_name(Budget *budget, const ObjectPart *object, const char *name, const Sh
 			found = &object->patterns.items[i];
 	}
 	*child = found ? found->shape : object->extra;
+	if (shape_must_have_name(shape, found))
+		return LOCATION_CERTAIN;
 	return found || *child ? LOCATION_KNOWN : LOCATION_UNKNOWN;
 }
 
-/* Also gives the types that the location may have: none, if it is impossible. */
+/* Also gives the location's shape, which is blank if the schema does not describe it. */
 Existence
-shape_locate(Budget *budget, const Shape *root, const char *pointer, Types *types)
+shape_locate(Budget *budget, const Shape *root, const char *pointer, const Shape **found)
 {
 	const Shape *shape = root;
-	Existence existence = LOCATION_KNOWN;
+	Existence existence = LOCATION_CERTAIN;
 	char *token;
 
 	while (existence != LOCATION_IMPOSSIBLE && (token = pointer_next_token(&pointer)) != NULL)
@@ -366,10 +433,10 @@ shape_locate(Budget *budget, const Shape *root, const char *pointer, Types *type
 		if (index >= 0 && (shape->types & TYPE_ARRAY))
 			step = locate_index(shape, index, &child);
 		else if (shape->types & TYPE_OBJECT)
-			step = locate_name(budget, shape->object, token, &child);
+			step = locate_name(budget, shape, token, &child);
 		existence = Max(existence, step);
 		shape = child ? child : &blank_shape;
 	}
-	*types = existence == LOCATION_IMPOSSIBLE ? 0 : shape->types;
-	return *types == 0 ? LOCATION_IMPOSSIBLE : existence;
+	*found = shape;
+	return shape->types == 0 ? LOCATION_IMPOSSIBLE : existence;
 }

@@ -17,13 +17,20 @@ struct BuiltTask
 static void
 read_inference(Projection *projection, Span inference)
 {
-	if (span_string_is(span_member(inference, "exists"), "CANNOT"))
+	Span exists = span_member(inference, "exists");
+	bool has_default = span_member(inference, "default").start != NULL;
+
+	projection->is_never_null = has_default || span_string_is(exists, "MUST");
+	if (span_string_is(exists, "CANNOT"))
 		return;
 
 	foreach_item(type, span_member(inference, "types"))
 	{
 		if (span_string_is(type.value, "null"))
+		{
+			projection->is_never_null = has_default;
 			continue;
+		}
 		if (span_string_is(type.value, "object"))
 			projection->may_be_object = true;
 		projection->status = FIELD_USABLE;

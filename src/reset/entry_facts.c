@@ -9,6 +9,7 @@
 
 #include "miscadmin.h"
 
+#include "reset/null_key.h"
 #include "reset/step.h"
 
 typedef struct Fetcher
@@ -421,6 +422,8 @@ fetch_reset(Fetcher *f, BindingFacts *b, Collection *collection)
 
 	if (b->is_reset || (f->task->step == STEP_DRAFT && collection_reset(collection) != NULL))
 		fetch_table(f, b);
+	if (b->is_reset)
+		b->nullable_key = key_made_nullable(collection, b->binding);
 	if (b->is_reset && collection->is_rekeyed && b->policy != POLICY_BACKFILL && !has_own_key)
 	{
 		const BuiltBinding *built = running_build(f, b);
