@@ -9,7 +9,8 @@ test:
 	@test/tools/run-tests $(TESTS)
 
 test-real:
-	@FLOW_SOURCE='$(FLOW_SOURCE)' FLOW_AGENT='$(FLOW_AGENT)' test/flow/real/run $(CASES)
+	@FLOW_SOURCE='$(FLOW_SOURCE)' FLOW_AGENT='$(FLOW_AGENT)' FLOW_CONNECTORS='$(FLOW_CONNECTORS)' \
+		test/flow/real/run $(CASES)
 
 demo:
 	@test/tools/packages server

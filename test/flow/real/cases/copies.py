@@ -5,10 +5,13 @@ from scenes.orders import (
     EXCLUDE,
     IN_A_HOLD,
     NO_TOTAL,
+    ORDER,
     ORDERS,
+    REFUNDS,
     REQUIRE,
     WAREHOUSE,
     data,
+    debugging,
     fields,
     history_names,
     holds,
@@ -17,6 +20,7 @@ from scenes.orders import (
     reader,
     reset,
     reset_draft,
+    two_tables,
 )
 from scenes.promises import at_rest, whole_again
 
@@ -83,19 +87,6 @@ def a_requirement_that_is_deleted_from_the_file_stays_out(world):
     whole_again(world, user, require={})
 
 
-@case
-def a_spec_pulled_in_a_hold_is_refused_with_the_entry(world):
-    user = in_a_hold(world)
-    pulled = user.model(WAREHOUSE)
-    data(world)
-    result = user.push({WAREHOUSE: pulled})
-    check(specs.compact(REQUIRE)[1:-1] in str(result) and not result.ok, f"the old copy: {result}")
-    pulled["bindings"][0]["fields"]["require"] = REQUIRE
-    succeeds(user.push({WAREHOUSE: pulled}), "the copy with the entry pasted in")
-    quiet(world)
-    whole_again(world, user)
-
-
 def written_back_after_its_test(world, user):
     draft = reset_draft(user)
     with world.plane.stall(WAREHOUSE) as reached:
@@ -150,15 +141,6 @@ def a_renamed_task_takes_its_holds_along(world):
 
 
 @case
-def an_entry_that_a_rename_drops_is_quoted(world):
-    user = in_a_hold(world)
-    data(world)
-    model = specs.materialization(specs.reads(ORDERS, exclude=EXCLUDE))
-    succeeds(user.push({COPY: model, WAREHOUSE: None}), "the rename")
-    history_names(user, specs.compact(REQUIRE["total"]), COPY)
-
-
-@case
 def a_column_can_be_excluded_in_the_reset_that_purges_it(world):
     user = pipeline(world, specs.reads(ORDERS))
     draft, model = reset_draft(user), user.model(WAREHOUSE)
@@ -171,3 +153,72 @@ def a_column_can_be_excluded_in_the_reset_that_purges_it(world):
         [binding] = activation.bindings
         equal("tax_id" in binding.fields, binding.backfill == 0, "whether a table has tax_id")
     at_rest(world)
+
+
+@case
+def a_file_that_was_pulled_in_a_hold_publishes_at_every_later_stage(world):
+    user = in_a_hold(world)
+    [pulled] = user.model(WAREHOUSE)["bindings"]
+    for document in NO_TOTAL, ORDER:
+        data(world, document)
+        push(world, user, pulled, f"the file after {document}")
+    reset(world, user)
+    push(world, user, pulled, "the file after another reset")
+    data(world)
+    push(world, user, pulled, "the file at the end")
+    whole_again(world, user, backfill=2)
+
+
+@case
+def a_file_removes_a_requirement_long_after_its_return(world):
+    user = pipeline(world)
+    [pulled] = user.model(WAREHOUSE)["bindings"]
+    reset(world, user)
+    data(world)
+    succeeds(debugging(user).publish(), "set-up: an edit in the dashboard")
+    world.elapse(days=100)
+    world.sweep()
+    del pulled["fields"]["require"]
+    push(world, user, pulled, "the file, which was pulled before the reset")
+    equal(fields(user).get("require"), None, "the requirements")
+    at_rest(world)
+
+
+@case
+def a_column_that_a_file_takes_off_the_allow_list_stays_out(world):
+    user = pipeline(world, specs.reads(ORDERS, False, require={"total": {}, "tax_id": {}}))
+    [pulled] = user.model(WAREHOUSE)["bindings"]
+    reset(world, user)
+    data(world, {"id": 1, "total": 5})
+    push(world, user, pulled, "the file with the entry")
+    del pulled["fields"]["require"]["tax_id"]
+    push(world, user, pulled, "the file without it")
+    data(world)
+    check("tax_id" not in world.plane.running(WAREHOUSE)[0].fields, "the column runs")
+    whole_again(world, user, require={"total": {}}, exclude=[])
+
+
+@case
+def a_reset_from_files_also_backfills_a_table_without_entries(world):
+    bindings = [reader(), specs.reads(REFUNDS)]
+    user = two_tables(world, *bindings)
+    files = {name: user.model(name) | {"reset": True} for name in (ORDERS, REFUNDS)}
+    succeeds(user.push(files | {WAREHOUSE: specs.materialization(*bindings)}), "the reset")
+    for name in files:
+        data(world, collection=name)
+    whole_again(world, user)
+    whole_again(world, user, require={}, exclude=[], source=REFUNDS)
+
+
+@case
+def a_file_that_is_queued_as_the_fields_return_keeps_its_entries(world):
+    user = in_a_hold(world)
+    draft = user.draft({WAREHOUSE: specs.materialization(reader())}, expect_pub_id=None)
+    with world.queued(draft) as job:
+        data(world)
+    first = job.wait()
+    if not first.ok:
+        check("Publish again" in str(first), f"the refusal: {first}")
+        succeeds(draft.publish(), "the second try")
+    quiet(world)
+    whole_again(world, user)

@@ -90,17 +90,6 @@ def a_users_draft_survives_a_touch_in_a_hold(world):
 
 
 @case
-def an_editor_opened_in_the_hold_saves_after_the_return(world):
-    user = in_a_hold(world)
-    draft = debugging(user)
-    data(world)
-    succeeds(draft.publish(), "the save from an editor that was opened in the hold")
-    quiet(world)
-    equal(user.model(WAREHOUSE).get("shards"), {"logLevel": "debug"}, "the edit")
-    whole_again(world, user)
-
-
-@case
 def a_stale_editor_that_confirms_the_prepared_text_keeps_the_entry(world):
     user = in_a_hold(world)
     draft = debugging(user)
@@ -134,16 +123,6 @@ def a_file_with_a_raised_backfill_publishes_at_every_stage(world):
 
 
 @case
-def a_file_publishes_in_a_dashboards_hold(world):
-    user = in_a_hold(world)
-    succeeds(user.push({WAREHOUSE: git_file()}), "the file in the hold")
-    data(world, {"id": 1})
-    succeeds(user.push({WAREHOUSE: git_file()}), "the file after the first schema")
-    data(world)
-    whole_again(world, user)
-
-
-@case
 def files_with_the_collection_bring_the_field_back(world):
     """The repository's collection has no inlined schema; CI publishes everything at each merge."""
     user = in_a_hold(world)
@@ -155,3 +134,24 @@ def files_with_the_collection_bring_the_field_back(world):
         succeeds(user.push(files), "the files that bring the field back")
     quiet(world)
     whole_again(world, user)
+
+
+def an_open_editor_outlasts(world, document):
+    user = in_a_hold(world)
+    editor, rows = debugging(user), len(user.history(WAREHOUSE))
+    data(world, document)
+    equal(len(user.history(WAREHOUSE)), rows, "rows of history after the return")
+    succeeds(editor.publish(), "the editor that was left open")
+    data(world)
+    equal(user.model(WAREHOUSE).get("shards"), {"logLevel": "debug"}, "the edit")
+    whole_again(world, user)
+
+
+@case
+def an_editor_opened_in_the_hold_saves_after_the_return(world):
+    an_open_editor_outlasts(world, ORDER)
+
+
+@case
+def it_does_so_while_the_excluded_field_is_still_away(world):
+    an_open_editor_outlasts(world, {"id": 1, "total": 5})

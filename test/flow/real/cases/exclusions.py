@@ -74,3 +74,12 @@ def an_exclusion_outlasts_its_field_without_inference(world):
         succeeds(user.publish({ORDERS: collection}), "the new schema")
         quiet(world)
     whole_again(world, user, backfill=0, require={})
+
+
+@case
+def no_history_says_that_a_kept_exclusion_was_removed(world):
+    user = in_a_hold(world)
+    data(world, {"id": 1})
+    succeeds(debugging(user).publish(), "the edit")
+    details = "\n".join(row.detail or "" for row in user.history(WAREHOUSE))
+    check("stays excluded" in details and "removed" not in details, f"the history: {details}")

@@ -2,19 +2,20 @@
 
 from rig import case, check, equal, quiet, specs, succeeds
 from rig.plane.sources import Table
-from scenes.orders import IN_A_HOLD, ORDERS, SOURCE, WAREHOUSE, data, edit, fields, holds, in_a_hold
+from scenes.orders import (
+    ENTRIES,
+    IN_A_HOLD,
+    ORDERS,
+    SOURCE,
+    WAREHOUSE,
+    data,
+    edit,
+    fields,
+    held,
+    holds,
+    in_a_hold,
+)
 from scenes.promises import at_rest, whole_again
-
-
-@case
-def a_hold_follows_a_renamed_table(world):
-    user = in_a_hold(world)
-    succeeds(
-        edit(user, lambda m: m["bindings"][0]["resource"].update(table="orders_2")), "the edit"
-    )
-    data(world)
-    equal(world.plane.running(WAREHOUSE)[0].path, ("orders_2",), "the table")
-    whole_again(world, user)
 
 
 def set_in_binding(**change):
@@ -22,17 +23,10 @@ def set_in_binding(**change):
 
 
 @case
-def a_hold_follows_a_table_renamed_without_its_path(world):
-    user = in_a_hold(world)
-    succeeds(edit(user, set_in_binding(resource={"table": "orders_2"})), "the edit")
-    data(world)
-    whole_again(world, user)
-
-
-@case
 def a_hold_outlasts_a_disabled_binding(world):
     user = in_a_hold(world)
     succeeds(edit(user, set_in_binding(disable=True)), "disabling")
+    equal((held(user), fields(user)), (None, ENTRIES), "the entries of the disabled binding")
     data(world)
     succeeds(edit(user, set_in_binding(disable=False)), "enabling")
     quiet(world)

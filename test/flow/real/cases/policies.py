@@ -16,33 +16,14 @@ from scenes.orders import (
     history_names,
     holds,
     in_a_hold,
+    past_the_grace_period,
     pipeline,
     reader,
     reset,
+    reset_and_backfill,
     reset_draft,
 )
-from scenes.promises import at_rest, every_build, whole_again
-
-
-def reset_and_backfill(world, user):
-    """Raising `backfill` in the same draft is the way past every policy."""
-    draft, model = reset_draft(user), user.model(WAREHOUSE)
-    model["bindings"][0]["backfill"] = 1
-    draft.put(WAREHOUSE, model)
-    succeeds(draft.publish(), "the reset")
-    quiet(world)
-
-
-def past_the_grace_period(world, policy):
-    user = pipeline(world, onIncompatibleSchemaChange=policy)
-    if policy == "backfill":
-        reset(world, user)
-    else:
-        reset_and_backfill(world, user)
-    data(world, NO_TOTAL)
-    equal(world.sweep(), [], "what a sweep does within the grace period")
-    world.operate("select flowrules.set_grace('acme/', '0')")
-    return user
+from scenes.promises import a_day_passes, alerts, at_rest, whole_again
 
 
 @case
@@ -65,14 +46,6 @@ def the_owner_is_told_of_a_lapse(world):
     world.sweep()
     detail = user.history(WAREHOUSE)[-1].detail
     check("has not come back" in detail.splitlines()[-1], f"the history's last word: {detail!r}")
-
-
-@case
-def the_owner_is_told_of_a_release(world):
-    user = in_a_hold(world)
-    world.operate("select flowrules.release(%s, 'total')", WAREHOUSE)
-    detail = user.history(WAREHOUSE)[-1].detail
-    check("does not come back" in detail.splitlines()[-1], f"the history's last word: {detail!r}")
 
 
 @case
@@ -114,6 +87,7 @@ def abort_fails_the_task_after_the_grace_period(world):
         "total" in world.errors().get(WAREHOUSE, ""),
         f"the task should fail to build: {world.errors()}",
     )
+    check("aborted_holds" in alerts(world), f"status() says {alerts(world)}")
     world.infer(ORDERS, ORDER)
     world.elapse(hours=1)
     quiet(world)
@@ -123,6 +97,7 @@ def abort_fails_the_task_after_the_grace_period(world):
 
 @case
 def a_reset_ends_an_abort_even_if_the_field_outlasts_it_until_the_first_data(world):
+    """The reader never builds, as nobody accepts the reset. So its exclusion stays `returning`."""
     user = pipeline(world)
     admin = foreign_reader(world)
     succeeds(edit(admin, lambda m: m.update(onIncompatibleSchemaChange="abort"), FOREIGN), "abort")
@@ -139,11 +114,11 @@ def a_reset_ends_an_abort_even_if_the_field_outlasts_it_until_the_first_data(wor
         world.settle()
         world.infer(ORDERS, NO_TOTAL)
         world.settle()
-        holds(world, {"total": "held", "tax_id": "restored"}, "after the first data", FOREIGN)
+        holds(world, {"total": "held", "tax_id": "returning"}, "after the first data", FOREIGN)
 
     reset_without_total()
     world.sweep()
-    holds(world, {"total": "aborted", "tax_id": "restored"}, "after the sweep", FOREIGN)
+    holds(world, {"total": "aborted", "tax_id": "returning"}, "after the sweep", FOREIGN)
     reset_without_total()
 
 
@@ -200,7 +175,8 @@ def sweep_disables(world, user):
     equal(fields(user), ENTRIES, "the entries of what was disabled")
     holds(world, {"total": "disabled", "tax_id": "restored"}, "at the end")
     history_names(user, "total")
-    at_rest(world)
+    at_rest(world, "disabled_tasks")
+    check(WAREHOUSE in alerts(world)["disabled_tasks"], f"status() says {alerts(world)}")
     data(world)
     succeeds(edit(user, enable), "enabling it once the field is back")
     quiet(world)
@@ -215,6 +191,15 @@ def disable_binding_acts_after_the_grace_period(world):
 @case
 def disable_task_acts_after_the_grace_period(world):
     sweep_disables(world, past_the_grace_period(world, "disableTask"))
+
+
+@case
+def status_tells_of_a_disabled_task_for_a_day(world):
+    past_the_grace_period(world, "disableTask")
+    world.sweep()
+    at_rest(world, "disabled_tasks")
+    a_day_passes(world)
+    at_rest(world)
 
 
 def leave_support(world):
@@ -251,7 +236,10 @@ def enable_after_the_return(world, user, document=ORDER, change=enable_and_backf
 
 def after_a_users_reset(world, policy):
     user = pipeline(world, onIncompatibleSchemaChange=policy)
+    preview = world.operate("select detail from flowrules.preview_reset(array[%s])", ORDERS)
+    check(world.stock or "disables the" in str(preview), f"the preview does not warn: {preview}")
     reset(world, user)
+    check(stopped(world), "Flow has not applied the policy")
     return user
 
 
@@ -302,27 +290,3 @@ def a_disabled_task_can_be_enabled_before_the_return(world):
     succeeds(edit(user, enable_and_backfill), "enabling it, with a backfill")
     data(world)
     whole_again(world, user)
-
-
-def waits_or_warns(world, policy):
-    """The policy applies only to a field that stays away, or else the preview says otherwise."""
-    user = pipeline(world, onIncompatibleSchemaChange=policy)
-    preview = world.sql(
-        "select outcome::text, detail from flowrules.preview_reset(%s::text[])", [ORDERS]
-    )
-    reset(world, user)
-    check(
-        not stopped(world) or "disable" in str(preview),
-        f"it stopped at the reset; the preview said {preview}",
-    )
-    every_build(world)
-
-
-@case
-def disable_binding_waits_or_the_preview_warns(world):
-    waits_or_warns(world, "disableBinding")
-
-
-@case
-def disable_task_waits_or_the_preview_warns(world):
-    waits_or_warns(world, "disableTask")

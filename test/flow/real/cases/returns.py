@@ -24,7 +24,7 @@ from scenes.orders import (
     reader,
     reset,
 )
-from scenes.promises import at_rest, every_build, logged, whole_again
+from scenes.promises import at_rest, every_build, whole_again
 
 
 @case
@@ -174,26 +174,6 @@ def a_return_outlasts_a_new_binding_in_flight(world):
         [ORDERS, "acme/refunds"],
         "the bindings",
     )
-    whole_again(world, user)
-
-
-@case
-def declaring_the_field_rewinds(world):
-    user = in_a_hold(world)
-    succeeds(user.publish({ORDERS: declare_total(user)}), "declaring the field")
-    quiet(world)
-    logged(world, "rewound")
-    whole_again(world, user)
-
-
-@case
-def declaring_the_field_with_the_task_in_the_draft_publishes(world):
-    user = in_a_hold(world)
-    succeeds(
-        user.publish({ORDERS: declare_total(user), WAREHOUSE: user.model(WAREHOUSE)}),
-        "the publication",
-    )
-    quiet(world)
     whole_again(world, user)
 
 

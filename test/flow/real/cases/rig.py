@@ -3,7 +3,7 @@
 from rig import case, check, equal, quiet, specs, succeeds
 from rig.plane.sources import BATCH, Table
 from scenes.lake import streams
-from scenes.orders import ORDER, ORDERS, SOURCE, WAREHOUSE, change_the_key, pipeline
+from scenes.orders import ORDER, ORDERS, SOURCE, WAREHOUSE, change_the_key, pipeline, table
 
 
 @case
@@ -43,17 +43,6 @@ def a_batch_source_takes_a_query(world):
     succeeds(draft.publish(), "the publication")
     quiet(world)
     equal(streams(world.plane.running(SOURCE)), ["log", "mine"], "the streams")
-
-
-@case
-def a_changed_type_backfills(world):
-    user = pipeline(world, specs.reads(ORDERS))
-    world.infer(ORDERS, ORDER, ORDER | {"total": "five"})
-    quiet(world)
-    equal(user.live(WAREHOUSE).backfill(), 1, "backfill")
-    equal(
-        world.plane.warehouse.tables[WAREHOUSE, ("orders",)].columns["total"], "json", "the column"
-    )
 
 
 @case
@@ -143,3 +132,15 @@ def tenants_are_apart(world):
     )
     quiet(world)
     equal(len(user.history(WAREHOUSE)), 1, "rows of history")
+
+
+@case
+def a_wider_type_converts_its_column_and_any_other_backfills(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    for documents, column, backfill in [
+        ([ORDER, ORDER | {"total": "five"}], "json", 0),
+        ([ORDER], "integer", 1),
+    ]:
+        world.infer(ORDERS, *documents)
+        quiet(world)
+        equal((table(world)["total"], user.live(WAREHOUSE).backfill()), (column, backfill), "total")

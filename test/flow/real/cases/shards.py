@@ -1,6 +1,6 @@
 """What a running shard reports is never lost: its refreshed token, and its failures."""
 
-from rig import case, check, quiet, specs, stock_case, succeeds
+from rig import case, check, quiet, specs, stock_case
 from scenes.lake import LAKE, never_stopped, older_lake
 from scenes.orders import (
     IN_A_HOLD,
@@ -8,12 +8,12 @@ from scenes.orders import (
     ORDERS,
     WAREHOUSE,
     data,
-    declare_total,
     holds,
     in_a_hold,
     pipeline,
+    save_unforeseen_return,
 )
-from scenes.promises import every_build, whole_again
+from scenes.promises import every_build, logged, whole_again
 
 
 def issue_token(world, user, task):
@@ -69,12 +69,13 @@ def expire_token(world, task, when=lambda: True):
     world.plane.fail("the token has expired", when=expired)
 
 
-def declare_total_and_expire(world, user):
+def rewind_and_expire(world, user):
     """The user's publication is the last that the old token is good for."""
     with world.parked(WAREHOUSE):
-        succeeds(user.publish({ORDERS: declare_total(user)}), "declaring the field")
+        save_unforeseen_return(world, user)
         expire_token(world, WAREHOUSE)
     world.settle()
+    logged(world, "rewound")
 
 
 def failures_raise_an_alert(world, task):
@@ -97,7 +98,7 @@ def new_token_is_taken(world, user, task):
 def failures_and_a_token_are_taken_while_a_touch_fails(world):
     """The rebuild fails as it does after a rewind, but here a stock host fails it too."""
     user = pipeline(world)
-    declare_total_and_expire(world, user)
+    expire_token(world, WAREHOUSE)
     world.infer(ORDERS, ORDER | {"more": 1})
     world.settle()
     check(WAREHOUSE in world.errors(), "set-up: the touch did not fail")
@@ -108,7 +109,7 @@ def failures_and_a_token_are_taken_while_a_touch_fails(world):
 @case
 def a_token_is_taken_after_a_rewind(world):
     user = in_a_hold(world)
-    declare_total_and_expire(world, user)
+    rewind_and_expire(world, user)
     new_token_is_taken(world, user, WAREHOUSE)
     whole_again(world, user)
 
@@ -116,7 +117,7 @@ def a_token_is_taken_after_a_rewind(world):
 @case
 def failures_raise_an_alert_after_a_rewind(world):
     user = in_a_hold(world)
-    declare_total_and_expire(world, user)
+    rewind_and_expire(world, user)
     every_build(world)
     failures_raise_an_alert(world, WAREHOUSE)
 

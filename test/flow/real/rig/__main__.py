@@ -1,15 +1,19 @@
 """Runs cases under Flow's real agent."""
 
 import argparse
+import contextlib
 import signal
 import sys
 import time
 import traceback
+from collections import Counter
 from pathlib import Path
 
 from rig import suite
+from rig.destination import Destinations
 from rig.errors import Failure, SetupError
 from rig.host import Host
+from rig.world import World
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--source", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--agent", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--connectors", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--stock", action="store_true", help="never install the extension")
     parser.add_argument(
         "--logs", type=Path, metavar="DIR", help="keep each case's agent and server logs there"
@@ -38,14 +43,25 @@ def describe(error: Exception, case: suite.Case) -> str:
     return "".join([*places, str(error)])
 
 
-def run(host: Host, case: suite.Case, logs: Path | None) -> list[str]:
+def play(case: suite.Case, world: World, destinations: Destinations | None) -> None:
+    if not case.stock:
+        world.install()
+    if case.needs_connector and destinations:
+        with destinations.open() as destination:
+            world.plane.program = destination.program
+            case.body(world, destination)
+    else:
+        case.body(world)
+
+
+def run(
+    host: Host, destinations: Destinations | None, case: suite.Case, logs: Path | None
+) -> list[str]:
     """The reasons why the case does not hold."""
     reasons = []
     with host.world() as world:
         try:
-            if not case.stock:
-                world.install()
-            case.body(world)
+            play(case, world, destinations)
         except SetupError:
             raise
         except Exception as error:
@@ -59,6 +75,21 @@ def run(host: Host, case: suite.Case, logs: Path | None) -> list[str]:
     return reasons + [f"the server crashed: {line}" for line in host.recover()]
 
 
+def report(
+    host: Host, destinations: Destinations | None, case: suite.Case, logs: Path | None
+) -> str:
+    """Runs a case if it can, and prints its outcome, which it also returns."""
+    if case.needs_connector and not destinations:
+        print(f"skipped {case.name} (no FLOW_CONNECTORS)")
+        return "skipped"
+    start = time.monotonic()
+    reasons = run(host, destinations, case, logs)
+    print(f"{'FAILED' if reasons else 'ok':8}{case.name} ({time.monotonic() - start:.1f} s)")
+    for line in "\n".join(reasons).splitlines():
+        print(f"{'':8}{line[:1000]}")
+    return "failed" if reasons else "passed"
+
+
 def main() -> int:
     options = parse_arguments()
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
@@ -67,16 +98,14 @@ def main() -> int:
     cases = suite.choose(options.names)
     host = Host(options.source, options.agent.resolve(), options.stock)
     host.prepare()
-    failed = 0
-    for case in cases:
-        start = time.monotonic()
-        reasons = run(host, case, options.logs)
-        failed += bool(reasons)
-        print(f"{'FAILED' if reasons else 'ok':8}{case.name} ({time.monotonic() - start:.1f} s)")
-        for line in "\n".join(reasons).splitlines():
-            print(f"{'':8}{line[:1000]}")
-    print(f"{len(cases) - failed} passed, {failed} failed")
-    return 1 if failed or not cases else 0
+    with contextlib.ExitStack() as stack:
+        destinations = None
+        if options.connectors:
+            destinations = Destinations(options.connectors.resolve())
+            stack.callback(destinations.close)
+        counts = Counter(report(host, destinations, case, options.logs) for case in cases)
+    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    return 1 if counts["failed"] or not cases else 0
 
 
 try:

@@ -38,7 +38,7 @@ def _administer(*statements: str, role: str = OPERATOR) -> None:
             db.execute(statement)
 
 
-def _run(*command: str) -> None:
+def run_program(*command: str) -> None:
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         raise SetupError(f"{command[0]} failed\n{done.stderr[-2000:]}")
@@ -73,13 +73,13 @@ class Host:
     def _migrate(self) -> None:
         # Only the migrations need pg_cron, whose worker would keep the template from being copied.
         _administer("alter system set shared_preload_libraries = pg_cron")
-        _run("server", "restart")
+        run_program("server", "restart")
         migrations = sorted((self._source / "supabase" / "migrations").glob("*.sql"))
         files = [SQL / "supabase.sql", *migrations, SQL / "platform.sql", SQL / "commits.sql"]
         steps = [step for file in files for step in (f"--file={file}", "--command=reset all")]
-        _run("psql", "--quiet", "--set=ON_ERROR_STOP=1", _url(TEMPLATE, OWNER), *steps)
+        run_program("psql", "--quiet", "--set=ON_ERROR_STOP=1", _url(TEMPLATE, OWNER), *steps)
         _administer("alter system reset all")
-        _run("server", "restart")
+        run_program("server", "restart")
 
     @contextlib.contextmanager
     def world(self) -> Iterator[World]:
@@ -97,7 +97,7 @@ class Host:
         crashes = listed.stdout.splitlines()[self._crashes :]
         self._crashes += len(crashes)
         if crashes:
-            _run("server", "restart", "immediate")
+            run_program("server", "restart", "immediate")
         return crashes
 
     @contextlib.contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from rig.destination import Destination
 from rig.errors import SetupError
 from rig.world import World
 
@@ -18,8 +19,9 @@ SLOW = ("load", "chaos")  # subjects that run only when they are named
 class Case:
     subject: str
     title: str
-    body: Callable[[World], None]
+    body: Callable[..., None]
     stock: bool = False  # the host starts out without the extension
+    needs_connector: bool = False  # and its body takes a Destination too
 
     @property
     def name(self) -> str:
@@ -37,6 +39,11 @@ def case(body: Callable[[World], None]) -> Case:
 def stock_case(body: Callable[[World], None]) -> Case:
     """Declares a case whose host is stock until the case calls World.install()."""
     return Case(body.__module__, body.__name__, body, stock=True)
+
+
+def connector_case(body: Callable[[World, Destination], None]) -> Case:
+    """Declares a case with the real connector. It is skipped if the run has none."""
+    return Case(body.__module__, body.__name__, body, needs_connector=True)
 
 
 def _load(file: Path) -> list[Case]:

@@ -214,7 +214,7 @@ class Job:
         columns, places = ", ".join(values), ", ".join(["%s"] * len(values))
         insert = f"insert into {table} ({columns}) values ({places}) returning id"
         try:
-            self._id = draft.user.sql(insert, *values.values())[0].id
+            self.id = draft.user.sql(insert, *values.values())[0].id
         except psycopg.DatabaseError as error:
             if not error.sqlstate:
                 raise
@@ -226,9 +226,9 @@ class Job:
         user = self._draft.user
         # The task outlives the status: it goes on to delete the draft.
         user.world.until(
-            lambda: not user.world.sql("select 1 from internal.tasks where task_id = %s", self._id),
+            lambda: not user.world.sql("select 1 from internal.tasks where task_id = %s", self.id),
             f"the end of a job in {self._table}",
         )
-        job = user.sql(f"select job_status from {self._table} where id = %s", self._id)[0]
+        job = user.sql(f"select job_status from {self._table} where id = %s", self.id)[0]
         errors = user.sql("select detail from draft_errors where draft_id = %s", self._draft.id)
         return Result(job.job_status["type"], [error.detail for error in errors])

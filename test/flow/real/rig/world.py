@@ -17,7 +17,7 @@ from rig.errors import Failure
 from rig.log import Log
 from rig.plane.server import DataPlane
 from rig.specs import Json
-from rig.user import DATA_PLANE, ZERO, User
+from rig.user import DATA_PLANE, ZERO, Draft, Job, User
 
 Connection = psycopg.Connection[Any]
 
@@ -71,6 +71,14 @@ class World:
         actions = [row.action for row in self.operate("select action from flowrules.sweep()")]
         self.settle()
         return actions
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """flowrules is paused until the controllers have caught up with this block."""
+        self.operate("select flowrules.pause()")
+        yield
+        self.settle()
+        self.operate("select flowrules.resume()")
 
     def restart_agent(self, **options: int) -> None:
         """Kills the agent, and starts another that takes over its tasks at once."""
@@ -220,6 +228,20 @@ class World:
             yield
         finally:
             self.sql(move, -PARKED, name)
+
+    @contextlib.contextmanager
+    def queued(self, draft: Draft, dry_run: bool = False) -> Iterator[Job]:
+        """The draft is submitted, and the agent does not load it inside this block."""
+        move = "update internal.tasks set task_type = task_type + %s where task_id = %s"
+        self.settle()
+        self.agent.stop()
+        job = draft.submit(dry_run)
+        self.sql(move, PARKED, job.id)
+        self.restart_agent()
+        try:
+            yield job
+        finally:
+            self.sql(move, -PARKED, job.id)
 
     def elapse(self, **duration: float) -> None:
         """Lets time pass for the agent, as in elapse(hours=3). It does not wait for what falls due.

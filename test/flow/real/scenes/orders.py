@@ -13,7 +13,7 @@ from rig.user import Draft, Result, User
 from rig.world import World
 
 SOURCE, ORDERS, WAREHOUSE = "acme/source", "acme/orders", "acme/warehouse"
-FOREIGN = "other/warehouse"
+REFUNDS, FOREIGN = "acme/refunds", "other/warehouse"
 
 ORDER: Json = {"id": 1, "total": 5, "tax_id": "x", "note": "y"}
 NO_TOTAL = {name: value for name, value in ORDER.items() if name != "total"}
@@ -51,6 +51,17 @@ def pipeline(world: World, binding: Json | None = None, **task: object) -> User:
     return user
 
 
+def two_tables(world: World, *bindings: Json, **task: object) -> User:
+    """The capture also writes REFUNDS. WAREHOUSE has these bindings, else a reader() of each."""
+    user = world.tenant()
+    for name in capture_tables(world, user, {"orders": Table(), "refunds": Table()}):
+        data(world, collection=name)
+    model = specs.materialization(*bindings or [reader(), reader(REFUNDS)], **task)
+    succeeds(user.publish({WAREHOUSE: model}), "set-up: the materialization")
+    quiet(world)
+    return user
+
+
 def in_a_hold(world: World, **task: object) -> User:
     user = pipeline(world, None, **task)
     reset(world, user)
@@ -81,6 +92,33 @@ def reset_draft(user: User) -> Draft:
 def reset(world: World, user: User) -> None:
     succeeds(reset_draft(user).publish(), "the reset")
     quiet(world)
+
+
+def reset_and_backfill(world: World, user: User) -> None:
+    """Raising `backfill` in the same draft is the way past every policy."""
+    draft, model = reset_draft(user), user.model(WAREHOUSE)
+    model["bindings"][0]["backfill"] = 1
+    draft.put(WAREHOUSE, model)
+    succeeds(draft.publish(), "the reset")
+    quiet(world)
+
+
+def past_the_grace_period(world: World, policy: str) -> User:
+    """`total` has not come back, and the next sweep applies the policy."""
+    user = pipeline(world, onIncompatibleSchemaChange=policy)
+    reset_and_backfill(world, user)
+    data(world, NO_TOTAL)
+    equal(world.sweep(), [], "what a sweep does within the grace period")
+    world.operate("select flowrules.set_grace('acme/', '0')")
+    return user
+
+
+def save_unforeseen_return(world: World, user: User) -> None:
+    """The fields are inferred while a Save of ORDERS is queued, so it builds WAREHOUSE unprepared."""
+    with world.parked(ORDERS):
+        with world.queued(user.draft({ORDERS: user.model(ORDERS)})) as job:
+            world.infer(ORDERS, ORDER)
+        succeeds(job.wait(), "the save that brings the fields back")
 
 
 def change_the_key(world: World) -> None:
@@ -118,6 +156,19 @@ def declare_total(user: User) -> Json:
 def fields(user: User) -> Json:
     found: Json = user.model(WAREHOUSE)["bindings"][0].get("fields", {})
     return found
+
+
+def held(user: User, task: str = WAREHOUSE, binding: int = 0) -> Json | None:
+    """What a binding carries in `resource._meta.held`."""
+    found: Json | None = (
+        user.model(task)["bindings"][binding]["resource"].get("_meta", {}).get("held")
+    )
+    return found
+
+
+def table(world: World, name: str = "orders") -> dict[str, str]:
+    """The mock warehouse's columns, with their types."""
+    return world.plane.warehouse.tables[WAREHOUSE, (name,)].columns
 
 
 def holds(world: World, expected: dict[str, str], when: str, task: str = WAREHOUSE) -> None:

@@ -30,8 +30,25 @@ def every_build(
     check(not breaches, "; ".join(breaches))
 
 
-def at_rest(world: World) -> None:
-    """Nothing fails or loops, the last builds run, and the history has each live model."""
+def alerts(world: World) -> dict[str, str]:
+    """The details of the items of status() that are not ok."""
+    return dict(world.sql("select item, detail from flowrules.status() where not ok"))
+
+
+def a_day_passes(world: World) -> None:
+    """For status(), which forgets what it was told a day ago."""
+    world.sql("update flowrules.events set at = at - interval '25 hours'")
+    world.sql(
+        """update flowrules._holds set (changed_at, closed_at)
+               = (changed_at - interval '25 hours', closed_at - interval '25 hours')"""
+    )
+
+
+def at_rest(world: World, *expected_alerts: str) -> None:
+    """Nothing fails or loops, the last builds run, and the history has each live model.
+
+    status() is ok, but for exactly the items that the story expects.
+    """
     quiet(world)
     live = world.sql(
         """select catalog_name as name, replace(last_build_id::text, ':', '') as build,
@@ -59,7 +76,8 @@ def at_rest(world: World) -> None:
             [],
             "failed events",
         )
-        equal(world.sql("select item, detail from flowrules.status() where not ok"), [], "status()")
+        found = alerts(world)
+        equal(tuple(found), expected_alerts, f"what is not ok in status(), {found}")
 
 
 def whole_again(
@@ -76,6 +94,7 @@ def whole_again(
     [binding] = [b for b in user.model(task)["bindings"] if b["source"] == source]
     equal(binding["fields"].get("require", {}), require, "the requirements")
     equal(binding["fields"].get("exclude", []), exclude, "the exclusions")
+    equal(binding["resource"].get("_meta", {}).get("held"), None, "what the binding carries")
     equal(binding.get("backfill", 0), backfill, "backfill in the model")
 
     bindings = [b for b in world.plane.running(task) if b.collection == source]

@@ -17,6 +17,7 @@ class Projection:
     is_key: bool
     types: list[str]
     format: str
+    must_exist: bool
     never_null: bool  # it must exist and is not nullable, or it has a default
 
 
@@ -42,6 +43,7 @@ def _projection(message: Message) -> Projection:
         is_key=bool(message.number(5)),
         types=types,
         format=inference.one(3).text(4),
+        must_exist=exists == MUST_EXIST,
         never_null=has_default or (exists == MUST_EXIST and "null" not in types),
     )
 
@@ -83,10 +85,8 @@ def built_bindings(kind: str, spec: Message, inactive: bool = False) -> list[Bin
     return bindings
 
 
-def stored_bindings(build: Path, kind: str, task: str) -> list[Binding]:
+def stored_spec(build: Path, kind: str, task: str) -> Message:
     """What a shard runs. As a reactor does, this reads the build's file and not `built_spec`."""
-    if kind == "derivation":
-        return []
     with contextlib.closing(sqlite3.connect(f"file:{build}?mode=ro", uri=True)) as db:
         [(spec,)] = db.execute(f"select spec from built_{kind}s where {kind} = ?", (task,))
-    return built_bindings(kind, Message(spec))
+    return Message(spec)

@@ -13,7 +13,8 @@ from typing import Any
 import grpc
 
 from rig.plane.gazette import Conflict, Store
-from rig.plane.messages import Binding, built_bindings, proposed_bindings, stored_bindings
+from rig.plane.messages import Binding, built_bindings, proposed_bindings, stored_spec
+from rig.plane.program import Program, with_bare_config
 from rig.plane.sources import SOURCES, ConnectorError, Source, Table
 from rig.plane.warehouse import Warehouse
 from rig.plane.wire import Fields, Message, encode
@@ -49,6 +50,7 @@ class DataPlane:
         self.tables: dict[str, Table] = {}  # what the database and batch sources discover
         self.sources = dict(SOURCES)  # by image
         self.warehouse = Warehouse()
+        self.program: Program | None = None  # a real connector, in place of the warehouse
         self._journals, self._shards = Store(shards=False), Store(shards=True)
         self.calls: list[Call] = []
         self.activations: list[Activation] = []
@@ -100,6 +102,9 @@ class DataPlane:
     def ever_selected(self, task: str) -> set[str]:
         """The fields of every selection that was ever activated."""
         return {name for a in self.ran(task) for binding in a.bindings for name in binding.fields}
+
+    def built_spec(self, build: str, kind: str, task: str) -> Message:
+        return stored_spec(self._builds / build, kind, task)
 
     def fail(self, message: str, when: Callable[[Call], object]) -> None:
         """Connectors answer such calls with an error, until mend()."""
@@ -194,7 +199,10 @@ class DataPlane:
             return {1: SPEC}
         validate = request.one(2)
         task, bindings = validate.text(1), proposed_bindings("materialization", validate)
-        self._called(Call("validate", task, validate.json(3)["config"], bindings))
+        config = validate.json(3)["config"]
+        self._called(Call("validate", task, config, bindings))
+        if self.program:
+            return {2: self.program.call(2, with_bare_config(validate, 3)).data}
         last_build = validate.one(5)
         last = {
             binding.path: binding
@@ -203,7 +211,8 @@ class DataPlane:
         }
         for binding in bindings:
             binding.path = self.warehouse.path(binding.resource)
-        return {2: {1: [self.warehouse.validate(task, b, last.get(b.path)) for b in bindings]}}
+        answers = [self.warehouse.validate(task, config, b, last.get(b.path)) for b in bindings]
+        return {2: {1: answers}}
 
     def _apply_journals(self, request: Message) -> Fields:
         self._journals.apply(request)
@@ -217,11 +226,11 @@ class DataPlane:
             )
             disabled = spec.number(8)
             state = "deleted" if deleted else "disabled" if disabled else "running"
-            bindings = (
-                stored_bindings(self._builds / build, kind, task) if state == "running" else []
-            )
+            bindings = []
+            if state == "running" and kind != "derivation":
+                bindings = built_bindings(kind, self.built_spec(build, kind, task))
             self.activations.append(Activation(task, build, state, bindings))
-            if kind == "materialization":
+            if kind == "materialization" and not self.program:
                 for binding in bindings:
                     self.warehouse.apply(task, binding)
         return {}

@@ -1,0 +1,82 @@
+"""An excluded child does not reach the table inside its parent."""
+
+from rig import case, check, equal, quiet, specs, succeeds
+from scenes.orders import ORDERS, WAREHOUSE, data, debugging, edit, held, pipeline, reset
+from scenes.promises import whole_again
+from scenes.selections import committed
+
+CUSTOMER = {"id": 1, "customer": {"iban": "x", "name": "y"}}
+
+
+def with_a_hidden_iban(world, declared=None):
+    """After a reset. `declared` is the write schema of `customer`, if it has one."""
+    user = pipeline(world, specs.reads(ORDERS, recommended=False))
+    data(world, CUSTOMER)
+    if declared is not None:
+        collection = user.model(ORDERS)
+        collection["writeSchema"].setdefault("properties", {})["customer"] = declared
+        succeeds(user.publish({ORDERS: collection}), "set-up: the collection")
+    binding = specs.reads(ORDERS, 2, exclude=["customer/iban", "flow_document"])
+    binding["resource"] = {"table": "customers", "delta_updates": True}
+    succeeds(user.publish({WAREHOUSE: specs.materialization(binding)}), "set-up: the binding")
+    quiet(world)
+    reset(world, user)
+    return user
+
+
+def only_the_sibling_was_ever_a_column(world, user):
+    selected = world.plane.ever_selected(WAREHOUSE)
+    selected.update(*(build.fields for build, _ in committed(world, WAREHOUSE)))
+    equal({f for f in selected if "customer" in f}, {"customer/name"}, "what was ever selected")
+    check("customer/name" in world.plane.running(WAREHOUSE)[0].fields, "the sibling does not run")
+    whole_again(world, user, require={}, exclude=["customer/iban", "flow_document"])
+
+
+@case
+def a_declared_parent_is_excluded_while_it_has_no_children(world):
+    user = with_a_hidden_iban(world, {"type": "object"})
+    equal(held(user), {"parents": ["customer"]}, "what the binding carries after the reset")
+    data(world, {"id": 1, "customer": {}})
+    data(world, {"id": 1, "customer": {"name": "y"}})
+    equal(held(user), None, "what it carries once the parent has a child")
+    data(world, CUSTOMER)
+    only_the_sibling_was_ever_a_column(world, user)
+
+
+@case
+def so_is_one_whose_children_inference_does_not_name(world):
+    """Past its limit of complexity, inference folds fields into additionalProperties."""
+    user = with_a_hidden_iban(world)
+    schema = specs.schema_of([{"id": 1, "_meta": {"uuid": "", "op": "c"}}])
+    schema["properties"]["customer"] = {
+        "type": "object",
+        "additionalProperties": {"type": "string"},
+    }
+    world.infer_schema(ORDERS, schema)
+    quiet(world)
+    data(world, CUSTOMER)
+    only_the_sibling_was_ever_a_column(world, user)
+
+
+@case
+def an_old_copy_that_enables_the_binding_does_not_leave_the_parent_excluded(world):
+    user = with_a_hidden_iban(world, {})
+    old_copy = user.model(WAREHOUSE)
+    succeeds(edit(user, lambda model: model["bindings"][0].update(disable=True)), "the stop")
+    data(world, CUSTOMER)
+    succeeds(user.publish({WAREHOUSE: old_copy}), "the old copy")
+    quiet(world)
+    only_the_sibling_was_ever_a_column(world, user)
+
+
+@case
+def a_save_that_brings_the_child_back_frees_its_parent(world):
+    user = with_a_hidden_iban(world, {})
+    with world.parked(ORDERS):
+        world.infer(ORDERS, CUSTOMER)
+        draft = debugging(user)
+        draft.put(ORDERS, user.model(ORDERS))
+        succeeds(draft.dry_run(), "the test")
+        succeeds(draft.publish(), "the save")
+    quiet(world)
+    only_the_sibling_was_ever_a_column(world, user)
