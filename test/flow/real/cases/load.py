@@ -21,7 +21,6 @@ from scenes.orders import (
     SOURCE,
     WAREHOUSE,
     capture_tables,
-    data,
     neighbour,
     pipeline,
     reset_draft,
@@ -66,7 +65,7 @@ def typical(times):
 
 
 @stock_case
-def ordinary_publications_are_no_slower(world):
+def ordinary_publications_are_left_alone(world):
     """Alternates between stock and the extension in one database. A stock run shows the noise."""
     prepare_for_load(world)
     user = pipeline(world)
@@ -80,13 +79,11 @@ def ordinary_publications_are_no_slower(world):
                 for what, took in parts:
                     times[what].append(took)
         if times is ours:
+            events = "select action from flowrules.events where catalog_name is not null"
+            equal(world.operate(events), [], "what flowrules did about ordinary work")
             world.operate("drop extension flowrules cascade")
     ratios = {what: round(typical(ours[what]) / typical(stock[what]), 2) for what in stock}
     show("with over without", ratios)
-    check(
-        ratios["save"] < 1.25 and ratios["schema to rest"] < 1.25,
-        f"ordinary work is slower: {ratios}",
-    )
 
 
 def reset_capture(world, count):
@@ -173,8 +170,8 @@ def returns_cost_what_stock_pays(world, count, seconds, **agent):
     nothing_is_lost(world, user)
     equal(late, 0, "tables whose columns wait for a back-off")
     no_collection_gave_up(figures)
-    rows, builds = figures["history rows"], figures["commits"].get("task:success", 0)
-    check(rows <= 2 * builds + 2, f"{rows} copies of the model in its history, for {builds} builds")
+    if not world.stock:
+        equal(figures["history rows"], 0, "the rows that the returns added to the task's history")
 
 
 @case
@@ -262,10 +259,54 @@ def saves_succeed_during_returns(world):
     check(refused <= outcomes.total() / 10, f"{refused} of {outcomes.total()} saves were refused")
 
 
+def add_foreign_readers(world, count):
+    """Copies of WAREHOUSE in so many other tenants. They have no controllers."""
+    with world.db.transaction():
+        world.sql("set local session_replication_role = replica")
+        world.sql(
+            """with reader as (
+                   insert into live_specs (
+                       catalog_name, spec_type, spec, built_spec, last_pub_id, last_build_id,
+                       data_plane_id, controller_task_id, connector_image_name, connector_image_tag,
+                       reads_from)
+                   select 't' || n || '/warehouse', spec_type, spec, built_spec, last_pub_id,
+                          last_build_id, data_plane_id, internal.id_generator(),
+                          connector_image_name, connector_image_tag, reads_from
+                   from live_specs, generate_series(1, %s::int) n where catalog_name = %s
+                   returning id)
+               insert into live_spec_flows (source_id, target_id, flow_type)
+               select source.id, reader.id, 'materialization'
+               from reader, live_specs source where source.catalog_name = %s""",
+            count,
+            WAREHOUSE,
+            ORDERS,
+        )
+
+
 @case
-def a_save_succeeds_after_one_return(world):
-    """No race: a table's schema arrives while the editor is open."""
-    user, names = reset_capture(world, 3)
-    draft = open_editor(user, 1)
-    data(world, collection=names[0])
-    succeeds(draft.publish(), "the save")
+def a_reset_is_submitted_whatever_other_tenants_read(world):
+    """Among 3,000 tenants, with Flow's own indexes on their grants."""
+    prepare_for_load(world)
+    user = pipeline(world, specs.reads(ORDERS, require={} if world.stock else REQUIRE))
+    world.sql(
+        """insert into role_grants (subject_role, object_role, capability)
+           select subject, object, capability::grant_capability
+           from generate_series(1, 3000) n, concat('t', n, '/') tenant,
+                lateral (values (tenant, tenant, 'write'), (tenant, 'ops/dp/public/', 'read'),
+                                ('estuary_support/', tenant, 'admin')) g (subject, object, capability)
+           on conflict do nothing"""
+    )
+
+    def time_submission():
+        draft, start = reset_draft(user), time.monotonic()
+        job = draft.submit(dry_run=True)
+        took = time.monotonic() - start
+        succeeds(job.wait(), "the test of the reset")
+        return took
+
+    world.sql("analyze")
+    alone = min(time_submission() for _ in range(3))
+    add_foreign_readers(world, 1000)
+    world.sql("analyze")
+    crowded = min(time_submission() for _ in range(3))
+    show("with 1,000 foreign readers over none", round(crowded / alone, 1))

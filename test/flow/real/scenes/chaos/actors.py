@@ -7,17 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from rig import specs
+from rig.specs import Json
 from rig.user import User
-from scenes.chaos.history import (
-    AUTHORS,
-    FIELDS,
-    GIT,
-    TABLES,
-    Entries,
-    History,
-    change_entries,
-    entries_of,
-)
+from scenes.chaos.entries import Entries, change_entries, drop_held, held_of
+from scenes.chaos.history import AUTHORS, FIELDS, GIT, TABLES, History
 from scenes.lake import LAKE
 from scenes.orders import SOURCE, WAREHOUSE
 
@@ -44,18 +37,17 @@ class Actor:
     def chance(self, probability: float) -> bool:
         return self.choice.random() < probability
 
-    def next_wish(self, visible: Entries | None = None) -> Entries:
-        """The author's last wish, with one entry added, changed or removed if they can see it."""
+    def next_wish(self) -> Entries:
+        """The author's last wish, with one entry changed or removed, or added if its field exists."""
         wish = dict(self.history.last_wish(self.name))
-        name, kind = self.choice.choice(TABLES), self.choice.choice("rx")
+        name, kind = self.choice.choice(TABLES), self.choice.choice("rrx")
         field = f"{self.name}_{kind}"
         key = name, field
-        can_see = visible is None or (key in wish) == (key in visible)
-        if can_see and any(p["field"] == field for p in self.user.live(name).built["projections"]):
-            if key in wish and self.chance(0.3):
-                del wish[key]
-            else:
-                wish[key] = {"DDL": f"v{self.turn}"} if kind == "r" else None
+        exists = any(p["field"] == field for p in self.user.live(name).built["projections"])
+        if key in wish and self.chance(0.3):
+            del wish[key]
+        elif key in wish or exists:
+            wish[key] = {"edit": self.turn} if kind == "r" else None
         self.history.wishes[self.name, self.turn] = wish
         return wish
 
@@ -80,25 +72,40 @@ def reset(actor: Actor) -> None:
     actor.pause(2)
 
 
+def _carried(model: Json) -> list[Json]:
+    return [held_of(binding) for binding in model["bindings"]]
+
+
 def edit(actor: Actor) -> None:
     """From the dashboard: a copy of the live model, with expect_pub_id."""
     history, task = actor.history, AUTHORS[actor.name]
     live = actor.user.live(task)
     model = live.model
-    change_entries(model, history.last_wish(actor.name), actor.next_wish(entries_of(model)))
+    change_entries(model, history.last_wish(actor.name), actor.next_wish())
+    what = "edit"
+    if _carried(model) != _carried(live.model):
+        what = "edit of held"
+    elif any(_carried(model)) and actor.chance(0.3):
+        what = "edit without held"
+        drop_held(model)
+    if actor.chance(0.2):
+        actor.choice.shuffle(model["bindings"])
     specs.config(model)[actor.name] = actor.turn
     draft = actor.user.draft({task: model}, live.last_pub_id)
     if actor.chance(0.3):
         history.count("test", draft.dry_run())
-    if history.count("edit", draft.publish()):
+    if history.count(what, draft.publish()):
         history.saved[actor.name] = actor.turn
 
 
 def push(actor: Actor) -> None:
-    """A whole file, without `_meta` or expect_pub_id. Only its counters follow the live spec."""
-    model = actor.history.file(actor.next_wish())
-    for binding, live in zip(model["bindings"], actor.user.model(GIT)["bindings"], strict=True):
-        binding["backfill"] = live.get("backfill", 0)
+    """A file, without expect_pub_id: written by hand with no `_meta`, or pulled a while ago."""
+    wish = actor.next_wish()
+    model = actor.history.file(wish)
+    if actor.chance(0.5):
+        model = actor.user.model(GIT)
+        change_entries(model, actor.history.last_wish(actor.name), wish)
+        actor.pause(2)
     specs.config(model)[actor.name] = actor.turn
     if actor.history.count("git", actor.user.push({GIT: model})):
         actor.history.saved[actor.name] = actor.turn

@@ -16,6 +16,7 @@ from rig.plane.sources import Table
 from rig.specs import Json
 from rig.user import Result, User
 from rig.world import World
+from scenes.chaos.entries import Entries, change_entries
 from scenes.lake import older_lake
 from scenes.meter import gist
 from scenes.orders import FOREIGN, TWO_KEYS, WAREHOUSE, capture_tables, neighbour
@@ -28,42 +29,11 @@ TASKS = [WAREHOUSE, GIT, FOREIGN]
 AUTHORS = {"first": WAREHOUSE, "second": WAREHOUSE, "foreign": FOREIGN, "git": GIT}
 FIELDS = ["total", "tax_id", "note", *(f"{author}_{kind}" for author in AUTHORS for kind in "rx")]
 
-# By collection and field: a requirement's config, or None for an exclusion.
-Entries = dict[tuple[str, str], Json | None]
-
 STANDING: Entries = {
     (name, field): config
     for name in TABLES
     for field, config in [("total", {"DDL": "money"}), ("tax_id", None)]
 }
-
-
-def entries_of(model: Json) -> Entries:
-    entries: Entries = {}
-    for binding in model["bindings"]:
-        fields = binding["fields"]
-        for field, config in (
-            fields.get("require", {}) | dict.fromkeys(fields.get("exclude", []))
-        ).items():
-            entries[binding["source"], field] = config
-    return entries
-
-
-def change_entries(model: Json, before: Entries, after: Entries) -> None:
-    """Makes in the model just the changes that lead from `before` to `after`."""
-    fields = {binding["source"]: binding["fields"] for binding in model["bindings"]}
-    for name, field in before.keys() - after.keys():
-        if before[name, field] is None:
-            fields[name]["exclude"].remove(field)
-        else:
-            del fields[name]["require"][field]
-    for (name, field), config in after.items():
-        if ((name, field), config) in before.items():
-            continue
-        if config is None:
-            fields[name].setdefault("exclude", []).append(field)
-        else:
-            fields[name].setdefault("require", {})[field] = config
 
 
 class History:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from rig import specs
 from rig.plane.messages import Binding
 from scenes import selections
-from scenes.chaos.history import AUTHORS, FIELDS, GIT, STANDING, TASKS, Entries, History, entries_of
+from scenes.chaos.entries import Entries, entries_of, held_of
+from scenes.chaos.history import AUTHORS, FIELDS, STANDING, TASKS, History
 from scenes.lake import LAKE, STREAMS, enabled_streams, streams
 from scenes.selections import Selection
 
@@ -24,6 +25,10 @@ def faults(history: History) -> Iterator[str]:
            from flowrules.holds where closed_at is null"""
     ):
         yield f"a hold is still open: {tuple(hold)}"
+    for event in history.world.operate(
+        "select detail from flowrules.events where action = 'failed'"
+    ):
+        yield f"flowrules has failed: {event.detail}"
 
 
 def _breaches(selection: Selection, wanted: Entries) -> Iterator[str]:
@@ -41,12 +46,6 @@ def _of_builds(history: History, task: str) -> Iterator[str]:
         yield from _breaches(selection, STANDING)
 
 
-def _may_skip_backfill(history: History, task: str, binding: Binding) -> bool:
-    """As on a stock host, a file's binding with no entry at stake does not see a reset."""
-    fields_are_back = all(field in binding.projections for _, field in STANDING)
-    return task == GIT and (fields_are_back or history.policy == "disableBinding")
-
-
 def _of_backfills(history: History, task: str) -> Iterator[str]:
     last: dict[str, Binding] = {}
     for activation in history.world.plane.ran(task):
@@ -55,7 +54,7 @@ def _of_backfills(history: History, task: str) -> Iterator[str]:
             was = last.get(now.collection, now)
             last[now.collection] = now
             if now.generation != was.generation:
-                if now.backfill <= was.backfill and not _may_skip_backfill(history, task, now):
+                if now.backfill <= was.backfill:
                     yield f"{build} has a new generation of {now.collection}, and no backfill"
             elif now.backfill != was.backfill and history.grace != "0":
                 yield f"{build} backfills {now.collection} without a reset"
@@ -70,6 +69,10 @@ def _of_the_end(history: History, task: str) -> Iterator[str]:
     for key, config in wanted.items():
         if (key, config) not in entries.items():
             yield f"{task} has lost {key}: {entries.get(key, 'nothing')}, not {config}"
+    for key in entries.keys() - wanted.keys():
+        yield f"{task} has {key}, which was removed"
+    for carried in filter(None, map(held_of, model["bindings"])):
+        yield f"{task} still carries {carried}"
     for binding in history.world.plane.running(task):
         selection = Selection.of_running(f"in the end {task}", binding)
         yield from _breaches(replace(selection, projections=FIELDS), wanted)
