@@ -166,9 +166,9 @@ def a_disabled_binding_may_have_a_file_name_for_its_resource(world):
 @case
 def a_stranger_learns_nothing_from_where_an_entry_goes(world):
     pipeline(world)
-    stranger, require = world.tenant("other"), {"tax_id": {}, "salary": {}}
+    stranger = world.tenant("other")
     for disable in True, False:
-        binding = carrying({"require": require}) | {"disable": disable}
+        binding = carrying({"require": {"tax_id": {}, "salary": {}}}) | {"disable": disable}
         draft = stranger.draft({FOREIGN: specs.materialization(binding)})
         with world.queued(draft, dry_run=True) as job:
             [seen] = draft.model(FOREIGN)["bindings"]

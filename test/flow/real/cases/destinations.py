@@ -24,7 +24,7 @@ from scenes.promises import alerts, logged, whole_again
 
 @case
 def another_type_under_abort_fails_the_task_until_it_is_accepted_again(world):
-    require = {"note": {}}
+    require = {"note": {"castToString": False}}
     user = pipeline(world, specs.reads(ORDERS, require=require), onIncompatibleSchemaChange="abort")
     world.operate("select flowrules.accept_reset(%s)", WAREHOUSE)
     reset(world, user)
@@ -104,7 +104,7 @@ def an_excluded_field_that_the_connector_demands_fails_the_task_and_stays_out(wo
 def a_key_that_only_inference_keeps_from_being_null_blocks_and_says_why(world):
     user = pipeline(world)
     model = user.model(ORDERS)
-    model["writeSchema"]["properties"]["id"]["type"] = ["integer", "null"]
+    model["writeSchema"] = specs.KEYED | {"properties": {"id": {"type": ["integer", "null"]}}}
     succeeds(user.publish({ORDERS: model}), "set-up: the key")
     quiet(world)
     blockers = """select materialization, kind, field from flowrules.preview_reset(array[%s])

@@ -16,8 +16,8 @@ def with_a_hidden_iban(world, declared=None):
         collection = user.model(ORDERS)
         collection["writeSchema"].setdefault("properties", {})["customer"] = declared
         succeeds(user.publish({ORDERS: collection}), "set-up: the collection")
-    binding = specs.reads(ORDERS, 2, exclude=["customer/iban", "flow_document"])
-    binding["resource"] = {"table": "customers", "delta_updates": True}
+    binding = specs.reads(ORDERS, 2, exclude=["customer/iban"])
+    binding["resource"] = {"table": "customers"}
     succeeds(user.publish({WAREHOUSE: specs.materialization(binding)}), "set-up: the binding")
     quiet(world)
     reset(world, user)
@@ -29,7 +29,7 @@ def only_the_sibling_was_ever_a_column(world, user):
     selected.update(*(build.fields for build, _ in committed(world, WAREHOUSE)))
     equal({f for f in selected if "customer" in f}, {"customer/name"}, "what was ever selected")
     check("customer/name" in world.plane.running(WAREHOUSE)[0].fields, "the sibling does not run")
-    whole_again(world, user, require={}, exclude=["customer/iban", "flow_document"])
+    whole_again(world, user, require={}, exclude=["customer/iban"])
 
 
 @case

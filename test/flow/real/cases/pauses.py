@@ -13,6 +13,7 @@ from scenes.orders import (
     ORDERS,
     RUNNING_CONFIG,
     WAREHOUSE,
+    an_open_schema,
     capture_tables,
     data,
     debugging,
@@ -68,11 +69,12 @@ def it_begins_while_the_reset_is_built(world):
 def it_spans_the_first_schema(world):
     user = in_a_hold_with_a_rename(world)
     with world.paused():
-        data(world, NO_TOTAL)
+        an_open_schema(world)
         equal(user.model(ORDERS).get("projections"), None, "set-up: what the agent leaves")
     catch_up(world)
+    data(world, NO_TOTAL)
     data(world)
-    all_is_back(world, user)
+    all_is_back(world, user, backfill=2)  # documents may have had `total` by the open schema
 
 
 @case
@@ -112,9 +114,9 @@ def it_spans_the_return(world):
 
 @case
 def it_spans_the_loss_and_the_return_of_a_rename(world):
-    user = in_a_hold_with_a_rename(world)
+    in_a_hold_with_a_rename(world)
     with world.paused():
-        data(world, NO_TOTAL)
+        an_open_schema(world)
         data(world)
     for _ in range(2):  # the collection is built, and then its reader
         catch_up(world)
@@ -176,7 +178,25 @@ def a_column_that_it_let_in_is_named_and_excluded_again(world):
 
 
 @case
-def a_sweep_puts_back_the_exclusion_of_a_binding_that_moved_during_a_pause(world):
+def so_is_one_that_has_left_again(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    foreign_reader(world, specs.reads(ORDERS, exclude=EXCLUDE))
+    reset(world, user)
+    world.operate("select flowrules.pause()")
+    data(world, {"id": 1})
+    data(world)
+    check("tax_id" in world.plane.running(FOREIGN)[0].fields, "set-up: the field does not run")
+    with world.parked(FOREIGN):
+        succeeds(reset_draft(user).publish(), "the second reset")
+        world.operate("select flowrules.resume()")
+        world.sweep()
+    exposed = "select distinct catalog_name, field from flowrules.events where action = 'exposed'"
+    equal(world.sql(exposed), [(FOREIGN, "tax_id")], "the columns that were exposed")
+    at_rest(world, "exposed_columns")
+
+
+@case
+def it_spans_a_change_of_the_bindings_source(world):
     user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE))
     [returns] = capture_tables(world, user, {"returns": Table()})
     world.operate("select flowrules.pause()")
@@ -189,22 +209,6 @@ def a_sweep_puts_back_the_exclusion_of_a_binding_that_moved_during_a_pause(world
     data(world, collection=returns)
     equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
     check("tax_id" not in world.plane.running(WAREHOUSE)[0].fields, "the excluded field runs")
-
-
-@case
-def a_sweep_names_a_task_whose_excluded_column_has_left_again(world):
-    user = pipeline(world, specs.reads(ORDERS))
-    foreign_reader(world, specs.reads(ORDERS, exclude=EXCLUDE))
-    reset(world, user)
-    world.operate("select flowrules.pause()")
-    data(world, {"id": 1})
-    data(world)
-    check("tax_id" in world.plane.running(FOREIGN)[0].fields, "set-up: the field does not run")
-    with world.parked(FOREIGN):
-        succeeds(reset_draft(user).publish(), "the second reset")
-        world.operate("select flowrules.resume()")
-        swept = world.operate("select catalog_name, action from flowrules.sweep()")
-    check((FOREIGN, "exposed") in swept, f"the sweep does not name the task: {swept}")
 
 
 @case

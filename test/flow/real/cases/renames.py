@@ -7,6 +7,7 @@ from scenes.orders import (
     ORDER,
     ORDERS,
     WAREHOUSE,
+    an_open_schema,
     data,
     edit,
     foreign_reader,
@@ -95,8 +96,10 @@ def a_kept_rename_is_named_for_the_dashboard_and_in_no_build(world):
 
     reset(world, user)
     only_the_model_names_the_locations(world, user, "under the placeholder")
+    an_open_schema(world)
+    only_the_model_names_the_locations(world, user, "under an open schema")
     data(world, {"id": 1})
-    only_the_model_names_the_locations(world, user, "under a real schema")
+    only_the_model_names_the_locations(world, user, "under a closed schema")
     succeeds(user.publish({ORDERS: user.model(ORDERS)}), "a save of that model")
     world.elapse(days=21)
     quiet(world)

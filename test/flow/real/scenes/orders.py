@@ -114,7 +114,7 @@ def past_the_grace_period(world: World, policy: str) -> User:
 
 
 def save_unforeseen_return(world: World, user: User) -> None:
-    """The fields are inferred while a Save of ORDERS is queued, so it builds WAREHOUSE unprepared."""
+    """The fields are inferred while a Save of ORDERS is queued, so WAREHOUSE is unprepared."""
     with world.parked(ORDERS):
         with world.queued(user.draft({ORDERS: user.model(ORDERS)})) as job:
             world.infer(ORDERS, ORDER)
@@ -131,6 +131,13 @@ def change_the_key(world: World) -> None:
 def data(world: World, *documents: Json, collection: str = ORDERS) -> None:
     """These documents arrive, else ORDER, and the controllers catch up."""
     world.infer(collection, *documents or [ORDER])
+    quiet(world)
+
+
+def an_open_schema(world: World) -> None:
+    """Documents may have `total` by it, though it is no projection."""
+    schema = specs.schema_of([{"id": 1, "_meta": {"uuid": "", "op": "c"}}])
+    world.infer_schema(ORDERS, schema | {"additionalProperties": True})
     quiet(world)
 
 

@@ -67,5 +67,5 @@ class Program:
 
 
 def with_bare_config(message: Message, at: int) -> bytes:
-    """A connector gets only the `config` of its endpoint. The last copy of a field is what counts."""
+    """A connector gets only the `config` of its endpoint. The last copy of a field counts."""
     return message.data + encode({at: json.dumps(message.json(at)["config"])})
