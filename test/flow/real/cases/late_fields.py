@@ -1,17 +1,15 @@
 """A required field that documents could have had before inference named it."""
 
 from rig import case, succeeds
-from scenes.orders import (
-    ORDER,
-    WAREHOUSE,
-    an_open_schema,
-    data,
-    edit,
-    history_names,
-    holds,
-    in_a_hold,
-)
+from scenes.orders import ORDER, WAREHOUSE, data, edit, history_names, holds, in_a_hold
 from scenes.promises import whole_again
+
+
+def an_open_schema(world):
+    """Documents may have `total` by it, though it is no projection."""
+    schema = specs.schema_of([{"id": 1, "_meta": {"uuid": "", "op": "c"}}])
+    world.infer_schema(ORDERS, schema | {"additionalProperties": True})
+    quiet(world)
 
 
 @case

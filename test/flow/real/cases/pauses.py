@@ -13,7 +13,6 @@ from scenes.orders import (
     ORDERS,
     RUNNING_CONFIG,
     WAREHOUSE,
-    an_open_schema,
     capture_tables,
     data,
     debugging,
@@ -29,7 +28,7 @@ from scenes.orders import (
     table,
 )
 from scenes.promises import a_day_passes, alerts, at_rest, whole_again
-from scenes.renames import AMOUNT, RENAMED, with_total_renamed
+from scenes.renames import AMOUNT, RENAMED, a_silent_schema, with_total_renamed
 
 
 def catch_up(world):
@@ -69,12 +68,12 @@ def it_begins_while_the_reset_is_built(world):
 def it_spans_the_first_schema(world):
     user = in_a_hold_with_a_rename(world)
     with world.paused():
-        an_open_schema(world)
+        a_silent_schema(world)
         equal(user.model(ORDERS).get("projections"), None, "set-up: what the agent leaves")
     catch_up(world)
     data(world, NO_TOTAL)
     data(world)
-    all_is_back(world, user, backfill=2)  # documents may have had `total` by the open schema
+    all_is_back(world, user, backfill=2)  # documents may have had `total` by the silent schema
 
 
 @case
@@ -116,7 +115,7 @@ def it_spans_the_return(world):
 def it_spans_the_loss_and_the_return_of_a_rename(world):
     in_a_hold_with_a_rename(world)
     with world.paused():
-        an_open_schema(world)
+        a_silent_schema(world)
         data(world)
     for _ in range(2):  # the collection is built, and then its reader
         catch_up(world)

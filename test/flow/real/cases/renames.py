@@ -7,7 +7,6 @@ from scenes.orders import (
     ORDER,
     ORDERS,
     WAREHOUSE,
-    an_open_schema,
     data,
     edit,
     foreign_reader,
@@ -16,7 +15,7 @@ from scenes.orders import (
     reset_draft,
 )
 from scenes.promises import at_rest, whole_again
-from scenes.renames import AMOUNT, RENAMED, with_total_renamed
+from scenes.renames import AMOUNT, RENAMED, a_silent_schema, with_total_renamed
 
 
 @case
@@ -96,8 +95,8 @@ def a_kept_rename_is_named_for_the_dashboard_and_in_no_build(world):
 
     reset(world, user)
     only_the_model_names_the_locations(world, user, "under the placeholder")
-    an_open_schema(world)
-    only_the_model_names_the_locations(world, user, "under an open schema")
+    a_silent_schema(world)
+    only_the_model_names_the_locations(world, user, "under a silent schema")
     data(world, {"id": 1})
     only_the_model_names_the_locations(world, user, "under a closed schema")
     succeeds(user.publish({ORDERS: user.model(ORDERS)}), "a save of that model")

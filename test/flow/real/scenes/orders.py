@@ -134,13 +134,6 @@ def data(world: World, *documents: Json, collection: str = ORDERS) -> None:
     quiet(world)
 
 
-def an_open_schema(world: World) -> None:
-    """Documents may have `total` by it, though it is no projection."""
-    schema = specs.schema_of([{"id": 1, "_meta": {"uuid": "", "op": "c"}}])
-    world.infer_schema(ORDERS, schema | {"additionalProperties": True})
-    quiet(world)
-
-
 def edit(user: User, change: Callable[[Json], object], name: str = WAREHOUSE) -> Result:
     """Publishes the live model after `change` has altered it in place."""
     model = user.model(name)

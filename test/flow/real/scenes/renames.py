@@ -18,3 +18,11 @@ def with_total_renamed(world: World) -> User:
     succeeds(user.publish({ORDERS: collection, WAREHOUSE: model}), "set-up: the rename")
     quiet(world)
     return user
+
+
+def a_silent_schema(world: World) -> None:
+    """It neither names nor forbids other fields, so the agent deletes their projections."""
+    schema = specs.schema_of([{"id": 1, "_meta": {"uuid": "", "op": "c"}}])
+    del schema["additionalProperties"]
+    world.infer_schema(ORDERS, schema)
+    quiet(world)
