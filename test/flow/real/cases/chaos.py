@@ -33,7 +33,8 @@ def nothing_is_lost(world, seed):
             "backing off": asleep,
         },
     )
-    show("outcomes", dict(sorted(history.outcomes.items())))
+    for outcome, count in sorted(history.outcomes.items()):
+        show(outcome, count)
     show("events", dict(events))
     faults = list(verdict.faults(history))
     check(not faults, "\n".join([f"{len(faults)} faults, of which the first are:", *faults[:6]]))

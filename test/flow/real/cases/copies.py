@@ -84,7 +84,7 @@ def a_requirement_that_is_deleted_from_the_file_stays_out(world):
     push(world, user, specs.reads(ORDERS, exclude=EXCLUDE), "the file without it")
     history_names(user, specs.compact(REQUIRE["total"]))
     data(world)
-    whole_again(world, user, require={})
+    whole_again(world, user, backfill=2, require={})  # uncast, it does not fit its column of text
 
 
 def written_back_after_its_test(world, user):

@@ -59,7 +59,9 @@ class History:
             self.capture(world, name, FIELDS)
         world.settle()
         for task in TASKS:
-            succeeds(self.admin_of(task).publish({task: self.file({})}), f"set-up: {task}")
+            succeeds(
+                self.admin_of(task).publish({task: self._first_model(task)}), f"set-up: {task}"
+            )
         world.settle()
         world.plane.hooks.append(lambda _: time.sleep(random.uniform(0, 2 * latency)))
 
@@ -71,6 +73,15 @@ class History:
             *map(specs.reads, TABLES), onIncompatibleSchemaChange=self.policy
         )
         change_entries(model, {}, STANDING | wish)
+        return model
+
+    def _first_model(self, task: str) -> Json:
+        """Each author starts with requirements, so that the first reset gives them some to edit."""
+        model = self.file({})
+        for author in (author for author in AUTHORS if AUTHORS[author] == task):
+            self.wishes[author, 0] = {(name, f"{author}_r"): {"edit": 0} for name in TABLES}
+            change_entries(model, {}, self.wishes[author, 0])
+            specs.config(model)[author] = self.saved[author] = 0
         return model
 
     def capture(self, world: World, collection: str, fields: Iterable[str]) -> None:
