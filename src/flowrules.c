@@ -40,23 +40,24 @@ check_duration(char **value, void **extra, GucSource source)
 	int count;
 	int kind;
 	struct pg_itm_in parts = {0};
+	double days;
+	double years;
 
-	if (ParseDateTime(*value, buffer, sizeof(buffer), fields, types, MAXDATEFIELDS, &count) ==
-			0 &&
-		DecodeInterval(fields, types, count, INTERVAL_FULL_RANGE, &kind, &parts) == 0 &&
-		kind == DTK_DELTA && strchr(*value, '-') == NULL)
-	{
-		double days = parts.tm_mday + (double) parts.tm_usec / (double) USECS_PER_DAY;
-		double years =
-			parts.tm_year + (double) parts.tm_mon / MONTHS_PER_YEAR + days / DAYS_PER_YEAR;
-
-		if (years >= 0 && years <= MAX_DURATION_YEARS)
-			return true;
-	}
 	GUC_check_errdetail(
 		"The value must be an interval from 0 to %d years, such as \"90 days\".",
 		MAX_DURATION_YEARS);
-	return false;
+	if (strchr(*value, '-') != NULL)
+		return false;
+	if (ParseDateTime(*value, buffer, sizeof(buffer), fields, types, MAXDATEFIELDS, &count) !=
+		0)
+		return false;
+	if (DecodeInterval(fields, types, count, INTERVAL_FULL_RANGE, &kind, &parts) != 0 ||
+		kind != DTK_DELTA)
+		return false;
+
+	days = parts.tm_mday + (double) parts.tm_usec / (double) USECS_PER_DAY;
+	years = parts.tm_year + (double) parts.tm_mon / MONTHS_PER_YEAR + days / DAYS_PER_YEAR;
+	return years >= 0 && years <= MAX_DURATION_YEARS;
 }
 
 void

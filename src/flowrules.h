@@ -59,12 +59,6 @@ index_of_name(const char *name, const char *const *names, int count)
 	elog(ERROR, "unrecognized value \"%s\" in a table of flowrules", name);
 }
 
-static inline const char *
-bool_text(bool value)
-{
-	return value ? "true" : "false";
-}
-
 /*
  * Memory for one turn of a loop over specs, any of which may be large.  Switches to a new
  * context, and returns the one before for scratch_end().

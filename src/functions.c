@@ -10,6 +10,7 @@
 #include "db/live_specs.h"
 #include "db/rights.h"
 #include "db/users.h"
+#include "model/binding.h"
 
 ENTRY_POINT(fields)
 {

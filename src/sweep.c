@@ -12,6 +12,7 @@
 #include "nodes/parsenodes.h"
 #include "tcop/pquery.h"
 
+#include "db/settings.h"
 #include "discover/discover.h"
 #include "reset/catch_up.h"
 

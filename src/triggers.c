@@ -13,6 +13,8 @@
 
 #include "db/history.h"
 #include "db/pending.h"
+#include "db/publications.h"
+#include "db/settings.h"
 #include "discover/discover.h"
 #include "reset/reset.h"
 

@@ -6,6 +6,7 @@
 #define FLOWRULES_DRAFT_EDITS_H
 
 #include "db/query.h"
+#include "model/entries.h"
 
 /* An entry with its binding, in a table of flowrules. */
 typedef struct StoredEntry

@@ -1,11 +1,10 @@
 /*
  * drafts.h
- *		The host's drafts and their publications.
+ *		The host's drafts.
  */
 #ifndef FLOWRULES_DRAFTS_H
 #define FLOWRULES_DRAFTS_H
 
-#include "db/events.h"
 #include "db/live_specs.h"
 
 typedef struct DraftSpec
@@ -16,25 +15,6 @@ typedef struct DraftSpec
 	bool is_checked; /* it has an expect_pub_id, which may be zero */
 	FlowId expect_pub_id;
 } DraftSpec;
-
-typedef struct FlowPublication
-{
-	FlowId id;
-	FlowId draft_id;
-	FlowId pub_id; /* zero unless it is committed */
-	const char *user_id;
-	const char *status;
-	bool sealed;
-} FlowPublication;
-
-/* What a draft's publications mean for editing it. */
-typedef struct DraftUse
-{
-	bool queued;		/* the agent may have loaded the draft, or be about to */
-	bool queued_sealed; /* and any edit would fail that publication */
-	bool last_sealed;
-	bool committed;
-} DraftUse;
 
 extern DraftSpec *host_read_draft_spec(const Row *row);
 extern const text *draft_spec_model(const DraftSpec *drafted);
@@ -51,11 +31,5 @@ extern void host_set_draft_spec(FlowId draft_id, const char *name, const text *s
 								FlowId expect_pub_id);
 extern void host_delete_draft_spec(FlowId draft_id, const char *name);
 extern void host_add_draft_error(FlowId draft_id, const char *scope, const char *detail);
-
-extern bool publication_is_queued(const Row *row);
-extern bool publication_is_committed(const Row *row);
-extern FlowPublication *host_read_publication(const Row *row);
-extern Cause publication_cause(const FlowPublication *publication);
-extern DraftUse host_draft_use(FlowId draft_id, FlowId except);
 
 #endif

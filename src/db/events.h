@@ -1,6 +1,6 @@
 /*
  * events.h
- *		The log, and what the operator has set.
+ *		The log, and the steps whose errors are only logged.
  */
 #ifndef FLOWRULES_EVENTS_H
 #define FLOWRULES_EVENTS_H
@@ -28,28 +28,11 @@ typedef struct Event
 	bool once;	   /* leave it out if it only repeats the name's latest event */
 } Event;
 
-typedef enum RuleMode
-{
-	MODE_ENFORCE,
-	MODE_OBSERVE,
-	MODE_OFF
-} RuleMode;
-
-#define RULE_RESETS "resets"
-#define RULE_FILE_SOURCES "file_sources"
-
 extern void log_events(const Cause *cause, const List *events);
 extern void log_event(const Cause *cause, Event event);
 extern void log_failure(const char *rule, const ErrorData *error, const char *name,
 						const Cause *cause);
 extern bool try_step(const char *rule, Subxact step, void *arg, const char *name,
 					 const Cause *cause);
-extern char *state_actor(void);
-extern char *state_api_command(const char *function, const char *task, const char *field,
-							   const char *collection);
-extern bool state_is_paused(void);
-extern bool state_is_active(void);
-extern char *state_grace_in_words(const char *task);
-extern RuleMode state_mode(const char *rule, const char *task);
 
 #endif

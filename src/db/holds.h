@@ -6,6 +6,7 @@
 #define FLOWRULES_HOLDS_H
 
 #include "db/query.h"
+#include "model/entries.h"
 
 typedef enum HoldState
 {

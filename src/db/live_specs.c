@@ -28,9 +28,11 @@ host_spec_type(const Row *row)
 {
 	const char *name = row_text(row, "spec_type");
 
-	for (SpecType type = SPEC_CAPTURE; name != NULL && type <= SPEC_MATERIALIZATION; type++)
+	if (name == NULL)
+		return SPEC_OTHER;
+	for (int type = 0; type < (int) lengthof(spec_type_names); type++)
 	{
-		if (strcmp(name, spec_type_names[type]) == 0)
+		if (spec_type_names[type] != NULL && strcmp(name, spec_type_names[type]) == 0)
 			return type;
 	}
 	return SPEC_OTHER;

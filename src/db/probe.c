@@ -35,6 +35,14 @@ static const Probe probes[] = {
 	[OF_IMAGE_SHIPPED] = {"_shipped_connectors", "_shipped_connectors_pkey", "image_name"},
 	[OF_IMAGE_CHANGED] = {"_connector_changes", "_connector_changes_pkey", "image_name"}};
 
+static RegProcedure
+equality_for(Oid type)
+{
+	if (type == TEXTOID)
+		return F_TEXTEQ;
+	return type == BOOLOID ? F_BOOLEQ : F_MACADDR8_EQ;
+}
+
 /*
  * Sees what others have committed by now, even under REPEATABLE READ.  Without its partial index,
  * a probe may say yes too often, which only costs a closer look.
@@ -54,10 +62,7 @@ state_has_record(RecordKind kind, Arg value)
 	ScanKeyEntryInitialize(&key, 0,
 						   (AttrNumber) SPI_fnumber(RelationGetDescr(table), probe->key),
 						   BTEqualStrategyNumber, InvalidOid, DEFAULT_COLLATION_OID,
-						   value.type == TEXTOID   ? F_TEXTEQ
-						   : value.type == BOOLOID ? F_BOOLEQ
-												   : F_MACADDR8_EQ,
-						   value.value);
+						   equality_for(value.type), value.value);
 	scan = systable_beginscan(table, index, OidIsValid(index), snapshot, 1, &key);
 	found = systable_getnext(scan) != NULL;
 

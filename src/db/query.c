@@ -1,6 +1,6 @@
 /*
  * query.c
- *		Running a statement as the right role, and recovering from its failure.
+ *		Running a statement as the right role.
  *
  * Triggers fire as whoever wrote the row, often an end user under row-level security.  Neither
  * that role nor its search path may affect a query, and the host's own code must never run as
@@ -12,11 +12,9 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "access/xact.h"
 #include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "utils/guc.h"
-#include "utils/resowner.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
@@ -76,23 +74,6 @@ Arg
 arg_texts(const List *values)
 {
 	return arg_datum(TEXTARRAYOID, texts_to_datum(values));
-}
-
-void
-add_row(List **columns, const char *const *values, int count)
-{
-	for (int i = 0; i < count; i++)
-		columns[i] = lappend(columns[i], (void *) values[i]);
-}
-
-const Arg *
-batch_args(const Arg *args, int nargs, List *const *columns, int count)
-{
-	Arg *all = palloc(sizeof(Arg) * (nargs + count));
-
-	for (int i = 0; i < nargs + count; i++)
-		all[i] = i < nargs ? args[i] : arg_texts(columns[i - nargs]);
-	return all;
 }
 
 /* Looked up each time, because an oid does not survive a restore, nor an owner ALTER TABLE. */
@@ -239,79 +220,4 @@ uint64
 query_run(Statement *query, const Arg *args, int nargs)
 {
 	return run(query, args, nargs, NULL);
-}
-
-/*
- * Runs a step in a subtransaction, and returns its error or NULL.  A step that fails or returns
- * false is rolled back, which frees the rows that it locked.
- */
-ErrorData *
-run_subxact(Subxact step, void *arg)
-{
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		if (step(arg))
-			ReleaseCurrentSubTransaction();
-		else
-			RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-	return error;
-}
-
-/* The same, but a serialization failure and a cancel go on to the client. */
-ErrorData *
-try_subxact(Subxact step, void *arg)
-{
-	ErrorData *error = run_subxact(step, arg);
-
-	if (error != NULL && (error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE ||
-						  error->sqlerrcode == ERRCODE_QUERY_CANCELED))
-		ReThrowError(error);
-	return error;
-}
-
-/* An error as a sentence or two, for an event. */
-char *
-describe_error(const ErrorData *error)
-{
-	return psprintf("%s (SQLSTATE %s).%s%s", error->message,
-					unpack_sql_state(error->sqlerrcode), error->detail ? " " : "",
-					error->detail ? error->detail : "");
-}
-
-/*
- * What a commit raises instead of waiting for another transaction.  The agent repeats one that
- * fails in this way, but not one that is chosen to break a deadlock.
- */
-void
-report_concurrent_change(const char *what)
-{
-	ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-					errmsg("could not serialize access due to a concurrent change"),
-					errdetail_log("Another transaction has changed, or is changing, %s.", what),
-					errhint("The transaction might succeed if retried.")));
-}
-
-/* The same anywhere else.  A sweep leaves that step for the next one. */
-void
-report_locked(const char *what)
-{
-	ereport(ERROR, (errcode(ERRCODE_LOCK_NOT_AVAILABLE),
-					errmsg("%s is locked by another transaction", what)));
 }

@@ -1,6 +1,6 @@
 /*
  * query.h
- *		Running a statement as the right role, and recovering from its failure.
+ *		Running a statement as the right role.
  */
 #ifndef FLOWRULES_QUERY_H
 #define FLOWRULES_QUERY_H
@@ -8,6 +8,7 @@
 #include "catalog/pg_class.h"
 
 #include "db/row.h"
+#include "db/subxact.h"
 
 typedef enum StatementFlags
 {
@@ -79,26 +80,5 @@ extern List *query_rows(Statement *query, const Arg *args, int nargs);
 extern Row *query_row(Statement *query, const Arg *args, int nargs);
 extern List *query_texts(Statement *query, const Arg *args, int nargs);
 extern uint64 query_run(Statement *query, const Arg *args, int nargs);
-
-/* Adds a row of texts to a list for each column.  A statement takes them apart with unnest(). */
-#define ADD_ROW(columns, ...) \
-	add_row(columns, (const char * [lengthof(columns)]){__VA_ARGS__}, lengthof(columns))
-
-/* Like ARGS(), with an array for each of those columns after the other arguments. */
-#define BATCH(columns, ...) \
-	batch_args(ARGS(__VA_ARGS__), columns, lengthof(columns)), \
-		lengthof(((const Arg[]){__VA_ARGS__})) + lengthof(columns)
-
-extern void add_row(List **columns, const char *const *values, int count);
-extern const Arg *batch_args(const Arg *args, int nargs, List *const *columns, int count);
-
-/* Returns whether to keep what it did. */
-typedef bool (*Subxact)(void *arg);
-
-extern ErrorData *run_subxact(Subxact step, void *arg);
-extern ErrorData *try_subxact(Subxact step, void *arg);
-extern char *describe_error(const ErrorData *error);
-extern void report_concurrent_change(const char *what);
-extern void report_locked(const char *what);
 
 #endif

@@ -10,7 +10,7 @@
 #include "executor/spi.h"
 #include "utils/builtins.h"
 
-#include "model/model.h"
+#include "model/task.h"
 
 /* A value of the host's type flowid.  Ids rise with time; zero stands for NULL. */
 typedef uint64 FlowId;

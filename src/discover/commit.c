@@ -6,6 +6,8 @@
 
 #include "miscadmin.h"
 
+#include "db/publications.h"
+#include "db/settings.h"
 #include "discover/discover.h"
 #include "discover/gate.h"
 #include "discover/keep.h"

@@ -6,6 +6,7 @@
 #include "postgres.h"
 
 #include "db/auto_discovers.h"
+#include "db/settings.h"
 #include "discover/discover.h"
 #include "discover/gate.h"
 #include "model/schedule.h"

@@ -12,6 +12,7 @@
 
 #include "db/earlier_releases.h"
 #include "discover/past.h"
+#include "model/binding.h"
 
 static bool
 has_setting(const Binding *binding, const char *name)

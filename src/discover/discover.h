@@ -11,6 +11,7 @@
 #define FLOWRULES_DISCOVER_H
 
 #include "db/drafts.h"
+#include "db/publications.h"
 
 extern void keep_commit(const List *writes, const FlowPublication *publication);
 extern void review_discover(const Row *discover);

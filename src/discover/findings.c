@@ -19,6 +19,7 @@
 #include "miscadmin.h"
 
 #include "discover/findings.h"
+#include "model/binding.h"
 
 /* What the map of findings points to. */
 static const Finding finding_values[] = {

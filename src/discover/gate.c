@@ -25,6 +25,7 @@
 #include "utils/json.h"
 
 #include "db/auto_discovers.h"
+#include "db/settings.h"
 #include "discover/gate.h"
 #include "discover/messages.h"
 #include "discover/past.h"

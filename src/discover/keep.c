@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 
 #include "db/auto_discovers.h"
+#include "db/settings.h"
 #include "discover/keep.h"
 #include "discover/messages.h"
 #include "discover/past.h"

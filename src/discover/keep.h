@@ -8,6 +8,7 @@
 #include "db/connectors.h"
 #include "db/events.h"
 #include "db/live_specs.h"
+#include "db/settings.h"
 
 extern void keep_hand_written(const Write *write, const List *writes, Connector connector,
 							  RuleMode mode);

@@ -13,6 +13,7 @@
 #include "discover/lost.h"
 #include "discover/messages.h"
 #include "discover/past.h"
+#include "model/binding.h"
 #include "model/root.h"
 
 /* A walk through one capture's history.  It holds one page of rows, and what is known so far. */

@@ -12,6 +12,7 @@
 #include "db/auto_discovers.h"
 #include "discover/messages.h"
 #include "discover/past.h"
+#include "model/binding.h"
 #include "model/schedule.h"
 
 /* How release 0.1.0 marked a history row that only looks like an auto-discover's. */

@@ -10,6 +10,7 @@
 
 #include "discover/past.h"
 #include "discover/record.h"
+#include "model/binding.h"
 
 static void
 adopt_recent_discover(Capture *capture, bool is_new)

@@ -9,11 +9,13 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
+#include "db/callers.h"
 #include "db/capture_drafts.h"
 #include "db/drafts.h"
 #include "db/rights.h"
 #include "discover/lost.h"
 #include "discover/messages.h"
+#include "model/binding.h"
 
 /* The detail of the drafted capture, by which a later call finds the draft. */
 #define DRAFT_MARK SIGNATURE "This draft puts back bindings that automatic discovery deleted."

@@ -12,6 +12,7 @@
 #include "db/capture_drafts.h"
 #include "db/pending.h"
 #include "db/rights.h"
+#include "db/settings.h"
 #include "discover/discover.h"
 #include "discover/messages.h"
 #include "discover/past.h"

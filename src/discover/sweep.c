@@ -9,6 +9,7 @@
 #include "db/auto_discovers.h"
 #include "db/connectors.h"
 #include "db/discovers.h"
+#include "db/settings.h"
 #include "discover/discover.h"
 #include "discover/gate.h"
 

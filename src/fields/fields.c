@@ -332,17 +332,18 @@ make_prediction(List *fields, const List *admitted)
 
 Prediction *
 fields_predict(Span collection, Inference inference, Span given, const List *pointers,
-			   int64 *overdraft, MemoryContext destination)
+			   int64 *shared_steps, MemoryContext destination)
 {
-	Budget budget = {.overdraft = overdraft};
+	Budget budget = {.shared_steps = shared_steps};
 	Listing listing = {.budget = &budget};
 	List *admitted = NIL;
 	Bundle bundle;
 	MemoryContext caller;
 	Prediction *prediction;
 
-	*overdraft =
-		Min(*overdraft, BUDGET_MAX_STEPS) -
+	/* One that has failed at the limit leaves the next its free steps all the same. */
+	*shared_steps =
+		Min(*shared_steps, BUDGET_MAX_STEPS) -
 		BUDGET_FREE_STEPS_PER_BYTE * (int64) (span_length(collection) + span_length(given));
 	place_expect(NULL, SPAN_OBJECT, span_kind(collection));
 	bundle = bundle_assemble(collection, inference, given);

@@ -48,11 +48,11 @@ typedef struct Prediction
 
 /*
  * Raises an error wherever the answer would not be certain.  Predictions that are to share one
- * limit of work pass the same overdraft, which starts at zero.  The work is left in the current
+ * limit of work pass the same "shared_steps", which start at zero.  The work is left in the current
  * memory context, and the prediction refers to none of it.
  */
 extern Prediction *fields_predict(Span collection, Inference inference, Span given,
-								  const List *pointers, int64 *overdraft,
+								  const List *pointers, int64 *shared_steps,
 								  MemoryContext destination);
 
 extern char *pointer_next_token(const char **pointer);

@@ -16,8 +16,8 @@
  * A short schema can describe an exponentially large shape, so whatever may be repeated is paid
  * for.  A step is about one small allocation, which bounds memory as well as time.
  *
- * The predictions of one draft or commit share an overdraft of the same size.  Each may spend in
- * proportion to its text without drawing on that, so an ordinary schema is never refused for the
+ * The predictions of one draft or commit also share a limit of the same size.  Each gets free steps
+ * in proportion to its text, which do not count against that, so an ordinary schema is never refused for the
  * sake of another.
  */
 #define BUDGET_MAX_STEPS 4000000
@@ -27,7 +27,7 @@
 typedef struct Budget
 {
 	int64 steps;
-	int64 *overdraft;
+	int64 *shared_steps;
 	struct Matcher *matcher; /* the patterns that have been paid for, if any */
 } Budget;
 
@@ -36,13 +36,13 @@ budget_spend(Budget *budget, int64 steps)
 {
 	CHECK_FOR_INTERRUPTS();
 	budget->steps += steps;
-	*budget->overdraft += steps;
+	*budget->shared_steps += steps;
 	if (budget->steps > BUDGET_MAX_STEPS)
 		ereport(ERROR,
 				(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				 errmsg("schema takes more than %d steps to expand", BUDGET_MAX_STEPS),
 				 errhint("Look for definitions that each refer to the next more than once.")));
-	if (*budget->overdraft > BUDGET_MAX_STEPS)
+	if (*budget->shared_steps > BUDGET_MAX_STEPS)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("schemas take more than %d steps to expand between them",
 							   BUDGET_MAX_STEPS),

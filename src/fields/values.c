@@ -7,11 +7,9 @@
 #include "postgres.h"
 
 #include <limits.h>
+#include <math.h>
 
 #include "fields/internal.h"
-
-#define MAX_EXPONENT (PG_INT64_MAX / 2)
-#define MAX_COUNT_DIGITS 18
 
 /* A value's number, above the bit of its type. */
 typedef int ValueId;
@@ -31,67 +29,32 @@ struct Values
 	const Values *right;
 };
 
-/* A number as digits times a power of ten, with no zero at either end of the digits. */
-typedef struct Decimal
+/* Flow reads a number as a 64-bit integer or as a double.  A long double holds either. */
+static long double
+number_of(Tree *value)
 {
-	bool negative;
-	char *digits;
-	int64 exponent;
-} Decimal;
-
-static Decimal
-read_decimal(const char *text)
-{
-	Decimal number = {.digits = palloc0(strlen(text) + 1)};
-	const char *p = text + (*text == '-');
-	char *out = number.digits;
-	bool in_fraction = false;
-	int64 exponent;
-
-	for (; *p && *p != 'e' && *p != 'E'; p++)
-	{
-		if (*p == '.')
-		{
-			in_fraction = true;
-			continue;
-		}
-		if (*p != '0' || out > number.digits)
-			*out++ = *p;
-		number.exponent -= in_fraction;
-	}
-	for (; out > number.digits && out[-1] == '0'; number.exponent++)
-		*--out = '\0';
-	if (out == number.digits)
-		return (Decimal){false, number.digits, 0};
-
-	exponent = *p ? strtoll(p + 1, NULL, 10) : 0;
-	if (exponent > MAX_EXPONENT || exponent < -MAX_EXPONENT)
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("schema has a number whose exponent is out of range")));
-	number.exponent += exponent;
-	number.negative = *text == '-';
-	return number;
+	return strtold(tree_number(value), NULL);
 }
 
 /* The value if it is a whole number, at most the largest int64; -1 if it is anything else. */
 int64
 value_as_count(Tree *value)
 {
-	Decimal number;
-	int64 count;
+	long double number = tree_number(value) ? number_of(value) : -1;
 
-	if (tree_number(value) == NULL)
+	if (number < 0 || number != floorl(number))
 		return -1;
-	number = read_decimal(tree_number(value));
-	if (number.negative || number.exponent < 0)
-		return -1;
-	if ((int64) strlen(number.digits) + number.exponent > MAX_COUNT_DIGITS)
-		return PG_INT64_MAX;
+	return number < (long double) PG_INT64_MAX ? (int64) number : PG_INT64_MAX;
+}
 
-	count = strtoll(number.digits, NULL, 10);
-	while (number.exponent-- > 0)
-		count *= 10;
-	return count;
+/* Equal numbers have equal parts.  The sign of a zero is lost on the way. */
+static void
+append_number(StringInfo out, long double number)
+{
+	double nearest = (double) number;
+	double rest = isinf(nearest) ? 0 : (double) (number - nearest);
+
+	appendStringInfo(out, "d%.17g,%.17g;", nearest + 0.0, rest + 0.0);
 }
 
 static void
@@ -105,7 +68,7 @@ static Types
 append_canonical(StringInfo out, Tree *value)
 {
 	SpanKind kind = tree_kind(value);
-	Decimal number;
+	long double number;
 	TreeItem *items;
 	int count;
 
@@ -119,11 +82,9 @@ append_canonical(StringInfo out, Tree *value)
 			append_counted(out, tree_string(value));
 			return TYPE_STRING;
 		case SPAN_NUMBER:
-			number = read_decimal(tree_number(value));
-			appendStringInfo(out, "%c%se" INT64_FORMAT, number.negative ? '-' : '+',
-							 number.digits, number.exponent);
-			pfree(number.digits);
-			return number.exponent < 0 ? TYPE_FRACTION : TYPE_INTEGER;
+			number = number_of(value);
+			append_number(out, number);
+			return number == floorl(number) ? TYPE_INTEGER : TYPE_FRACTION;
 		case SPAN_ARRAY:
 		case SPAN_OBJECT:
 			items = tree_items(value, &count);
@@ -264,8 +225,10 @@ values_common(Budget *budget, const Values *left, const Values *right, Types all
 
 		if (order == 0 && (id & allowed))
 			add_id(common, id);
-		i += order <= 0;
-		j += order >= 0;
+		if (order <= 0)
+			i++;
+		if (order >= 0)
+			j++;
 	}
 	return common;
 }

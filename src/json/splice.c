@@ -243,7 +243,8 @@ splicer_finish(Splicer *splicer)
 	list_sort(splicer->item_edits, compare_item_edits);
 	for (int index = 0, next; index < list_length(splicer->item_edits); index = next)
 	{
-		if ((next = resolve_container(splicer, index)) == index)
+		next = resolve_container(splicer, index);
+		if (next == index)
 			elog(ERROR, "splice names no item of its container");
 	}
 	list_sort(splicer->splices, compare_splices);

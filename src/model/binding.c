@@ -14,7 +14,8 @@
 
 #include "miscadmin.h"
 
-#include "model/model.h"
+#include "model/binding.h"
+#include "model/task.h"
 
 typedef enum KeyKind
 {

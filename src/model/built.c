@@ -6,7 +6,8 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/built.h"
+#include "model/task.h"
 
 struct BuiltTask
 {

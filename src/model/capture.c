@@ -6,6 +6,7 @@
 
 #include "miscadmin.h"
 
+#include "model/binding.h"
 #include "model/capture.h"
 
 static const char *const binding_order[] = {"resource", "disable", "target", "backfill", NULL};

@@ -5,7 +5,7 @@
 #ifndef FLOWRULES_MODEL_CAPTURE_H
 #define FLOWRULES_MODEL_CAPTURE_H
 
-#include "model/model.h"
+#include "model/task.h"
 
 /* A discover's result, with some bindings as they were before it. */
 typedef struct Merge

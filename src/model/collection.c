@@ -8,7 +8,9 @@
 
 #include "miscadmin.h"
 
-#include "model/model.h"
+#include "model/collection.h"
+#include "model/entries.h"
+#include "model/task.h"
 
 /* Reads any JSON: a model of the wrong shape neither resets nor uses inference. */
 CollectionModel *

@@ -9,7 +9,8 @@
 
 #include "miscadmin.h"
 
-#include "model/model.h"
+#include "model/entries.h"
+#include "model/task.h"
 
 typedef struct Entries
 {

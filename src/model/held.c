@@ -9,7 +9,9 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/entries.h"
+#include "model/held.h"
+#include "model/task.h"
 
 static const EntryKind held_kinds[] = {ENTRY_REQUIRE, ENTRY_EXCLUDE, ENTRY_PARENT};
 

@@ -6,7 +6,10 @@
 
 #include "miscadmin.h"
 
-#include "model/model.h"
+#include "model/entries.h"
+#include "model/held.h"
+#include "model/materialization.h"
+#include "model/task.h"
 
 static const char *const policy_names[] = {[POLICY_BACKFILL] = "backfill",
 										   [POLICY_ABORT] = "abort",

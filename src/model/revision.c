@@ -9,7 +9,10 @@
 
 #include "miscadmin.h"
 
-#include "model/model.h"
+#include "model/entries.h"
+#include "model/held.h"
+#include "model/revision.h"
+#include "model/task.h"
 
 /* The members that flowrules may add, and those that Flow writes after them. */
 static const char *const binding_order[] = {

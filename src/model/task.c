@@ -9,7 +9,8 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
-#include "model/model.h"
+#include "model/held.h"
+#include "model/task.h"
 
 #define BINDINGS_PER_BATCH ((int) (4096 / sizeof(Binding)))
 #define MAX_LABEL_BYTES 200
@@ -370,7 +371,9 @@ binding_label(const Binding *binding)
 		append_part(&label, stream);
 	else
 	{
-		foreach_item(part, binding_has_path(binding) ? binding->path : binding->resource)
+		Span parts = binding_has_path(binding) ? binding->path : binding->resource;
+
+		foreach_item(part, parts)
 			append_part(&label, part.value);
 	}
 

@@ -16,7 +16,10 @@
  */
 #include "postgres.h"
 
+#include "model/binding.h"
+#include "reset/accidents.h"
 #include "reset/step.h"
+#include "reset/versions.h"
 
 struct Accidents
 {

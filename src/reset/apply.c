@@ -5,6 +5,9 @@
 #include "postgres.h"
 
 #include "db/history.h"
+#include "model/revision.h"
+#include "reset/apply.h"
+#include "reset/messages.h"
 #include "reset/step.h"
 
 static void

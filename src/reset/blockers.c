@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "reset/draft.h"
+#include "reset/messages.h"
 
 /* The dashboard shows an error whole, so one that lists blockers stops at this many. */
 #define MAX_BLOCKERS_TO_NAME 10

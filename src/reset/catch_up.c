@@ -7,6 +7,8 @@
 #include "db/probe.h"
 #include "reset/catch_up.h"
 #include "reset/draft.h"
+#include "reset/gather.h"
+#include "reset/renames.h"
 
 /* Takes back what Undo missed during a pause, and forgets a draft that is gone. */
 bool

@@ -7,6 +7,8 @@
 
 #include "db/live_specs.h"
 #include "db/resets.h"
+#include "model/collection.h"
+#include "model/entries.h"
 
 /* The collections that one step has met. */
 typedef struct Collections

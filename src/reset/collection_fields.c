@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "model/built.h"
 #include "reset/collection.h"
 
 #define MAX_ANSWER_BYTES ((Size) 32 * 1024 * 1024)

@@ -11,6 +11,8 @@
 
 #include "db/earlier_releases.h"
 #include "db/history.h"
+#include "model/binding.h"
+#include "model/revision.h"
 #include "reset/draft.h"
 
 static void

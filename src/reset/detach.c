@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "model/revision.h"
 #include "reset/catch_up.h"
 #include "reset/draft.h"
 

@@ -8,6 +8,7 @@
 
 #include "db/probe.h"
 #include "reset/draft.h"
+#include "reset/gather.h"
 
 /*
  * The quick look.

@@ -9,8 +9,13 @@
 
 #include "miscadmin.h"
 
+#include "model/binding.h"
+#include "model/built.h"
+#include "reset/accidents.h"
+#include "reset/gather.h"
 #include "reset/null_key.h"
 #include "reset/step.h"
+#include "reset/versions.h"
 
 typedef struct Fetcher
 {

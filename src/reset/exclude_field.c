@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "model/built.h"
 #include "reset/step.h"
 
 static void

@@ -9,6 +9,9 @@
 #include "db/backlog.h"
 #include "db/events.h"
 #include "db/holds.h"
+#include "db/settings.h"
+#include "model/held.h"
+#include "model/materialization.h"
 #include "reset/collection.h"
 
 typedef enum Step

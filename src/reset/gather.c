@@ -9,7 +9,11 @@
 
 #include "miscadmin.h"
 
+#include "model/binding.h"
+#include "reset/accidents.h"
+#include "reset/gather.h"
 #include "reset/step.h"
+#include "reset/versions.h"
 
 /*
  * Each hold stores its binding's resource, and is opened inside the commit of a collection that

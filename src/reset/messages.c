@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "db/callers.h"
+#include "reset/messages.h"
 #include "reset/step.h"
 
 typedef enum MessageFlags

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "reset/messages.h"
+#include "reset/pause.h"
 #include "reset/reset.h"
 #include "reset/step.h"
 

@@ -9,7 +9,9 @@
 #include "postgres.h"
 
 #include "db/history.h"
+#include "reset/apply.h"
 #include "reset/draft.h"
+#include "reset/messages.h"
 #include "reset/reset.h"
 
 #define MSG_COPY SIGNATURE "added so that a collection that it reads can be published"

@@ -8,6 +8,8 @@
 #include "utils/tuplestore.h"
 
 #include "reset/draft.h"
+#include "reset/messages.h"
+#include "reset/renames.h"
 
 typedef struct Preview
 {

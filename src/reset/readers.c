@@ -10,6 +10,8 @@
 
 #include "access/detoast.h"
 
+#include "reset/apply.h"
+#include "reset/gather.h"
 #include "reset/readers.h"
 
 /*

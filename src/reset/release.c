@@ -4,7 +4,9 @@
  */
 #include "postgres.h"
 
+#include "reset/apply.h"
 #include "reset/catch_up.h"
+#include "reset/gather.h"
 
 static int
 count_released(const List *actions)

@@ -9,6 +9,11 @@
 #include "postgres.h"
 
 #include "db/history.h"
+#include "reset/apply.h"
+#include "reset/gather.h"
+#include "reset/messages.h"
+#include "reset/pause.h"
+#include "reset/renames.h"
 #include "reset/step.h"
 
 static List *

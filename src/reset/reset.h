@@ -6,6 +6,7 @@
 #define FLOWRULES_RESET_H
 
 #include "db/drafts.h"
+#include "db/publications.h"
 
 /* prepare.c */
 extern void prepare_publication(const Row *publication);

@@ -11,6 +11,7 @@
 #include "utils/timestamp.h"
 
 #include "db/probe.h"
+#include "model/built.h"
 #include "reset/collection.h"
 
 #define PLACEHOLDER_FIELD "_meta/" PLACEHOLDER_MARKER

@@ -8,7 +8,12 @@
 #include "postgres.h"
 
 #include "db/probe.h"
+#include "model/binding.h"
+#include "reset/apply.h"
+#include "reset/gather.h"
+#include "reset/pause.h"
 #include "reset/readers.h"
+#include "reset/renames.h"
 #include "reset/reset.h"
 
 /*

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "reset/apply.h"
+#include "reset/gather.h"
 #include "reset/step.h"
 
 StepContext *

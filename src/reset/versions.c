@@ -5,7 +5,9 @@
  */
 #include "postgres.h"
 
+#include "model/binding.h"
 #include "reset/step.h"
+#include "reset/versions.h"
 
 static TaskModel *
 model_of(const LiveSpec *live)

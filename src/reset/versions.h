@@ -1,0 +1,31 @@
+/*
+ * versions.h
+ *		The models of a task that a step compares, and which binding is which.
+ */
+#ifndef FLOWRULES_RESET_VERSIONS_H
+#define FLOWRULES_RESET_VERSIONS_H
+
+#include "reset/step.h"
+
+typedef struct Versions
+{
+	Author author;
+	TaskModel *model; /* the one whose entries are to be placed */
+	TaskModel *live;  /* before this step; it has no bindings if there was none */
+
+	/* If a user has drafted the task. */
+	TaskModel *drafted; /* in a draft's step, the same as "model" */
+	bool has_expect_pub_id;
+	bool is_outdated;  /* an amendment came after the agent had checked that id */
+	bool is_prepared;  /* it is just as Prepare left it */
+	const char *notes; /* that Prepare left with it */
+
+	/* For each binding of "model", by its index; any may be NULL. */
+	Binding **as_drafted;
+	Binding **origins; /* in "live", the one that it was copied from */
+	Binding **tables;  /* in "live", the one with the same resource */
+} Versions;
+
+extern Versions *versions_read(const StepContext *context, const TaskInput *input);
+
+#endif
