@@ -110,8 +110,9 @@ BEGIN
         SELECT simulation.minus((s.reading).entries || s.owed || adds, takes) AS must,
                takes AS may INTO wanted;
     END IF;
-    -- In a pause, a touch that was under way brings back what has been released.
-    IF (simulation.world()).paused THEN
+    -- These builds, if they were under way, bring back what has been released.
+    IF (simulation.world()).paused OR (c.live).spec_type = 'collection'
+        OR (c.job).publication IS NOT NULL AND (c.written).live_pub_id <> s.pub_id THEN
         wanted.may := wanted.may || (simulation.read((c.written).model)).entries;
     END IF;
     s.owed := CASE WHEN c.is_settled THEN '{}' ELSE simulation.minus(wanted.must, (c.new).entries) END;
