@@ -46,7 +46,7 @@ DECLARE
     sent simulation.reading := CASE WHEN c.is_sent THEN simulation.read(c.sent) ELSE live.reading END;
     has simulation.reading := CASE WHEN drafted.spec::text = c.sent::text AND c.is_sent THEN sent
                                    ELSE simulation.read(drafted.spec) END;
-    must simulation.entry[] := sent.entries || simulation.fitting(c.dropped, sent);
+    must simulation.entry[] := sent.entries;
     may simulation.entry[] := simulation.anywhere(d.moved || live.mislaid, sent);
     b simulation.binding;
     own simulation.binding;
@@ -54,8 +54,10 @@ BEGIN
     IF c.is_sent AND c.expect_pub_id IS NOT NULL THEN
         may := may || simulation.stripped(sent, live.reading);
     END IF;
-    IF c.is_sent AND c.expect_pub_id = live.pub_id AND c.dropped = '{}' THEN
-        must := must || simulation.surely_stripped(sent, live.reading);
+    -- A copy that is stale will not be published.
+    IF c.is_sent AND c.expect_pub_id = live.pub_id THEN
+        must := must || CASE WHEN c.dropped = '{}' THEN simulation.surely_stripped(sent, live.reading)
+                             ELSE simulation.fitting(c.dropped, sent) END;
     END IF;
     PERFORM simulation.check_entries(live.name, 'a prepared draft', has.entries, must, may);
     IF has.skeleton <> sent.skeleton THEN
