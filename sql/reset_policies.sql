@@ -74,6 +74,14 @@ CALL save();
 CALL infer();
 TABLE summary;
 
+-- Nor can the user hold it again, by carrying it in "held".
+CALL scene_on_hold('abort');
+SELECT story.live('acme/warehouse') AS pulled \gset
+CALL infer('{note}');
+TABLE sweep;
+SELECT story.draft('acme/warehouse', :'pulled');
+SELECT * FROM story.publish();
+
 -- Another reset puts an aborted entry back on hold.
 CALL scene_on_hold('abort');
 CALL infer('{note}');

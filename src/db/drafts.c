@@ -7,7 +7,7 @@
 #include "db/drafts.h"
 
 #define SELECT_DRAFT_SPECS \
-	"SELECT catalog_name, spec_type, spec, expect_pub_id " \
+	"SELECT catalog_name, spec_type, spec, expect_pub_id, created_at " \
 	"FROM public.draft_specs WHERE draft_id = $1 "
 #define SELECT_MATERIALIZATIONS \
 	"SELECT catalog_name FROM public.draft_specs " \
@@ -26,7 +26,8 @@ host_read_draft_spec(const Row *row)
 	return palloc_copy(DraftSpec, .name = row_text(row, "catalog_name"),
 					   .type = host_spec_type(row), .spec = row_json(row, "spec"),
 					   .is_checked = row_has_value(row, "expect_pub_id", ANYOID),
-					   .expect_pub_id = row_id(row, "expect_pub_id"));
+					   .expect_pub_id = row_id(row, "expect_pub_id"),
+					   .created_at = row_time(row, "created_at"));
 }
 
 /* NULL if there is no row, or if the draft deletes the spec, as JSON null does too. */

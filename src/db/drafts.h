@@ -14,6 +14,7 @@ typedef struct DraftSpec
 	StoredJson spec; /* NULL, or JSON null, if the draft deletes the spec */
 	bool is_checked; /* it has an expect_pub_id, which may be zero */
 	FlowId expect_pub_id;
+	TimestampTz created_at;
 } DraftSpec;
 
 extern DraftSpec *host_read_draft_spec(const Row *row);

@@ -47,11 +47,11 @@ publication_is_committed(const Row *row)
 FlowPublication *
 host_read_publication(const Row *row)
 {
-	return palloc_copy(FlowPublication, .id = row_id(row, "id"),
-					   .draft_id = row_id(row, "draft_id"),
-					   .pub_id = publication_is_committed(row) ? row_id(row, "pub_id") : 0,
-					   .user_id = row_text(row, "user_id"), .status = job_status(row),
-					   .sealed = row_has_value(row, "draft_content_hash", ANYOID));
+	return palloc_copy(
+		FlowPublication, .id = row_id(row, "id"), .draft_id = row_id(row, "draft_id"),
+		.pub_id = publication_is_committed(row) ? row_id(row, "pub_id") : 0,
+		.created_at = row_time(row, "created_at"), .user_id = row_text(row, "user_id"),
+		.status = job_status(row), .sealed = row_has_value(row, "draft_content_hash", ANYOID));
 }
 
 /* The publication may be NULL. */

@@ -12,6 +12,7 @@ typedef struct FlowPublication
 	FlowId id;
 	FlowId draft_id;
 	FlowId pub_id; /* zero unless it is committed */
+	TimestampTz created_at;
 	const char *user_id;
 	const char *status;
 	bool sealed;

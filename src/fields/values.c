@@ -7,7 +7,6 @@
 #include "postgres.h"
 
 #include <limits.h>
-#include <math.h>
 
 #include "fields/internal.h"
 
@@ -29,32 +28,17 @@ struct Values
 	const Values *right;
 };
 
-/* Flow reads a number as a 64-bit integer or as a double.  A long double holds either. */
-static long double
-number_of(Tree *value)
-{
-	return strtold(tree_number(value), NULL);
-}
-
 /* The value if it is a whole number, at most the largest int64; -1 if it is anything else. */
 int64
-value_as_count(Tree *value)
+value_as_count(Budget *budget, Tree *value)
 {
-	long double number = tree_number(value) ? number_of(value) : -1;
+	const char *digits;
 
-	if (number < 0 || number != floorl(number))
+	if (tree_number(value) == NULL)
 		return -1;
-	return number < (long double) PG_INT64_MAX ? (int64) number : PG_INT64_MAX;
-}
-
-/* Equal numbers have equal parts.  The sign of a zero is lost on the way. */
-static void
-append_number(StringInfo out, long double number)
-{
-	double nearest = (double) number;
-	double rest = isinf(nearest) ? 0 : (double) (number - nearest);
-
-	appendStringInfo(out, "d%.17g,%.17g;", nearest + 0.0, rest + 0.0);
+	digits = number_normalize(tree_number(value));
+	budget_spend_bytes(budget, strlen(digits));
+	return strpbrk(digits, "-.") ? -1 : strtoi64(digits, NULL, 10);
 }
 
 static void
@@ -65,10 +49,10 @@ append_counted(StringInfo out, const char *text)
 
 /* Writes a text that only equal values share, and returns the value's type. */
 static Types
-append_canonical(StringInfo out, Tree *value)
+append_canonical(Budget *budget, StringInfo out, Tree *value)
 {
 	SpanKind kind = tree_kind(value);
-	long double number;
+	const char *digits;
 	TreeItem *items;
 	int count;
 
@@ -82,9 +66,10 @@ append_canonical(StringInfo out, Tree *value)
 			append_counted(out, tree_string(value));
 			return TYPE_STRING;
 		case SPAN_NUMBER:
-			number = number_of(value);
-			append_number(out, number);
-			return number == floorl(number) ? TYPE_INTEGER : TYPE_FRACTION;
+			digits = number_normalize(tree_number(value));
+			budget_spend_bytes(budget, strlen(digits));
+			appendStringInfo(out, "d%s;", digits);
+			return strchr(digits, '.') ? TYPE_FRACTION : TYPE_INTEGER;
 		case SPAN_ARRAY:
 		case SPAN_OBJECT:
 			items = tree_items(value, &count);
@@ -93,7 +78,7 @@ append_canonical(StringInfo out, Tree *value)
 			{
 				if (items[i].name)
 					append_counted(out, items[i].name);
-				append_canonical(out, items[i].value);
+				append_canonical(budget, out, items[i].value);
 			}
 			appendStringInfoChar(out, ';');
 			return kind == SPAN_ARRAY ? TYPE_ARRAY : TYPE_OBJECT;
@@ -136,7 +121,7 @@ values_of(Budget *budget, NameMap *known, const TreeItem *items, int count)
 	initStringInfo(&text);
 	for (int i = 0; i < count; i++)
 	{
-		Types type = append_canonical(&text, items[i].value);
+		Types type = append_canonical(budget, &text, items[i].value);
 		ValueId *id = name_map_get(known, text.data);
 
 		budget_spend_bytes(budget, text.len);

@@ -227,6 +227,14 @@ recover_parent(Listing *listing, const Entry *parent, Accident accident)
 	index_entry(listing, e);
 }
 
+static bool
+stands(const Listing *listing, EntryKind kind, const char *field)
+{
+	const EntryFacts *e = listed(listing, kind, field);
+
+	return e != NULL && !e->is_stale;
+}
+
 /* Adds an entry, unless the binding has it or its opposite. */
 static void
 recover(Listing *listing, const Entry *entry, Accident accident)
@@ -237,8 +245,8 @@ recover(Listing *listing, const Entry *entry, Accident accident)
 		same->is_stale = false;
 	else if (entry->kind == ENTRY_PARENT)
 		recover_parent(listing, entry, accident);
-	else if (entry->kind != ENTRY_GROUP_BY && !listed(listing, ENTRY_REQUIRE, entry->field) &&
-			 !listed(listing, ENTRY_EXCLUDE, entry->field))
+	else if (entry->kind != ENTRY_GROUP_BY && !stands(listing, ENTRY_REQUIRE, entry->field) &&
+			 !stands(listing, ENTRY_EXCLUDE, entry->field))
 		(void) list_entry(listing, entry, NOWHERE, accident);
 }
 
@@ -277,10 +285,21 @@ recover_from_client(Listing *listing, const Versions *versions, const Binding *d
 	}
 }
 
+static bool
+is_missing(const Accidents *accidents, Binding *binding, const Entry *entry)
+{
+	Collection *collection =
+		collection_of(accidents->context->collections, binding_collection(binding));
+
+	return collection_exists(collection) &&
+		   collection_presence(collection, entry) == FIELD_MISSING;
+}
+
 /* What the live binding has, and the build cannot have been meant to change. */
 static void
-recover_from_race(Listing *listing, const Versions *versions)
+recover_from_race(Listing *listing, const Accidents *accidents)
 {
+	const Versions *versions = accidents->versions;
 	const BindingFacts *b = listing->binding;
 
 	foreach_ptr(const Entry, entry, binding_entries(b->origin))
@@ -288,6 +307,11 @@ recover_from_race(Listing *listing, const Versions *versions)
 		/* exclude_field() has added it since the agent checked expect_pub_id. */
 		if (entry->kind == ENTRY_EXCLUDE && versions->is_outdated)
 			recover(listing, entry, DROPPED_BY_OLDER_BUILD);
+
+		/* The agent may have built the live model, and not the one that joined the draft later. */
+		if (entry->kind == ENTRY_EXCLUDE && versions->joined_late &&
+			is_missing(accidents, b->binding, entry))
+			recover(listing, entry, DROPPED_BY_AGENT);
 
 		/* The draft has been prepared again since the agent read it, and freed the parent. */
 		if (entry->kind == ENTRY_PARENT && b->given != NULL &&
@@ -316,6 +340,21 @@ recover_from_dashboard(Listing *listing, const Accidents *accidents, const Bindi
 			continue;
 		recover(listing, entry, DROPPED_BY_DASHBOARD);
 	}
+}
+
+/*
+ * A user who writes the opposite entry ends what is owed in that same commit.  So a held
+ * requirement beside an owed exclusion is one that an older build has brought back.
+ */
+static void
+recover_from_pause(Listing *listing, Author author, const Entry *owed)
+{
+	EntryFacts *requirement = listed(listing, ENTRY_REQUIRE, owed->field);
+
+	if (owed->kind == ENTRY_EXCLUDE && !author_is_a_user(author) && requirement != NULL &&
+		requirement->found == IN_HELD)
+		requirement->is_stale = true;
+	recover(listing, owed, DROPPED_IN_PAUSE);
 }
 
 static void
@@ -362,8 +401,7 @@ may_have_lost_entries(Accidents *accidents, const Listing *listing)
 				continue;
 			if (is_part_of_held(entry))
 				return true;
-			if (entry->kind == ENTRY_EXCLUDE &&
-				collection_presence(collection, entry) == FIELD_MISSING)
+			if (entry->kind == ENTRY_EXCLUDE && is_missing(accidents, vanished, entry))
 				return true;
 		}
 	}
@@ -392,11 +430,11 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	}
 
 	recover_from_agent(&listing, task->author);
-	recover_from_client(&listing, versions, drafted);
 	recover_from_dashboard(&listing, accidents, drafted);
-	recover_from_race(&listing, versions);
+	recover_from_client(&listing, versions, drafted);
+	recover_from_race(&listing, accidents);
 	foreach_ptr(const StoredEntry, owed, accidents->owed[b->binding->index])
-		recover(&listing, &owed->entry, DROPPED_IN_PAUSE);
+		recover_from_pause(&listing, task->author, &owed->entry);
 	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
 		recover(&listing, &added->entry, ADDED_BY_CALLER);
 

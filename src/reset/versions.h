@@ -17,6 +17,7 @@ typedef struct Versions
 	TaskModel *drafted; /* in a draft's step, the same as "model" */
 	bool has_expect_pub_id;
 	bool is_outdated;  /* an amendment came after the agent had checked that id */
+	bool joined_late;  /* its row is younger than the publication, whose build may lack it */
 	bool is_prepared;  /* it is just as Prepare left it */
 	const char *notes; /* that Prepare left with it */
 
