@@ -5,9 +5,6 @@ objects = $(patsubst %.c,$(OUT)/%.o,$(wildcard $(1)))
 MAINS = $(call objects,test/unit/properties.c test/unit/fuzz.c)
 SUBJECTS = $(filter-out $(MAINS),$(call objects,src/json/*.c src/fields/*.c src/model/*.c \
 	test/unit/*.c test/unit/shim/*.c test/unit/subjects/*.c))
-DECISIONS = $(call objects,src/json/*.c src/model/task.c src/model/materialization.c \
-	src/reset/decide.c src/reset/messages.c test/unit/chance.c test/unit/shim/*.c \
-	test/unit/decisions/*.c)
 
 LIBRARIES = json-c libpcre2-8 liburiparser
 CPPFLAGS := -D_GNU_SOURCE -DUSE_ASSERT_CHECKING -Isrc -isystem $(shell $(PG_CONFIG) --includedir-server) \
@@ -16,9 +13,8 @@ LDLIBS := -L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) \
 	-l:libpgcommon.a -l:libpgport.a -lm $(shell pkg-config --libs $(LIBRARIES))
 
 $(OUT)/properties $(OUT)/fuzz: $(OUT)/%: $(OUT)/test/unit/%.o $(SUBJECTS)
-$(OUT)/decisions: $(DECISIONS)
 
-$(OUT)/properties $(OUT)/fuzz $(OUT)/decisions:
+$(OUT)/properties $(OUT)/fuzz:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # Only the code under test guides the fuzzer.
@@ -32,4 +28,4 @@ $(OUT)/%.o: %.c $(OUT)/xlocale.h
 $(OUT)/xlocale.h:
 	echo '#include <locale.h>' >$@
 
--include $(patsubst %.o,%.d,$(sort $(MAINS) $(SUBJECTS) $(DECISIONS)))
+-include $(patsubst %.o,%.d,$(sort $(MAINS) $(SUBJECTS)))

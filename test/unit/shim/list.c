@@ -70,3 +70,11 @@ list_make1_impl(NodeTag t, ListCell datum1)
 {
 	return lappend(NIL, datum1.ptr_value);
 }
+
+List *
+list_concat(List *list1, const List *list2)
+{
+	for (int i = 0; i < list_length(list2); i++)
+		list1 = lappend(list1, list_nth(list2, i));
+	return list1;
+}

@@ -61,15 +61,17 @@ check_built_task(const Json *binding)
 											   now, once, is_linked ? links : ""));
 	const BuiltBinding *found = built_task_find(built_task_read(spec), live);
 	const Build *wanted = is_active ? &active : &inactive;
+	const char *journals;
 
 	EXPECT("a binding is found in a built spec if and only if it has been built",
 		   (found != NULL) == (is_active || is_inactive));
 	if (found == NULL)
 		return;
 
+	journals = built_binding_journals(found);
 	EXPECT("a built binding has its own counter, values and journals, an active one's first",
 		   found->backfill == wanted->backfill &&
 			   found->delta_updates == wanted->delta_updates &&
-			   same_bytes(found->values, span_of_cstring(wanted->values)) &&
-			   found->journals != NULL && strcmp(found->journals, wanted->journals) == 0);
+			   same_bytes(found->values, span_of_cstring(wanted->values)) && journals != NULL &&
+			   strcmp(journals, wanted->journals) == 0);
 }

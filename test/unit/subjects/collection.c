@@ -111,7 +111,7 @@ check_admitted(const text *input, const Json *model, const Prediction *predictio
 		if (question.answer != NULL)
 			EXPECT("a projection keeps its pointer, and is usable if that admits a value",
 				   predicted.pointer != NULL && strcmp(predicted.pointer, pointer) == 0 &&
-					   (name_map_get(question.answer->admitted, pointer) != NULL) ==
+					   name_set_has(question.answer->admitted, pointer) ==
 						   (predicted.status == FIELD_USABLE));
 	}
 }
