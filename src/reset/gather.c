@@ -12,8 +12,8 @@
 #include "reset/step.h"
 
 /*
- * Each hold stores its binding's resource, and is opened inside the commit of a collection that
- * may be another tenant's.  This allows about 100,000 for a task at one reset.
+ * Each hold stores its binding's resource without "held", and is opened inside the commit of a
+ * collection that may be another tenant's.  This allows about 100,000 for a task at one reset.
  */
 #define MAX_HOLDS_BYTES ((size_t) 32 * 1024 * 1024)
 #define HOLD_OVERHEAD 256
@@ -96,11 +96,11 @@ needs_too_many_holds(const Gathering *g)
 	{
 		const Collection *collection =
 			collection_if_known(g->context->collections, binding_collection(binding));
+		size_t address = span_length(binding->resource) - span_length(binding->held);
 
 		if (collection == NULL || !collection_forgets_fields(collection))
 			continue;
-		room += list_length(binding_entries(binding)) *
-				(HOLD_OVERHEAD + span_length(binding->resource));
+		room += list_length(binding_entries(binding)) * (HOLD_OVERHEAD + address);
 		if (room > MAX_HOLDS_BYTES)
 			return true;
 	}

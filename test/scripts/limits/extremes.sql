@@ -64,7 +64,7 @@ BEGIN
     PERFORM story.start_over();
     PERFORM story.given(collection, story.collection()), story.infer(collection, '{total}'), story.rest();
     PERFORM story.given('other/' || name || suffix,
-                        story.materialization(ARRAY[story.reads(collection, '{"total":{}}')]))
+                        story.materialization(ARRAY[story.reads(collection, '{"total":{}}', into_table => 't')]))
     FROM unnest('{"", /plain}'::text[]) suffix;
 
     UPDATE live_specs
