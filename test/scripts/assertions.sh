@@ -9,7 +9,7 @@ assert_equal 'the library under test has assertions' 1 \
 # None of the library's own can be made to fail, so the same tools build one that does.
 tree=$CLUSTER_DIR/tree
 mkdir "$tree"
-cp -R --parents Makefile ./*.control test/test.mk src/flowrules.h src/sql "$tree"
+cp -R --parents Makefile ./*.control test/test.mk src/flowrules.h src/sql src/api "$tree"
 cat >"$tree/src/failing.c" <<'END'
 #include "postgres.h"
 

@@ -33,6 +33,7 @@ SELECT flowrules.set_mode('acme/', NULL, 'file_sources'), count(*) FROM flowrule
 SELECT story.draft_reset('acme/orders', draft => 'reset'),
        story.draft_reset('acme/orders', draft => 'refused'),
        story.draft('acme/warehouse', (SELECT spec FROM rounds.copies WHERE label = 'mistyped'), 'refused'),
+       story.draft('acme/warehouse', (SELECT spec FROM rounds.copies WHERE label = 'mistyped'), 'mistyped'),
        story.draft('acme/warehouse', '{"bindings": [1]}', 'malformed'),
        story.draft('acme/orders', story.put(story.put(story.live('acme/orders'), '{reset}', 'true'),
                                             '{writeSchema,$ref}', '"#nowhere"'), 'unpredictable'),
@@ -68,6 +69,14 @@ BEGIN
 END
 $$;
 
+-- A user's publication of the draft and the copy that have this label.
+CREATE PROCEDURE rounds.publish(of_label text) LANGUAGE sql AS $$
+    INSERT INTO publications (user_id, draft_id, dry_run)
+    SELECT user_id, id, false FROM drafts WHERE detail = of_label;
+    CALL rounds.write(of_label);
+    UPDATE publications SET job_status = '{"type": "success"}' WHERE job_status ->> 'type' = 'queued';
+$$;
+
 CREATE PROCEDURE rounds.refresh() LANGUAGE sql AS $$
     DELETE FROM internal.tasks WHERE task_type <> 2;
     UPDATE discovers SET job_status = '{"type": "queued"}';
@@ -90,7 +99,7 @@ INSERT INTO rounds.steps (kind, outcome, statement) VALUES
     ('trigger', 'held', $$CALL rounds.write('reset')$$),
     ('trigger', 'returning', $$CALL rounds.write('acme/orders')$$),
     ('trigger', 'restored', $$CALL rounds.write('acme/warehouse')$$),
-    ('trigger', '23514', $$CALL rounds.write('mistyped'); SET CONSTRAINTS ALL IMMEDIATE$$),
+    ('trigger', '23514', $$CALL rounds.publish('mistyped'); SET CONSTRAINTS ALL IMMEDIATE$$),
     ('trigger', 'gated', $$CALL rounds.write('written')$$),
     ('trigger', 'bindings_kept', $$CALL rounds.write('discovered', 'auto-discover changes (1 removed)')$$),
     ('trigger', 'reviewed', $$CALL rounds.refresh()$$),
@@ -107,6 +116,7 @@ INSERT INTO rounds.steps (kind, outcome, statement) VALUES
     ('function', '42704', $$SELECT flowrules.draft_recovery('acme/none', story.user_id('owner@acme.example'))$$),
     ('function', NULL, $$SELECT flowrules.sweep()$$),
     ('function', NULL, $$SELECT flowrules.release('acme/warehouse')$$),
+    ('function', '42704', $$SELECT flowrules.exclude_field('acme/none', 'acme/orders', 'tax_id')$$),
     ('function', NULL, $$SELECT flowrules.set_mode('x/', 'off'), flowrules.set_grace('x/', '1h')$$),
     ('function', NULL, $$SELECT flowrules.pause(), flowrules.resume()$$),
     ('function', 'attached', $$SELECT flowrules.detach(), flowrules.attach()$$),
