@@ -276,16 +276,19 @@ binding_recall(const char *collection, const char *resource)
 char *
 binding_address(const Binding *binding)
 {
-	char *resource = span_to_cstring(binding->resource);
+	Span before_held = {binding->resource.start, binding->held.start};
+	Span after_held = {binding->held.end, binding->resource.end};
 	text *copy;
 	Binding inside = {0};
 	Span span;
 	Splicer *splicer;
 
 	if (!binding_has_held(binding))
-		return resource;
+		return span_to_cstring(binding->resource);
 
-	copy = cstring_to_text(resource);
+	/* This is asked for each entry of "held", so that must not be copied or read. */
+	copy = cstring_to_text(
+		psprintf("%s{}%s", span_to_cstring(before_held), span_to_cstring(after_held)));
 	span = span_of_text(copy);
 	read_resource(&inside, &(SpanCursor){.value = span, .end = span.end});
 	splicer = splicer_begin(copy);
