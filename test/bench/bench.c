@@ -10,7 +10,10 @@
 #include "storage/fd.h"
 #include "utils/builtins.h"
 
-#include "model/model.h"
+#include "model/built.h"
+#include "model/entries.h"
+#include "model/revision.h"
+#include "model/task.h"
 
 PG_MODULE_MAGIC;
 

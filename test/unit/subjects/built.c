@@ -4,7 +4,8 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/built.h"
+#include "model/task.h"
 
 #include "../subject.h"
 

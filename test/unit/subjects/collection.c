@@ -4,7 +4,9 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/built.h"
+#include "model/collection.h"
+#include "model/task.h"
 
 #include "../subject.h"
 

@@ -4,7 +4,8 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/binding.h"
+#include "model/task.h"
 
 #include "../subject.h"
 

@@ -4,7 +4,12 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/binding.h"
+#include "model/entries.h"
+#include "model/held.h"
+#include "model/materialization.h"
+#include "model/revision.h"
+#include "model/task.h"
 
 #include "../subject.h"
 

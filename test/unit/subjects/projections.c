@@ -4,7 +4,9 @@
  */
 #include "postgres.h"
 
-#include "model/model.h"
+#include "model/collection.h"
+#include "model/entries.h"
+#include "model/task.h"
 
 #include "../subject.h"
 

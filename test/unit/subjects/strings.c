@@ -19,8 +19,8 @@ static void
 run_match(void *arg)
 {
 	Match *match = arg;
-	int64 overdraft = 0;
-	Budget budget = {.overdraft = &overdraft};
+	int64 shared_steps = 0;
+	Budget budget = {.shared_steps = &shared_steps};
 
 	match->answer = pattern_matches(&budget, match->pattern, match->name);
 }
