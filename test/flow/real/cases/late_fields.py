@@ -1,7 +1,7 @@
 """A required field that documents could have had before inference named it."""
 
-from rig import case, succeeds
-from scenes.orders import ORDER, WAREHOUSE, data, edit, history_names, holds, in_a_hold
+from rig import case, quiet, specs, succeeds
+from scenes.orders import ORDER, ORDERS, WAREHOUSE, data, edit, history_names, holds, in_a_hold
 from scenes.promises import whole_again
 
 

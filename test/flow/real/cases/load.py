@@ -293,7 +293,8 @@ def a_reset_is_submitted_whatever_other_tenants_read(world):
            select subject, object, capability::grant_capability
            from generate_series(1, 3000) n, concat('t', n, '/') tenant,
                 lateral (values (tenant, tenant, 'write'), (tenant, 'ops/dp/public/', 'read'),
-                                ('estuary_support/', tenant, 'admin')) g (subject, object, capability)
+                                ('estuary_support/', tenant, 'admin'))
+                    g (subject, object, capability)
            on conflict do nothing"""
     )
 

@@ -16,6 +16,7 @@ from scenes.orders import (
     capture_tables,
     data,
     debugging,
+    edit,
     fields,
     foreign_reader,
     held,
@@ -36,6 +37,12 @@ def catch_up(world):
     actions = world.sweep()
     quiet(world)
     return actions
+
+
+def exposed(world):
+    return world.sql(
+        "select distinct catalog_name, field from flowrules.events where action = 'exposed'"
+    )
 
 
 def all_is_back(world, user, backfill=1):
@@ -73,7 +80,7 @@ def it_spans_the_first_schema(world):
     catch_up(world)
     data(world, NO_TOTAL)
     data(world)
-    all_is_back(world, user, backfill=2)  # documents may have had `total` by the silent schema
+    all_is_back(world, user)
 
 
 @case
@@ -113,7 +120,7 @@ def it_spans_the_return(world):
 
 @case
 def it_spans_the_loss_and_the_return_of_a_rename(world):
-    in_a_hold_with_a_rename(world)
+    user = in_a_hold_with_a_rename(world)
     with world.paused():
         a_silent_schema(world)
         data(world)
@@ -121,7 +128,11 @@ def it_spans_the_loss_and_the_return_of_a_rename(world):
         catch_up(world)
     running = world.plane.running(WAREHOUSE)[0].fields
     check("amount" in running and "total" not in running, f"the columns are {running}")
-    at_rest(world, "exposed_columns")
+    equal(exposed(world), [(WAREHOUSE, "total")], "the columns that were exposed")
+    equal(
+        user.live(WAREHOUSE).backfill(), 2, "the backfill that fills `amount` and empties `total`"
+    )
+    at_rest(world)
 
 
 @case
@@ -159,8 +170,7 @@ def it_begins_as_an_edit_overtakes_a_policy(world):
     holds(world, {"total": "aborted", "tax_id": "restored"}, "at the end")
 
 
-@case
-def a_column_that_it_let_in_is_named_and_excluded_again(world):
+def with_an_exposed_column(world):
     user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE))
     with world.paused():
         reset(world, user)
@@ -172,12 +182,25 @@ def a_column_that_it_let_in_is_named_and_excluded_again(world):
     check("tax_id" not in world.plane.running(WAREHOUSE)[0].fields, "the excluded field runs")
     at_rest(world, "exposed_columns")
     check(WAREHOUSE in alerts(world)["exposed_columns"], f"status() says {alerts(world)}")
+    return user
+
+
+@case
+def status_tells_of_a_column_that_it_let_in_for_a_day(world):
+    with_an_exposed_column(world)
     a_day_passes(world)
     at_rest(world)
 
 
 @case
-def so_is_one_that_has_left_again(world):
+def or_until_the_table_is_backfilled(world):
+    user = with_an_exposed_column(world)
+    succeeds(edit(user, lambda model: model["bindings"][0].update(backfill=2)), "the backfill")
+    at_rest(world)
+
+
+@case
+def it_also_tells_of_a_column_that_has_left_the_build_again(world):
     user = pipeline(world, specs.reads(ORDERS))
     foreign_reader(world, specs.reads(ORDERS, exclude=EXCLUDE))
     reset(world, user)
@@ -189,9 +212,9 @@ def so_is_one_that_has_left_again(world):
         succeeds(reset_draft(user).publish(), "the second reset")
         world.operate("select flowrules.resume()")
         world.sweep()
-    exposed = "select distinct catalog_name, field from flowrules.events where action = 'exposed'"
-    equal(world.sql(exposed), [(FOREIGN, "tax_id")], "the columns that were exposed")
-    at_rest(world, "exposed_columns")
+        check(FOREIGN in alerts(world).get("exposed_columns", ""), f"status() says {alerts(world)}")
+    equal(exposed(world), [(FOREIGN, "tax_id")], "the columns that were exposed")
+    at_rest(world)  # the reset has backfilled the table
 
 
 @case

@@ -37,7 +37,8 @@ def alerts(world: World) -> dict[str, str]:
 
 def a_day_passes(world: World) -> None:
     """For status(), which forgets what it was told a day ago."""
-    world.sql("update flowrules.events set at = at - interval '25 hours'")
+    for table in "events", "_exposures":
+        world.sql(f"update flowrules.{table} set at = at - interval '25 hours'")
     world.sql(
         """update flowrules._holds set (changed_at, closed_at)
                = (changed_at - interval '25 hours', closed_at - interval '25 hours')"""

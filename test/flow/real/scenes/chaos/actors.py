@@ -38,7 +38,7 @@ class Actor:
         return self.choice.random() < probability
 
     def next_wish(self) -> Entries:
-        """The author's last wish, with one entry changed or removed, or added if its field exists."""
+        """The author's last wish, with an entry changed, removed, or added if its field exists."""
         wish = dict(self.history.last_wish(self.name))
         name, kind = self.choice.choice(TABLES), self.choice.choice("rrx")
         field = f"{self.name}_{kind}"
