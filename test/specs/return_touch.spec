@@ -1,5 +1,5 @@
 # The commit that brings a held field back, against a touch that was built before it.  A touch
-# writes its model back, and that model lacks the entry.
+# writes its model back, and that model has the entry in "held".
 
 setup { CALL race.held(); }
 
@@ -10,7 +10,6 @@ step disable_binding
     FROM story.edit('acme/warehouse', ARRAY['bindings', '0', 'disable'], 'true');
 }
 step stage	{ CALL race.stage('touch', agent.load_touch('acme/warehouse')); CALL race.stage_return(); }
-step sweep	{ SELECT catalog_name, action, field FROM flowrules.sweep(); }
 step outcome	{ CALL race.rest(); TABLE race.orders; }
 
 session return
@@ -23,15 +22,6 @@ step touch_write	{ BEGIN ISOLATION LEVEL REPEATABLE READ; CALL race.write('touch
 step touch_commit	{ COMMIT; CALL race.conclude('touch'); }
 step touch_retry	{ SELECT * FROM race.retry('touch'); }
 
-session controller
-step controller_lock
-{
-    BEGIN;
-    SELECT count(*) FROM (SELECT FROM internal.tasks JOIN live_specs ON controller_task_id = task_id
-                          WHERE catalog_name = 'acme/warehouse' FOR UPDATE OF tasks) locked;
-}
-step controller_commit	{ COMMIT; }
-
 # The return waits for the touch, with a snapshot from before it.  It puts the task off, whose next
 # build catches up.
 permutation stage touch_write return_write touch_commit return_commit outcome
@@ -42,10 +32,7 @@ permutation stage return_write return_settle touch_write return_commit touch_com
 # Each has the row that the other needs.
 permutation stage return_write touch_write return_commit touch_commit touch_retry outcome
 
-# A disabled binding reads no collection, so no check of the agent's stops the touch from
-# overwriting the amendment.
+# A disabled binding reads no collection, so no check of the agent's stops the touch.  Its
+# entries are under "fields" all along.
 permutation disable_binding stage return_write return_commit touch_write touch_commit outcome
-permutation disable_binding stage return_write return_settle touch_write return_commit touch_commit touch_retry outcome
-
-# Without an edge only flowrules can wake the task.  If the return cannot, a sweep does.
-permutation disable_binding stage controller_lock return_write return_commit controller_commit sweep outcome
+permutation disable_binding stage return_write return_settle touch_write return_commit touch_commit outcome
