@@ -77,8 +77,12 @@ def a_client_drops_meta(world):
 
 
 @case
-def a_client_drops_meta_as_it_renames_the_table(world):
-    a_client_writes(world, {"table": "renamed"})
+def a_binding_with_neither_its_path_nor_its_table_is_a_new_one(world):
+    user = in_a_hold(world)
+    resource = {"table": "renamed"}
+    succeeds(edit(user, lambda model: model["bindings"][0].update(resource=resource)), "the edit")
+    equal(held(user), None, "what the binding carries")
+    history_names(user, 'The entry was "total"')
 
 
 def press_next(draft, resource):
