@@ -84,12 +84,17 @@ ENTRY_POINT(live_binding)
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 	const LiveSpec *live =
 		host_live_spec(text_to_cstring(PG_GETARG_TEXT_PP(0)), SPEC_MATERIALIZATION);
-	TaskModel *model = live ? stored_materialization(live->spec) : NULL;
-	const Binding *binding =
-		task_find_binding(model, binding_recall(text_to_cstring(PG_GETARG_TEXT_PP(1)),
-												text_to_cstring(PG_GETARG_TEXT_PP(2))));
+	Binding *wanted = binding_recall(text_to_cstring(PG_GETARG_TEXT_PP(1)),
+									 text_to_cstring(PG_GETARG_TEXT_PP(2)));
+	TaskModel *model;
+	const Binding *binding;
 
 	InitMaterializedSRF(fcinfo, 0);
+	if (live == NULL)
+		return (Datum) 0;
+
+	model = stored_materialization(live->spec);
+	binding = task_find_binding(model, wanted);
 	if (binding != NULL)
 	{
 		Datum values[] = {BoolGetDatum(binding_runs(model, binding)),

@@ -154,6 +154,7 @@ ENTRY_POINT(review)
 	return keep_for_later(PENDING_DISCOVER, discover);
 }
 
+/* A controller writes its whole status back, which must not open a closed gate. */
 ENTRY_POINT(hold_gate)
 {
 	PendingRow job = trigger_rows(fcinfo, "controller_jobs", TRIGGER_EVENT_BEFORE);

@@ -64,7 +64,7 @@ add_field(Listing *listing, Origin origin, const char *name, const char *pointer
 		  bool is_usable)
 {
 	Projection projection = {.pointer = pstrdup(pointer),
-							 .status = is_usable ? FIELD_USABLE : FIELD_UNUSABLE,
+							 .status = is_usable ? PROJECTION_USABLE : PROJECTION_UNUSABLE,
 							 .is_location = origin == FROM_SCHEMA};
 	Field *field = palloc_copy(Field, pstrdup(name), origin, projection);
 

@@ -13,18 +13,18 @@
 #define PLACEHOLDER_MARKER "inferredSchemaIsNotAvailable"
 
 /* What a name is to a collection, from least to most. */
-typedef enum FieldStatus
+typedef enum ProjectionStatus
 {
-	FIELD_ABSENT,	/* no projection has the name */
-	FIELD_UNUSABLE, /* a projection that cannot exist, or can only be null */
-	FIELD_USABLE
-} FieldStatus;
+	PROJECTION_ABSENT,	 /* no projection has the name */
+	PROJECTION_UNUSABLE, /* a projection that cannot exist, or can only be null */
+	PROJECTION_USABLE
+} ProjectionStatus;
 
 /* One field of a collection. */
 typedef struct Projection
 {
 	const char *pointer;
-	FieldStatus status;
+	ProjectionStatus status;
 	bool may_be_object;
 	bool is_never_null; /* every document has a value there, or it has a default */
 	bool has_children;	/* some other field lies directly inside it */

@@ -34,14 +34,15 @@ read_inference(Projection *projection, Span inference)
 		}
 		if (span_string_is(type.value, "object"))
 			projection->may_be_object = true;
-		projection->status = FIELD_USABLE;
+		projection->status = PROJECTION_USABLE;
 	}
 }
 
 static void
 add_projection(NameMap *projections, Span node)
 {
-	Projection *projection = palloc_copy(Projection, .pointer = "", .status = FIELD_UNUSABLE);
+	Projection *projection =
+		palloc_copy(Projection, .pointer = "", .status = PROJECTION_UNUSABLE);
 	const char *field = NULL;
 
 	foreach_item(member, node)
@@ -154,7 +155,7 @@ built_binding_knows(const BuiltBinding *binding, const char *field)
 		if (span_string_is(span_member(item.value, "field"), field))
 			add_projection(projections, item.value);
 	}
-	return projection_named(projections, field).status == FIELD_USABLE;
+	return projection_named(projections, field).status == PROJECTION_USABLE;
 }
 
 /* Is the field a column of the binding, which may be NULL? */

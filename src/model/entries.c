@@ -96,11 +96,11 @@ insert_entries_by_name(Splicer *splicer, Span object, List *entries)
 
 /* Is a field of this status present, as far as the entry is concerned? */
 bool
-entry_is_satisfied(const Entry *entry, FieldStatus status)
+entry_is_satisfied(const Entry *entry, ProjectionStatus status)
 {
 	if (entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_PROJECTION)
-		return status == FIELD_USABLE;
-	return status != FIELD_ABSENT;
+		return status == PROJECTION_USABLE;
+	return status != PROJECTION_ABSENT;
 }
 
 /* The object or array under "fields" that has a binding's entries of one kind; perhaps absent. */

@@ -40,7 +40,7 @@ extern Entry *binding_opposite(Binding *binding, const Entry *entry);
 extern const char *entry_kind_name(EntryKind kind);
 extern Entry entry_recall(const char *kind, const char *name, const char *config);
 extern char *entry_text(const Entry *entry);
-extern bool entry_is_satisfied(const Entry *entry, FieldStatus status);
+extern bool entry_is_satisfied(const Entry *entry, ProjectionStatus status);
 extern char *write_entries(List *entries);
 extern void insert_entries_by_name(Splicer *splicer, Span object, List *entries);
 

@@ -142,7 +142,7 @@ predict(Collection *collection, Version version)
 	return cache->predictions[version];
 }
 
-/* Its status is FIELD_ABSENT also if there is no prediction. */
+/* Its status is PROJECTION_ABSENT also if there is no prediction. */
 static Projection
 predicted_field(Collection *collection, Version version, const char *field)
 {
@@ -151,7 +151,7 @@ predicted_field(Collection *collection, Version version, const char *field)
 	return projection_named(prediction ? prediction->fields : NULL, field);
 }
 
-/* A field after the step.  Its status is FIELD_ABSENT also if that is not known. */
+/* A field after the step.  Its status is PROJECTION_ABSENT also if that is not known. */
 Projection
 collection_field(Collection *collection, const char *field)
 {
@@ -201,22 +201,22 @@ collection_loses_by_edit(Collection *collection, const char *field)
 		return true;
 	if (!collection->is_edited || predict(collection, WITHOUT_RESET) == NULL)
 		return false;
-	return predicted_field(collection, WITHOUT_RESET, field).status != FIELD_USABLE &&
-		   predicted_field(collection, BEFORE_STEP, field).status == FIELD_USABLE;
+	return predicted_field(collection, WITHOUT_RESET, field).status != PROJECTION_USABLE &&
+		   predicted_field(collection, BEFORE_STEP, field).status == PROJECTION_USABLE;
 }
 
 /* Does this step's reset take the field away, or leave it nothing but null? */
 bool
 collection_loses_by_reset(Collection *collection, const char *field)
 {
-	FieldStatus before;
-	FieldStatus after;
+	ProjectionStatus before;
+	ProjectionStatus after;
 
 	if (!collection_forgets_fields(collection))
 		return false;
 	before = collection_field_before(collection, field).status;
 	after = collection_field(collection, field).status;
-	if (before == FIELD_ABSENT || after == FIELD_USABLE || after == before)
+	if (before == PROJECTION_ABSENT || after == PROJECTION_USABLE || after == before)
 		return false;
 	return !collection_loses_by_edit(collection, field);
 }

@@ -74,7 +74,7 @@ convert_reset(const char *name)
 				list_concat(state_fields_on_hold(name), fields_before_reset(live, &reset)))
 	{
 		if (name_set_add(seen, field) &&
-			collection_field(collection, field).status != FIELD_USABLE)
+			collection_field(collection, field).status != PROJECTION_USABLE)
 			reset.taken_fields = lappend(reset.taken_fields, field);
 	}
 	state_save_reset(&reset);

@@ -84,19 +84,6 @@ reason_for_state(const BindingFacts *b, const EntryFacts *e)
 	return REASON_RELEASED;
 }
 
-/* release() takes an entry out of the spec, but for a requirement that is in force again. */
-static bool
-is_taken_out(const TaskFacts *task, const EntryFacts *e)
-{
-	if (e->next_state != HOLD_RELEASED)
-		return false;
-
-	/* detach() puts entries back, but a lapsed one would break a task that is healthy. */
-	if (task->step == STEP_DETACH)
-		return open_state_of(e) == HOLD_LAPSED && e->field != FIELD_PRESENT;
-	return e->entry.kind != ENTRY_REQUIRE || e->field != FIELD_PRESENT;
-}
-
 /* The effects of a disable policy, which also stop the bindings that it disables. */
 static int
 disable_by_policy(const TaskFacts *task, BindingFacts *b)
@@ -167,25 +154,6 @@ decide_holds(Decision *decision)
 /*
  * Places.
  */
-
-static EntryPlace
-next_place(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
-{
-	bool looks_after = b->will_run && task->step != STEP_DETACH;
-	bool policy_acts = e->next_state == HOLD_ABORTED || e->next_state == HOLD_DISABLING;
-
-	if (e->entry.kind == ENTRY_PARENT)
-	{
-		if (looks_after && b->doubt != NULL)
-			return e->found;
-		if (looks_after && parent_is_excluded(&e->parent, binding_depth(b->binding)))
-			return IN_FIELDS;
-		return NOWHERE;
-	}
-	if (e->is_stale || is_taken_out(task, e))
-		return NOWHERE;
-	return entry_belongs(e, looks_after, !policy_acts && may_be_lifted(&e->entry, &e->grounds));
-}
 
 static Reason
 reason_for_move(const TaskFacts *task, const EntryFacts *e, EntryPlace place)
@@ -279,7 +247,7 @@ has_managed_entry(const BindingFacts *b)
 
 /* What flowrules has taken on, it sees through in every mode. */
 static bool
-is_taken_in_any_mode(const Action *action, bool is_rewound)
+applies_in_any_mode(const Action *action, bool is_rewound)
 {
 	if (action->entry != NULL)
 		return action->entry->is_managed;
@@ -302,7 +270,7 @@ apply_mode(const TaskFacts *task, const List *actions)
 
 	foreach_ptr(Action, action, actions)
 	{
-		if (task->mode != MODE_ENFORCE && !is_taken_in_any_mode(action, is_rewound))
+		if (task->mode != MODE_ENFORCE && !applies_in_any_mode(action, is_rewound))
 		{
 			action->observed = true;
 			action->effects = 0;

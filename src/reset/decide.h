@@ -137,7 +137,9 @@ extern int actions_effects(const List *actions);
 
 /* place.c: where does this entry belong? */
 extern bool may_be_lifted(const Entry *entry, const Grounds *grounds);
-extern EntryPlace entry_belongs(const EntryFacts *entry, bool runs, bool may_lift);
+extern EntryPlace next_place(const TaskFacts *task, const BindingFacts *binding,
+							 const EntryFacts *entry);
+extern bool is_taken_out(const TaskFacts *task, const EntryFacts *entry);
 extern bool parent_is_excluded(const ParentFacts *parent, int recommended_depth);
 
 /* hold.c: what does its hold do next? */

@@ -180,7 +180,7 @@ fetch_grounds(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *coll
 	bool is_owed = e->accident == DROPPED_IN_PAUSE || e->accident == ADDED_BY_CALLER;
 	Grounds *grounds = &e->grounds;
 
-	e->has_projection = collection_field(collection, entry->field).status != FIELD_ABSENT;
+	e->has_projection = collection_field(collection, entry->field).status != PROJECTION_ABSENT;
 	if (collection_forgets_fields(collection))
 		e->removed_by_edit = collection_loses_by_edit(collection, entry->field);
 
@@ -189,9 +189,9 @@ fetch_grounds(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *coll
 		return;
 
 	grounds->is_being_reset = collection_forgets_fields(collection) && !e->removed_by_edit;
-	grounds->is_taken_now = collection->is_reset &&
-							collection_field_before(collection, entry->field).pointer != NULL;
-	grounds->is_taken = reset_has_taken(collection, entry->field);
+	grounds->is_lost_now = collection->is_reset &&
+						   collection_field_before(collection, entry->field).pointer != NULL;
+	grounds->is_lost_by_reset = reset_has_taken(collection, entry->field);
 	grounds->was_never_reset = !collection->is_reset && collection_reset(collection) == NULL;
 	grounds->is_carried = entry->place == IN_HELD;
 	grounds->is_on_hold = hold_is_open(e->hold) || is_owed || (live && live->place == IN_HELD);
@@ -383,7 +383,7 @@ fetch_parents(Fetcher *f, BindingFacts *b)
 				collection_of(f->context->collections, binding_collection(b->binding));
 
 			CHECK_FOR_INTERRUPTS();
-			if (collection_field(collection, field).status == FIELD_ABSENT)
+			if (collection_field(collection, field).status == PROJECTION_ABSENT)
 				break;
 			add_parent(f, b, &parents, child, field, ++depth);
 		}

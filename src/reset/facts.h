@@ -49,8 +49,8 @@ typedef enum Accident
 typedef struct Grounds
 {
 	bool is_being_reset;	 /* this step's reset, or its first real schema, forgets fields */
-	bool is_taken_now;		 /* and this field is among them */
-	bool is_taken;			 /* by that reset or an earlier one */
+	bool is_lost_now;		 /* and this field is among them */
+	bool is_lost_by_reset;	 /* by that reset or an earlier one */
 	bool was_never_reset;	 /* as far as flowrules has seen */
 	bool is_live;			 /* the live task has the entry */
 	bool opposite_is_live;	 /* it excludes what this requires, or the other way round */

@@ -18,6 +18,7 @@ typedef enum MessageFlags
 	ONCE = 1 << 2			  /* the event would otherwise fill the log */
 } MessageFlags;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which it reads best */
 typedef struct Message
 {
 	const char *event; /* the action in flowrules.events, or NULL for none */

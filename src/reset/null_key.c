@@ -16,7 +16,7 @@ becomes_nullable(Collection *collection, const char *field)
 {
 	Projection after = collection_field(collection, field);
 
-	if (after.status == FIELD_ABSENT || after.is_never_null)
+	if (after.status == PROJECTION_ABSENT || after.is_never_null)
 		return false;
 	return collection_field_before(collection, field).is_never_null;
 }

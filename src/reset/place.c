@@ -23,10 +23,10 @@ may_be_lifted(const Entry *entry, const Grounds *grounds)
 		return true;
 
 	/* Exclusions need no reset.  A new one may go with the reset that purges its column. */
-	if (entry->kind == ENTRY_EXCLUDE && (grounds->is_live || grounds->is_taken_now))
+	if (entry->kind == ENTRY_EXCLUDE && (grounds->is_live || grounds->is_lost_now))
 		return true;
 
-	if (grounds->is_taken)
+	if (grounds->is_lost_by_reset)
 		return grounds->is_live || grounds->opposite_is_live || grounds->is_carried;
 
 	/*
@@ -40,11 +40,11 @@ may_be_lifted(const Entry *entry, const Grounds *grounds)
 }
 
 /* For a requirement or an exclusion. */
-EntryPlace
-entry_belongs(const EntryFacts *entry, bool runs, bool may_lift)
+static EntryPlace
+entry_belongs(const EntryFacts *entry, bool is_looked_after, bool may_lift)
 {
-	/* The agent does not check such a binding, and flowctl may replace its resource. */
-	if (!runs)
+	/* The agent does not check a binding that does not run, and flowctl may replace its resource. */
+	if (!is_looked_after)
 		return IN_FIELDS;
 
 	if (entry->field == FIELD_UNKNOWN)
@@ -72,4 +72,38 @@ parent_is_excluded(const ParentFacts *parent, int recommended_depth)
 
 	/* At that depth or below, the object is a column or is not, whatever its children. */
 	return parent->depth < recommended_depth;
+}
+
+/* release() takes an entry out of the spec, but for a requirement that is in force again. */
+bool
+is_taken_out(const TaskFacts *task, const EntryFacts *e)
+{
+	if (e->next_state != HOLD_RELEASED)
+		return false;
+
+	/* detach() puts entries back, but a lapsed one would break a task that is healthy. */
+	if (task->step == STEP_DETACH)
+		return open_state_of(e) == HOLD_LAPSED && e->field != FIELD_PRESENT;
+	return e->entry.kind != ENTRY_REQUIRE || e->field != FIELD_PRESENT;
+}
+
+/* For any kind of entry, once its hold's next state is known. */
+EntryPlace
+next_place(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
+{
+	bool is_looked_after = b->will_run && task->step != STEP_DETACH;
+	bool policy_acts = e->next_state == HOLD_ABORTED || e->next_state == HOLD_DISABLING;
+
+	if (e->entry.kind == ENTRY_PARENT)
+	{
+		if (is_looked_after && b->doubt != NULL)
+			return e->found;
+		if (is_looked_after && parent_is_excluded(&e->parent, binding_depth(b->binding)))
+			return IN_FIELDS;
+		return NOWHERE;
+	}
+	if (e->is_stale || is_taken_out(task, e))
+		return NOWHERE;
+	return entry_belongs(e, is_looked_after,
+						 !policy_acts && may_be_lifted(&e->entry, &e->grounds));
 }

@@ -124,8 +124,8 @@ fetch_projection(Step step, Collection *collection, EntryFacts *e, const NameMap
 
 	e->collides = collides(step, collection, &e->entry);
 	e->field = collection_presence(collection, &e->entry);
-	e->has_projection =
-		*pointer != '\0' && collection_field(collection, pointer + 1).status != FIELD_ABSENT;
+	e->has_projection = *pointer != '\0' &&
+						collection_field(collection, pointer + 1).status != PROJECTION_ABSENT;
 }
 
 /* The write is NULL unless the agent has written the collection in this transaction. */

@@ -129,7 +129,7 @@ reset_follow_commit(Collection *collection)
 
 	foreach_ptr(char, field, reset.taken_fields)
 	{
-		if (collection_field(collection, field).status == FIELD_USABLE)
+		if (collection_field(collection, field).status == PROJECTION_USABLE)
 			back = lappend(back, field);
 		else
 			away = lappend(away, field);

@@ -210,7 +210,7 @@ BEGIN
 	FROM (VALUES
 		('failing_tasks', failing, 'no task fails to build with a kept or returned entry',
 		 'builds fail with a kept or returned entry; read the controller''s error, then '
-		 'accept_reset() if a type has changed, or release() the entry'),
+		 'accept_reset() if a type has changed; otherwise its owner must edit the binding'),
 		('disabled_tasks', disabled, 'no policy has disabled a task or binding in the last day',
 		 'a policy has disabled the task or a binding; its owner must remove the requirement or '
 		 'bring the field back, then enable it'),

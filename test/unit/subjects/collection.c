@@ -82,11 +82,11 @@ check_look_ups(const Prediction *prediction)
 		EXPECT("fields are sorted and distinct",
 			   i == 0 || strcmp(list_nth(names, i - 1), name) < 0);
 		EXPECT("a listed field is not absent, and has a pointer",
-			   projection_named(prediction->fields, name).status != FIELD_ABSENT &&
+			   projection_named(prediction->fields, name).status != PROJECTION_ABSENT &&
 				   projection_named(prediction->fields, name).pointer);
 	}
 	EXPECT("a name that is not listed is absent, and no location",
-		   projection_named(prediction->fields, "\xFF").status == FIELD_ABSENT &&
+		   projection_named(prediction->fields, "\xFF").status == PROJECTION_ABSENT &&
 			   !projection_named(prediction->fields, "\xFF").pointer &&
 			   !projection_named(prediction->fields, "\xFF").is_location);
 }
@@ -114,7 +114,7 @@ check_admitted(const text *input, const Json *model, const Prediction *predictio
 			EXPECT("a projection keeps its pointer, and is usable if that admits a value",
 				   predicted.pointer != NULL && strcmp(predicted.pointer, pointer) == 0 &&
 					   name_set_has(question.answer->admitted, pointer) ==
-						   (predicted.status == FIELD_USABLE));
+						   (predicted.status == PROJECTION_USABLE));
 	}
 }
 
