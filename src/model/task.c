@@ -362,14 +362,17 @@ append_part(StringInfo label, Span part)
 char *
 binding_label(const Binding *binding)
 {
-	Span stream = span_member(binding->resource, "stream");
+	Span stream = NO_SPAN;
 	StringInfoData label;
 	int length;
 	char *clipped;
 
 	/* Without a path, the resource's own strings are the nearest thing to one. */
+	if (!binding_has_path(binding))
+		stream = span_member(binding->resource, "stream");
+
 	initStringInfo(&label);
-	if (!binding_has_path(binding) && span_kind(stream) == SPAN_STRING)
+	if (span_kind(stream) == SPAN_STRING)
 		append_part(&label, stream);
 	else
 	{
