@@ -146,12 +146,16 @@ host_lock_live_spec(const char *name, SpecType type, LockWait wait, LiveSpec **l
 List *
 host_readers(const LiveSpec *collection, SpecType type)
 {
-	STATEMENT(query, ON_HOST | SEES_LATEST,
-			  "SELECT (SELECT catalog_name FROM public.live_specs WHERE id = target_id) "
-			  "FROM public.live_spec_flows "
-			  "WHERE source_id = $1 AND flow_type::text = $2 ORDER BY 1");
+	STATEMENT(
+		query, ON_HOST | SEES_LATEST,
+		"SELECT ARRAY("
+		"  SELECT (SELECT catalog_name::text FROM public.live_specs WHERE id = target_id) "
+		"    COLLATE \"C\" FROM public.live_spec_flows "
+		"  WHERE source_id = $1 AND flow_type::text = $2 ORDER BY 1) AS names");
+	const Row *row =
+		query_row(&query, ARGS(arg_id(collection->id), arg_text(spec_type_names[type])));
 
-	return query_texts(&query, ARGS(arg_id(collection->id), arg_text(spec_type_names[type])));
+	return texts_from_datum(row_datum(row, "names", TEXTARRAYOID));
 }
 
 /* The live captures with an enabled binding of a collection. */
