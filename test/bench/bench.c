@@ -19,7 +19,7 @@ PG_FUNCTION_INFO_V1(bench_detoast);
 PG_FUNCTION_INFO_V1(bench_has_projection);
 PG_FUNCTION_INFO_V1(bench_peak);
 
-/* Lifts the requirement of a field from every binding of a collection. */
+/* Moves the requirement of a field to "held", in every binding of a collection. */
 Datum
 bench_lift(PG_FUNCTION_ARGS)
 {
@@ -32,9 +32,11 @@ bench_lift(PG_FUNCTION_ARGS)
 	{
 		const Entry *entry;
 
-		if (span_string_is(binding->collection, collection) &&
-			(entry = binding_entry(binding, ENTRY_REQUIRE, field)) != NULL)
-			revision_lift(revision, binding, entry);
+		if (!span_string_is(binding->collection, collection))
+			continue;
+		entry = binding_entry(binding, ENTRY_REQUIRE, field);
+		if (entry != NULL)
+			revision_move(revision, binding, entry, IN_HELD);
 	}
 	PG_RETURN_TEXT_P(revision_finish(revision));
 }

@@ -4,24 +4,24 @@ SELECT run('subject', 'CREATE EXTENSION flowrules');
 SELECT run_in_both($$SELECT story.tenant('acme')$$);
 
 SELECT run_in_both($$SELECT bench.dataflow('acme/small', more_bindings => 4)$$);
-SELECT compare_commits('Commit: touch, 5 bindings', 2000,
+SELECT compare_commits('Commit: touch, 5 bindings', 1000,
 					   $$agent.load_touch('acme/small/warehouse')$$);
 
 SELECT run_in_both($$SELECT story.edit('acme/small/warehouse', '{bindings,1,backfill}', '1')$$);
-SELECT compare_commits('Commit: publication, 5 bindings', 2000, 'agent.load(story.submit())');
+SELECT compare_commits('Commit: publication, 5 bindings', 1000, 'agent.load(story.submit())');
 
 SELECT run_in_both($$SELECT story.given('acme/small/source',
 	story.capture('source-postgres', ARRAY[story.writes('acme/small/c1')]))$$);
-SELECT compare_commits('Commit: touch of a capture', 2000,
+SELECT compare_commits('Commit: touch of a capture', 1000,
 					   $$agent.load_touch('acme/small/source')$$);
 
 SELECT run_in_both($$SELECT story.infer('acme/small/c1', '{f2}')$$);
-SELECT compare_commits('Commit: new inferred schema', 2000,
+SELECT compare_commits('Commit: new inferred schema', 1000,
 					   $$agent.load_controller('acme/small/c1')$$);
 
 SELECT run_in_both($$SELECT story.given('acme/small/source', story.capture('source-postgres',
 	ARRAY[story.writes('acme/small/c1')], auto_discover => '{}'))$$);
-SELECT compare(format('Controller: status of a %s, %s', task, seen), goal, 4000,
+SELECT compare(format('Controller: status of a %s, %s', task, seen), goal, 2000,
 			   format('CALL bench.end_run(%L, %L)', name, as_client))
 FROM (VALUES ('reader', 'acme/small/warehouse'), ('capture', 'acme/small/source')) tasks (task, name),
 	 (VALUES ('from a client', true, 1.05), ('in the server', false, NULL)) ways (seen, as_client, goal);

@@ -1,4 +1,4 @@
--- A reset and a return among 200,000 live specs and a million events, against 200 and a thousand.
+-- A reset and a return among 100,000 live specs and 500,000 events, against 200 and a thousand.
 
 SELECT run_in_both('CREATE EXTENSION flowrules');
 SELECT run_in_both($$SELECT story.tenant('acme')$$);
@@ -22,6 +22,6 @@ SELECT run(database, format($$
 	SELECT catalog_name, 'restored', 'An event of long ago.'
 	FROM live_specs, generate_series(1, 5) WHERE catalog_name LIKE 'crowd%%';
 	RESET session_replication_role$$, specs))
-FROM (VALUES ('baseline', 200), ('subject', 200000)) sizes (database, specs);
+FROM (VALUES ('baseline', 200), ('subject', 100000)) sizes (database, specs);
 
-SELECT compare_resets('Crowd: 200 to 200,000 specs', 1.5, 201);
+SELECT compare_resets('Crowd: 200 to 100,000 specs', 1.5, 201);

@@ -35,9 +35,24 @@ BEGIN ATOMIC
 	SELECT run('baseline', statement), run('subject', statement);
 END;
 
--- Both statements return milliseconds.  The first three turns warm up, and who goes first alternates.
+-- Empties both databases, and runs these statements there.  "{size}" stands for each one's size.
+CREATE PROCEDURE set_sized_scene(baseline integer, subject integer, VARIADIC statements text[])
+LANGUAGE sql AS $$
+	SELECT run(database, replace(statement, '{size}', coalesce(size::text, '')))
+	FROM (VALUES ('baseline', baseline), ('subject', subject)) sizes (database, size),
+		 unnest('CALL bulk.empty()'::text || statements || 'VACUUM ANALYZE'::text) WITH ORDINALITY
+			 steps (statement, position)
+	ORDER BY position, database;
+$$;
+
+CREATE PROCEDURE set_scene(VARIADIC statements text[]) LANGUAGE sql AS $$
+	CALL set_sized_scene(NULL, NULL, VARIADIC statements);
+$$;
+
+-- Both statements return a measure.  The first three turns warm up, and who goes first alternates.
 CREATE FUNCTION compare(work text, goal numeric, turns integer, baseline text,
-						subject text DEFAULT NULL, baseline_in text DEFAULT 'baseline')
+						subject text DEFAULT NULL, baseline_in text DEFAULT 'baseline',
+						unit text DEFAULT 'ms')
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
 	baselines double precision[];
@@ -55,10 +70,15 @@ BEGIN
 
 	INSERT INTO results (work, baseline, measured, unit, goal)
 	SELECT work, percentile_cont(0.5) WITHIN GROUP (ORDER BY b),
-		   percentile_cont(0.5) WITHIN GROUP (ORDER BY m), 'ms', goal
+		   percentile_cont(0.5) WITHIN GROUP (ORDER BY m), unit, goal
 	FROM unnest(baselines[4:], measures[4:]) t (b, m);
 END
 $$;
+
+-- Times a statement that is rolled back.  "outcome" is a condition that shows it has done its work.
+CREATE FUNCTION compare_rollbacks(work text, goal numeric, turns integer, statement text, outcome text)
+RETURNS void
+RETURN compare(work, goal, turns, format('CALL bench.time_rollback(%L, %L)', statement, outcome));
 
 -- Times two statements, both in database "subject".
 CREATE FUNCTION compare_statements(work text, goal numeric, turns integer, baseline text, subject text)

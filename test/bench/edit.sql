@@ -28,7 +28,7 @@ FROM shell;
 
 DO $$
 BEGIN
-	ASSERT (SELECT regexp_count(bench.lift(materialization, 'acme/c0', 'total')::text, '"total"') = 9000
+	ASSERT (SELECT regexp_count(bench.lift(materialization, 'acme/c0', 'total')::text, '"held"') = 1000
 			   AND json_array_length(flowrules.keep_bindings(before, after) -> 'bindings') = 10001
 			FROM models), 'an edit does not do the work that it is timed for';
 END

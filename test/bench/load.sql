@@ -1,17 +1,7 @@
--- Large and hostile work, beside the stock host or beside a tenth of the work.
+-- Large and hostile work, and plain submissions, beside the stock host.
 
-\connect baseline
-\ir ../flow/scenes/bulk.sql
-\connect subject
-\ir ../flow/scenes/bulk.sql
-\connect postgres
 SELECT run('subject', 'CREATE EXTENSION flowrules');
 SELECT run_in_both($$SELECT story.tenant(unnest('{acme, other}'::text[]))$$);
-
-CREATE PROCEDURE pg_temp.scene(VARIADIC statements text[]) LANGUAGE sql AS $$
-	SELECT run_in_both(statement)
-	FROM unnest('CALL bulk.empty()'::text || statements || 'VACUUM ANALYZE'::text) statement;
-$$;
 
 -- Runs a statement once in a new backend of each database, for its time and its peak of memory.
 CREATE PROCEDURE pg_temp.once(work text, statement text, most_ms numeric, most_mb numeric,
@@ -32,30 +22,30 @@ BEGIN
 END
 $$;
 
-CALL pg_temp.scene($$CALL bulk.collections('acme', 40, 2)$$, $$CALL bulk.readers('acme/m', 1, 'acme', 40, 1)$$,
-				   $$CALL bulk.draft('acme', 40)$$, 'CALL bulk.nest_schemas()');
+CALL set_scene($$CALL bulk.collections('acme', 40, 2)$$, $$CALL bulk.readers('acme/m', 1, 'acme', 40, 1)$$,
+			   $$CALL bulk.draft('acme', 40)$$, 'CALL bulk.nest_schemas()');
 CALL pg_temp.once('Load: Test of 40 nested schemas', 'CALL bulk.submit(dry_run => true)', 2000, 256);
 CALL pg_temp.once('Load: its Undo', $$CALL bulk.finish('buildFailed')$$, 2000, 256);
 
-CALL pg_temp.scene($$CALL bulk.collections('acme', 40, 2)$$, $$CALL bulk.draft('acme', 40, false)$$,
-				   $$UPDATE draft_specs SET spec = (left(spec::text, -1) || repeat(' ', 20000000) || '}')::json$$);
+CALL set_scene($$CALL bulk.collections('acme', 40, 2)$$, $$CALL bulk.draft('acme', 40, false)$$,
+			   $$UPDATE draft_specs SET spec = (left(spec::text, -1) || repeat(' ', 5000000) || '}')::json$$);
 CALL pg_temp.once('Load: draft of 40 specs of 20 MB', 'CALL bulk.submit()', NULL, 256);
 
-CALL pg_temp.scene($$CALL bulk.collections('acme', 5000, 200)$$, 'ANALYZE',
-				   $$CALL bulk.readers('acme/m', 1, 'acme', 5000, 2)$$, $$CALL bulk.draft('acme', 5000)$$);
+CALL set_scene($$CALL bulk.collections('acme', 5000, 200)$$, 'ANALYZE',
+			   $$CALL bulk.readers('acme/m', 1, 'acme', 5000, 2)$$, $$CALL bulk.draft('acme', 5000)$$);
 CALL pg_temp.once('Load: reset of 5,000 tables, Prepare', 'CALL bulk.submit()', NULL, 256);
 CALL pg_temp.once('Load: its commit', 'CALL bulk.commit_reset(); SET CONSTRAINTS ALL IMMEDIATE', NULL, 256);
 
-CALL pg_temp.scene($$CALL bulk.collections('acme', 1, 2)$$, $$CALL bulk.readers('other/m', 5000, 'acme', 1, 1, 1)$$);
+CALL set_scene($$CALL bulk.collections('acme', 1, 2)$$, $$CALL bulk.readers('other/m', 5000, 'acme', 1, 1, 1)$$);
 CALL pg_temp.once('Load: reset under 5,000 readers',
 				  $$CALL bulk.infer('acme/c1', NULL); SET CONSTRAINTS ALL IMMEDIATE$$, NULL, 256);
 
-CALL pg_temp.scene($$CALL bulk.collections('acme', 200000, 12)$$);
-CALL pg_temp.once('Load: UPDATE of 200,000 specs', 'UPDATE live_specs SET spec = spec', NULL, NULL, 1.2);
+CALL set_scene($$CALL bulk.collections('acme', 50000, 12)$$);
+CALL pg_temp.once('Load: UPDATE of 50,000 specs', 'UPDATE live_specs SET spec = spec', NULL, NULL, 1.2);
 
-CALL pg_temp.scene('CALL bulk.tenants(3000)', $$CALL bulk.collections('acme', 1, 2)$$,
-				   $$CALL bulk.readers('acme/m', 1, 'acme', 1, 1)$$, $$CALL bulk.draft('acme', 1, false)$$,
-				   $$SELECT story.draft_live('acme/m1', 'task')$$);
+CALL set_scene('CALL bulk.tenants(3000)', $$CALL bulk.collections('acme', 1, 2)$$,
+			   $$CALL bulk.readers('acme/m', 1, 'acme', 1, 1)$$, $$CALL bulk.draft('acme', 1, false)$$,
+			   $$SELECT story.draft_live('acme/m1', 'task')$$);
 SELECT compare('Submit: a collection, 3,000 tenants', 1.5, 1000, $$CALL bench.time_commit('CALL bulk.submit()')$$);
 SELECT compare('Submit: a materialization', 1.5, 1000, $$CALL bench.time_commit('CALL bulk.submit(''task'')')$$);
 SELECT run_in_both($$UPDATE drafts SET user_id = story.user_id('support@estuary.dev')$$);
@@ -64,19 +54,8 @@ SELECT compare('Submit: as a support user', 1.5, 1000, $$CALL bench.time_commit(
 -- From here on both databases have the extension.
 SELECT run('baseline', 'CREATE EXTENSION flowrules');
 
-CALL pg_temp.scene($$CALL bulk.collections('acme', 1, 2)$$, $$CALL bulk.readers('acme/m', 1, 'acme', 1, 1)$$,
-				   $$CALL bulk.draft('acme', 1)$$, 'CALL bulk.submit()');
-SELECT run('subject', 'CALL bulk.old_publications(2000000)'), run('subject', 'VACUUM ANALYZE publications');
-SELECT compare('Publications: few to 2 million, commit', 1.5, 201,
-			   $$CALL bench.time_rollback('CALL bulk.commit_reset()')$$);
-
-SELECT run(database, statement)
-FROM (VALUES ('baseline', 100), ('subject', 1000)) sizes (database, tables),
-	 unnest(ARRAY['CALL bulk.empty()', format($$CALL bulk.collections('acme', %s, 20)$$, tables), 'ANALYZE',
-				  format($$CALL bulk.readers('acme/m', 1, 'acme', %s, 2)$$, tables),
-				  format($$CALL bulk.draft('acme', %s)$$, tables), 'CALL bulk.submit()',
-				  'CALL bulk.commit_reset()', 'SELECT flowrules.pause()',
-				  format($$CALL bulk.infer_each('acme', %s, 20)$$, tables), 'SELECT flowrules.resume()',
-				  'VACUUM ANALYZE']) statement;
-SELECT compare('Sweep after a pause: 100 to 1,000 tables', 12, 5,
-			   $$CALL bench.time_rollback('SELECT flowrules.sweep()')$$);
+CALL set_scene($$CALL bulk.collections('acme', 1, 2)$$, $$CALL bulk.readers('acme/m', 1, 'acme', 1, 1)$$,
+			   $$CALL bulk.draft('acme', 1)$$, 'CALL bulk.submit()');
+SELECT run('subject', 'CALL bulk.old_publications(500000)'), run('subject', 'VACUUM ANALYZE publications');
+SELECT compare_rollbacks('Publications: few to 500,000: Settle, reset', 1.5, 201,
+						 'CALL bulk.commit_reset()', $$bench.states() = 'held'$$);

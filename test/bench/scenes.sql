@@ -35,11 +35,48 @@ BEGIN
 END
 $$;
 
-CREATE PROCEDURE bench.time_rollback(statement text, INOUT ms double precision DEFAULT NULL)
+-- Guards against timing work that was not done.
+CREATE FUNCTION bench.expect(condition text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+	is_met boolean;
+BEGIN
+	EXECUTE 'SELECT ' || condition INTO is_met;
+	IF is_met IS NOT TRUE THEN
+		RAISE 'the work that is measured did not end with %', condition;
+	END IF;
+	RETURN true;
+END
+$$;
+
+-- The states of all holds, each once.
+CREATE FUNCTION bench.states() RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+	RETURN (SELECT string_agg(DISTINCT state, ' ' ORDER BY state) FROM flowrules.holds);
+END
+$$;
+
+CREATE PROCEDURE bench.time_rollback(statement text, outcome text, INOUT ms double precision DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 BEGIN
 	ms := bench.time(statement || '; SET CONSTRAINTS ALL IMMEDIATE');
+	PERFORM bench.expect(outcome);
 	ROLLBACK;
+END
+$$;
+
+-- How many transaction ids a commit takes.  It is then rolled back.
+CREATE PROCEDURE bench.count_ids(statement text, outcome text, INOUT ids bigint DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+BEGIN
+	COMMIT;
+	SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+	ids := -pg_current_xact_id()::text::bigint;
+	EXECUTE statement;
+	SET CONSTRAINTS ALL IMMEDIATE;
+	RESET ROLE;
+	PERFORM bench.expect(outcome);
+	ROLLBACK;
+	ids := ids + pg_current_xact_id()::text::bigint;
 END
 $$;
 

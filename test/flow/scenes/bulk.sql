@@ -157,6 +157,12 @@ BEGIN
 END
 $$;
 
+-- A task's controller builds its model as it is.
+CREATE PROCEDURE bulk.rebuild(name text) LANGUAGE sql AS $$
+	UPDATE live_specs SET last_build_id = internal.id_generator(), dependency_hash = 'rebuilt'
+	WHERE catalog_name = name;
+$$;
+
 -- Tenants with the grants that Flow gives each.
 CREATE PROCEDURE bulk.tenants(count integer) LANGUAGE sql AS $$
 	INSERT INTO role_grants (subject_role, object_role, capability)
@@ -178,7 +184,7 @@ BEGIN
 	EXECUTE (SELECT 'TRUNCATE live_specs, drafts, publications, internal.tasks' ||
 					coalesce(string_agg(', ' || oid::regclass, ''), '') || ' CASCADE'
 			 FROM pg_class WHERE relnamespace = to_regnamespace('flowrules') AND relkind = 'r'
-			   AND relname <> 'connectors');
+			   AND relname <> '_shipped_connectors');
 END
 $$;
 \set ECHO :shown_bulk
