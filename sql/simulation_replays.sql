@@ -99,3 +99,25 @@ CALL replay('require first warehouse t1 a v0; exclude first warehouse t1 c; poli
     save first; finish; accept warehouse; copy first warehouse git; reset first orders; push first; finish;
     copy first warehouse git; lower first warehouse t1; push first; finish; infer orders a c; rest',
     '{accepted, adjusted, a requirement returns}');
+
+-- A touch brings back a released requirement, of a field that has been excluded since.
+CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
+    touch warehouse; validate warehouse; release warehouse; exclude-field warehouse orders a;
+    commit warehouse; rest',
+    '{released, excluded, overtaken}');
+
+-- The same touch commits during a pause.
+CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
+    touch warehouse; validate warehouse; release warehouse; exclude-field warehouse orders a; pause;
+    commit warehouse; rest',
+    '{released, excluded, overtaken}');
+
+-- The dashboard loses new settings of a held requirement from its draft.
+CALL replay('require first warehouse t1 c v0; save first; finish; require first warehouse t1 c v1;
+    reset second orders; save second; commit second; read first; test first; next first; save first; rest',
+    '{put_back}');
+
+-- A reader joins the draft, without its exclusion, after the agent has validated the reset.
+CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; validate first;
+    drop first warehouse t1 c; test first; rest',
+    '{kept}');

@@ -26,8 +26,9 @@ typedef struct Projection
 	const char *pointer;
 	FieldStatus status;
 	bool may_be_object;
-	bool has_children; /* some other field lies directly inside it */
-	bool is_location;  /* predicted: the schema has a location of this name */
+	bool is_never_null; /* every document has a value there, or it has a default */
+	bool has_children;	/* some other field lies directly inside it */
+	bool is_location;	/* predicted: the schema has a location of this name */
 } Projection;
 
 /* What stands in for flow://inferred-schema. */
@@ -47,11 +48,11 @@ typedef struct Prediction
 
 /*
  * Raises an error wherever the answer would not be certain.  Predictions that are to share one
- * limit of work pass the same overdraft, which starts at zero.  The work is left in the current
+ * limit of work pass the same "shared_steps", which start at zero.  The work is left in the current
  * memory context, and the prediction refers to none of it.
  */
 extern Prediction *fields_predict(Span collection, Inference inference, Span given,
-								  const List *pointers, int64 *overdraft,
+								  const List *pointers, int64 *shared_steps,
 								  MemoryContext destination);
 
 extern char *pointer_next_token(const char **pointer);

@@ -16,8 +16,8 @@
  * A short schema can describe an exponentially large shape, so whatever may be repeated is paid
  * for.  A step is about one small allocation, which bounds memory as well as time.
  *
- * The predictions of one draft or commit share an overdraft of the same size.  Each may spend in
- * proportion to its text without drawing on that, so an ordinary schema is never refused for the
+ * The predictions of one draft or commit also share a limit of the same size.  Each gets free steps
+ * in proportion to its text, which do not count against that, so an ordinary schema is never refused for the
  * sake of another.
  */
 #define BUDGET_MAX_STEPS 4000000
@@ -27,7 +27,7 @@
 typedef struct Budget
 {
 	int64 steps;
-	int64 *overdraft;
+	int64 *shared_steps;
 	struct Matcher *matcher; /* the patterns that have been paid for, if any */
 } Budget;
 
@@ -36,13 +36,13 @@ budget_spend(Budget *budget, int64 steps)
 {
 	CHECK_FOR_INTERRUPTS();
 	budget->steps += steps;
-	*budget->overdraft += steps;
+	*budget->shared_steps += steps;
 	if (budget->steps > BUDGET_MAX_STEPS)
 		ereport(ERROR,
 				(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				 errmsg("schema takes more than %d steps to expand", BUDGET_MAX_STEPS),
 				 errhint("Look for definitions that each refer to the next more than once.")));
-	if (*budget->overdraft > BUDGET_MAX_STEPS)
+	if (*budget->shared_steps > BUDGET_MAX_STEPS)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("schemas take more than %d steps to expand between them",
 							   BUDGET_MAX_STEPS),
@@ -87,6 +87,10 @@ extern char *place_describe(const Place *place);
 
 extern bool pattern_matches(Budget *budget, const char *pattern, const char *name);
 
+/* number.c */
+
+extern char *number_normalize(const char *number);
+
 /* values.c */
 
 /* A set of the bits below. */
@@ -110,7 +114,7 @@ extern Types values_types(const Values *values);
 extern const Values *values_union(Budget *budget, const Values *left, const Values *right);
 extern const Values *values_common(Budget *budget, const Values *left, const Values *right,
 								   Types allowed);
-extern int64 value_as_count(Tree *value);
+extern int64 value_as_count(Budget *budget, Tree *value);
 
 /* shape.c */
 
@@ -127,6 +131,7 @@ typedef struct Child
 {
 	const char *name;	/* or a pattern; NULL in a tuple */
 	const Shape *shape; /* NULL for a bare name, which is required but not described */
+	bool is_required;
 } Child;
 
 /* Named children are in byte order. */
@@ -157,10 +162,12 @@ struct Shape
 	const Values *values;
 	const ObjectPart *object;
 	const ArrayPart *array;
+	const Values *default_value; /* a set of one, or NULL for none */
 };
 
 typedef enum Existence
 {
+	LOCATION_CERTAIN, /* every document has it */
 	LOCATION_KNOWN,
 	LOCATION_UNKNOWN,
 	LOCATION_IMPOSSIBLE
@@ -169,7 +176,7 @@ typedef enum Existence
 extern const Shape blank_shape;
 
 extern Children children_make(Budget *budget, int capacity);
-extern void children_add(Children *children, const char *name, const Shape *shape);
+extern Child *children_add(Children *children, const char *name, const Shape *shape);
 extern const ObjectPart *object_part_make(Budget *budget, ObjectPart declared,
 										  Children required);
 extern const ArrayPart *array_part_make(Budget *budget, ArrayPart declared);
@@ -177,8 +184,11 @@ extern const Shape *shape_make(Budget *budget, Shape shape);
 extern const Shape *shape_meet(Budget *budget, const Shape *left, const Shape *right);
 extern const Shape *shape_join(Budget *budget, const Shape *left, const Shape *right);
 extern bool shape_may_have_index(const Shape *shape, int64 index);
+extern bool shape_must_have_index(const Shape *shape, int64 index);
+extern bool shape_must_have_name(const Shape *shape, const Child *child);
+extern bool shape_is_never_null(const Shape *shape, Existence existence);
 extern Existence shape_locate(Budget *budget, const Shape *root, const char *pointer,
-							  Types *types);
+							  const Shape **found);
 
 /* bundle.c */
 

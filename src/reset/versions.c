@@ -5,7 +5,9 @@
  */
 #include "postgres.h"
 
+#include "model/binding.h"
 #include "reset/step.h"
+#include "reset/versions.h"
 
 static TaskModel *
 model_of(const LiveSpec *live)
@@ -78,6 +80,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	}
 	else
 		take_drafted(versions, row, drafted, edit);
+	versions->joined_late = row->created_at > context->publication->created_at;
 	versions->is_outdated = row->is_checked && write->before != NULL &&
 							row->expect_pub_id != write->before->last_pub_id;
 }

@@ -30,13 +30,13 @@ assert_named 'status items' "$(sql 'SELECT item FROM flowrules.status()')"
 c_source=$(find src -name '*.c' -exec cat {} + | tr -s '\n\t' '  ')
 sql_source=$(cat src/sql/*.sql src/sql/install/*.sql | tr -s '\n\t' '  ')
 
-# An action is written in an Event or in a rule's message, is passed to a function that takes one,
+# An action is written in an Event or in a reason's message, is passed to a function that takes one,
 # or is a hold's state.
 actions() {
 	local takers
 	takers=$(grep -oP '\w+(?=\([^()]*const char \*action\b)' <<<"$c_source" | paste -sd'|')
 	{
-		grep -oP '\[RULE_\w+\] = \{\K"\w+"' <<<"$c_source"
+		grep -oP '\[REASON_\w+\] = \{ ?\K"\w+"' <<<"$c_source"
 		grep -oP '\.action = \K[^,}]*' <<<"$c_source"
 		grep -oP "\b($takers)\([^\";{]*\K\"\w+\"" <<<"$c_source"
 		grep -oP 'PERFORM flowrules\._log\w*\( ?\w+, \K[^,]*' <<<"$sql_source"
@@ -49,7 +49,7 @@ assert_equal 'the reference has just the actions of the source' "$(actions)" \
 # 39004 shares its name with 22004, which is the one that RAISE means.
 sqlstates() {
 	{
-		grep -oP 'errcode\(\KERRCODE_\w+' <<<"$c_source"
+		grep -oP '(errcode\(|", )\KERRCODE_\w+' <<<"$c_source"
 		grep -oP 'RAISE \K[a-z_]+(?= USING)' <<<"$sql_source"
 	} | grep -wFf - "$(pg_config --sharedir)/errcodes.txt" | grep -oP '^(?!39004)\w{5}(?= +E )' | sort -u
 }

@@ -109,9 +109,14 @@ BEGIN
     ELSE
         SELECT simulation.minus((s.reading).entries || s.owed || adds, takes) AS must,
                takes AS may INTO wanted;
+        -- A released requirement that a build brought back gives way to an exclusion that is owed.
+        wanted.may := wanted.may || wanted.must;
+        wanted.must := ARRAY(SELECT e FROM unnest(wanted.must) e WHERE e.kind <> 'require' OR NOT EXISTS (
+            SELECT FROM unnest(s.owed) o WHERE (o.resource, o.field, o.kind) = (e.resource, e.field, 'exclude')));
     END IF;
-    -- In a pause, a touch that was under way brings back what has been released.
-    IF (simulation.world()).paused THEN
+    -- These builds, if they were under way, bring back what has been released.
+    IF (simulation.world()).paused OR (c.live).spec_type = 'collection'
+        OR (c.job).publication IS NOT NULL AND (c.written).live_pub_id <> s.pub_id THEN
         wanted.may := wanted.may || (simulation.read((c.written).model)).entries;
     END IF;
     s.owed := CASE WHEN c.is_settled THEN '{}' ELSE simulation.minus(wanted.must, (c.new).entries) END;
