@@ -139,6 +139,18 @@ ends_wait(const Reset *reset, Span schema)
 	return strcmp(reset->schema_digest, digest_of(schema)) != 0;
 }
 
+/* The agent inlines the inferred schema there, so every reset changes that part. */
+static bool
+same_read_schema(const CollectionModel *a, const CollectionModel *b)
+{
+	if (a->inferred.start == NULL || b->inferred.start == NULL)
+		return span_same_bytes(a->read_schema, b->read_schema);
+	return span_same_bytes((Span){a->read_schema.start, a->inferred.start},
+						   (Span){b->read_schema.start, b->inferred.start}) &&
+		   span_same_bytes((Span){a->inferred.end, a->read_schema.end},
+						   (Span){b->inferred.end, b->read_schema.end});
+}
+
 /* The facts that matter only if the step may take fields away. */
 static void
 compare_with_before(Collection *collection, const CollectionModel *after)
@@ -156,7 +168,7 @@ compare_with_before(Collection *collection, const CollectionModel *after)
 	collection->is_edited = collection->is_rekeyed ||
 							!span_same_bytes(before->projections, after->projections) ||
 							!span_same_bytes(before->write_schema, after->write_schema) ||
-							!span_same_bytes(before->read_schema, after->read_schema);
+							!same_read_schema(before, after);
 }
 
 /* Takes in a drafted model.  "reset" pretends that it asks for one. */
