@@ -214,11 +214,16 @@ class Job:
         columns, places = ", ".join(values), ", ".join(["%s"] * len(values))
         insert = f"insert into {table} ({columns}) values ({places}) returning id"
         try:
-            self.id = draft.user.sql(insert, *values.values())[0].id
+            self._id = draft.user.sql(insert, *values.values())[0].id
         except psycopg.DatabaseError as error:
             if not error.sqlstate:
                 raise
             self._refusal = f"{error.sqlstate} {error.diag.message_primary}"
+
+    def shift_task_type(self, by: int) -> None:
+        """The agent takes no task of a type that it does not know."""
+        move = "update internal.tasks set task_type = task_type + %s where task_id = %s"
+        self._draft.user.world.sql(move, by, self._id)
 
     def wait(self) -> Result:
         if self._refusal:
@@ -226,9 +231,9 @@ class Job:
         user = self._draft.user
         # The task outlives the status: it goes on to delete the draft.
         user.world.until(
-            lambda: not user.world.sql("select 1 from internal.tasks where task_id = %s", self.id),
+            lambda: not user.world.sql("select 1 from internal.tasks where task_id = %s", self._id),
             f"the end of a job in {self._table}",
         )
-        job = user.sql(f"select job_status from {self._table} where id = %s", self.id)[0]
+        job = user.sql(f"select job_status from {self._table} where id = %s", self._id)[0]
         errors = user.sql("select detail from draft_errors where draft_id = %s", self._draft.id)
         return Result(job.job_status["type"], [error.detail for error in errors])

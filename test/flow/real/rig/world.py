@@ -232,16 +232,15 @@ class World:
     @contextlib.contextmanager
     def queued(self, draft: Draft, dry_run: bool = False) -> Iterator[Job]:
         """The draft is submitted, and the agent does not load it inside this block."""
-        move = "update internal.tasks set task_type = task_type + %s where task_id = %s"
         self.settle()
         self.agent.stop()
         job = draft.submit(dry_run)
-        self.sql(move, PARKED, job.id)
+        job.shift_task_type(PARKED)
         self.restart_agent()
         try:
             yield job
         finally:
-            self.sql(move, -PARKED, job.id)
+            job.shift_task_type(-PARKED)
 
     def elapse(self, **duration: float) -> None:
         """Lets time pass for the agent, as in elapse(hours=3). It does not wait for what falls due.
