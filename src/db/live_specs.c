@@ -149,7 +149,7 @@ List *
 host_readers(const LiveSpec *collection, SpecType type)
 {
 	STATEMENT(
-		query, ON_HOST | SEES_LATEST,
+		query, ON_HOST | SEES_LATEST | REPLANNED,
 		"SELECT ARRAY("
 		"  SELECT (SELECT catalog_name::text FROM public.live_specs WHERE id = target_id) "
 		"    COLLATE \"C\" FROM public.live_spec_flows "

@@ -31,7 +31,7 @@ typedef enum StatementFlags
 	/*
 	 * Is planned for each call.  Our tables are nearly empty until one commit fills them, so a
 	 * plan that was kept would scan them whole for each task.  So it would the host's edges, if
-	 * most of them lead to one task.
+	 * most of them lead to one task, or its specs, if it was made while there were few.
 	 */
 	REPLANNED = 1 << 3,
 

@@ -9,10 +9,10 @@
 
 #include "db/rights.h"
 
-/* Each prefix of a name or of a role, as the host stores prefixes: with the final slash. */
-#define PREFIXES_OF(name) \
-	"ARRAY(SELECT left(" name ", n) FROM generate_series(1, length(" name ")) n " \
-	"WHERE substr(" name ", n, 1) = '/')"
+/* Each prefix of the column "prefix", as the host stores prefixes: with the final slash. */
+#define SHORTER_PREFIXES \
+	"ARRAY(SELECT left(prefix, n) FROM generate_series(1, length(prefix)) n " \
+	"WHERE substr(prefix, n, 1) = '/')"
 
 /* Only newer hosts have bundles.  An editor passes along role grants as an admin does. */
 #define GIVES_EDITING "(capability = 'admin' OR bundles::text[] && ARRAY['editor', 'admin'])"
@@ -71,10 +71,9 @@ host_editable_prefixes(const char *user_id)
 			  "  UNION SELECT object_role::text FROM editable, LATERAL ("
 			  "    SELECT * FROM public.role_grants WHERE subject_role::text ^@ prefix "
 			  "    UNION ALL SELECT * FROM public.role_grants "
-			  "    WHERE subject_role::text = ANY (" PREFIXES_OF(
-				  "prefix") ")) g "
-							"  WHERE " GIVES_EDITING ") "
-							"TABLE editable");
+			  "    WHERE subject_role::text = ANY (" SHORTER_PREFIXES ")) g "
+			  "  WHERE " GIVES_EDITING ") "
+			  "TABLE editable");
 	bool has_bundles = host_has_column("role_grants", "bundles");
 
 	return query_texts(has_bundles ? &newer : &older, ARGS(arg_text(user_id)));
@@ -139,10 +138,9 @@ host_readable_prefixes(const char *task)
 			  "WITH RECURSIVE reached (prefix, is_admin) AS ("
 			  "  SELECT $1, true "
 			  "  UNION SELECT object_role::text, capability = 'admin' FROM reached "
-			  "  JOIN public.role_grants ON subject_role::text = ANY (" PREFIXES_OF(
-				  "prefix") ") "
-							"  WHERE is_admin AND capability >= 'read') "
-							"SELECT prefix FROM reached");
+			  "  JOIN public.role_grants ON subject_role::text = ANY (" SHORTER_PREFIXES ") "
+			  "  WHERE is_admin AND capability >= 'read') "
+			  "SELECT prefix FROM reached");
 
 	return name_set_of(query_texts(&query, ARGS(arg_text(task))));
 }
