@@ -121,3 +121,25 @@ CALL replay('require first warehouse t1 c v0; save first; finish; require first 
 CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; validate first;
     drop first warehouse t1 c; test first; rest',
     '{kept}');
+
+-- An exclusion is released when its field is back, and stays.
+CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; finish;
+    infer orders c; commit orders; release warehouse c; rest',
+    '{released}');
+
+-- A task is deleted during a pause, and a new one gets its name but not its exclusion.
+CALL replay('exclude first warehouse t1 b; save first; finish; pause; reset first orders; save first; commit first;
+    rotate first warehouse s1; delete second warehouse; save second; commit second; resume; save first; rest',
+    '{superseded}');
+
+-- A policy's disabling is first built by the next reset, after which the entry may be held again.
+CALL replay('policy first warehouse t1 disableBinding; require first warehouse t1 b v0; backfill first warehouse t1;
+    save first; finish; reset first orders; backfill first warehouse t1; save first; commit first; prune orders c;
+    commit orders; grace acme 0; sweep; reset third orders; save third; commit third; enable third warehouse t1;
+    save third; rest',
+    '{disabled, held}');
+
+-- A draft has a requirement in "held", and an exclusion of the same field that the agent deletes.
+CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; finish;
+    carry second warehouse t1 c v1; exclude second warehouse t1 c; save second; rest',
+    '{kept_again}');

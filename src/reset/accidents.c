@@ -115,14 +115,19 @@ static void
 find_owed(Accidents *accidents)
 {
 	const Versions *versions = accidents->versions;
+	List *owed = owed_entries(&accidents->task->backlog);
 
-	accidents->orphans =
-		sort_by_binding(owed_entries(&accidents->task->backlog), versions->model,
-						versions->live, versions->origins, accidents->owed);
-
-	/* A task is renamed by deleting it and publishing its copy. */
 	if (versions->live->spec != NULL)
+	{
+		accidents->orphans = sort_by_binding(owed, versions->model, versions->live,
+											 versions->origins, accidents->owed);
 		return;
+	}
+
+	/* A new task is not owed what an earlier one of its name was. */
+	accidents->orphans = owed;
+
+	/* But a task is renamed by deleting it and publishing its copy. */
 	foreach_ptr(const char, name, accidents->context->deleted)
 	{
 		Backlog backlog = state_backlog(name);
@@ -250,6 +255,16 @@ recover(Listing *listing, const Entry *entry, Accident accident)
 		(void) list_entry(listing, entry, NOWHERE, accident);
 }
 
+/* An exclusion under "fields" ends a held requirement, even if the agent has deleted it since. */
+static void
+overrule_held(Listing *listing, const Entry *entry)
+{
+	EntryFacts *requirement = listed(listing, ENTRY_REQUIRE, entry->field);
+
+	if (entry->kind == ENTRY_EXCLUDE && requirement != NULL && requirement->found == IN_HELD)
+		requirement->is_stale = true;
+}
+
 static bool
 is_part_of_held(const Entry *entry)
 {
@@ -264,6 +279,8 @@ recover_from_agent(Listing *listing, Author author)
 
 	foreach_ptr(const Entry, entry, binding_entries(b->given))
 	{
+		if (author == AUTHOR_USER && entry->place == IN_FIELDS)
+			overrule_held(listing, entry);
 		if (author == AUTHOR_AGENT || !is_part_of_held(entry) || !binding_has_held(b->binding))
 			recover(listing, entry, DROPPED_BY_AGENT);
 	}
@@ -340,21 +357,6 @@ recover_from_dashboard(Listing *listing, const Accidents *accidents, const Bindi
 			continue;
 		recover(listing, entry, DROPPED_BY_DASHBOARD);
 	}
-}
-
-/*
- * A user who writes the opposite entry ends what is owed in that same commit.  So a held
- * requirement beside an owed exclusion is one that an older build has brought back.
- */
-static void
-recover_from_pause(Listing *listing, Author author, const Entry *owed)
-{
-	EntryFacts *requirement = listed(listing, ENTRY_REQUIRE, owed->field);
-
-	if (owed->kind == ENTRY_EXCLUDE && !author_is_a_user(author) && requirement != NULL &&
-		requirement->found == IN_HELD)
-		requirement->is_stale = true;
-	recover(listing, owed, DROPPED_IN_PAUSE);
 }
 
 static void
@@ -434,7 +436,12 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	recover_from_client(&listing, versions, drafted);
 	recover_from_race(&listing, accidents);
 	foreach_ptr(const StoredEntry, owed, accidents->owed[b->binding->index])
-		recover_from_pause(&listing, task->author, &owed->entry);
+	{
+		/* A user who writes the opposite entry ends what is owed, in that same commit. */
+		if (!author_is_a_user(task->author))
+			overrule_held(&listing, &owed->entry);
+		recover(&listing, &owed->entry, DROPPED_IN_PAUSE);
+	}
 	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
 		recover(&listing, &added->entry, ADDED_BY_CALLER);
 

@@ -173,7 +173,7 @@ move_hold(const TaskFacts *task, const Action *action, FlowId pub_id)
 
 	*e->hold = current_hold(action->binding, e);
 	e->hold->state = action->state;
-	e->hold->policy_stands = action->state == HOLD_DISABLED;
+	e->hold->policy_stands = action->state == HOLD_DISABLED && !e->reset_since_hold;
 	e->hold->rebuilds = 0;
 	state_change_hold(e->hold);
 }

@@ -25,7 +25,7 @@ is_liftable_kind(const EntryFacts *e)
 static bool
 is_groundless(const BindingFacts *b, const EntryFacts *e)
 {
-	if (!b->runs || !is_liftable_kind(e) || e->field != FIELD_MISSING)
+	if (!b->runs || !is_liftable_kind(e) || e->is_stale || e->field != FIELD_MISSING)
 		return false;
 	return !may_be_lifted(&e->entry, &e->grounds);
 }
@@ -122,12 +122,14 @@ take_back_policy(Decision *decision)
 
 	foreach_ptr(BindingFacts, b, task->bindings)
 	{
+		bool is_accepted = task->has_consent && b->policy == POLICY_ABORT;
+
 		if (!b->was_built || b->given == NULL)
 			continue;
 		b->will_run = true;
 		if (b->binding->disabled)
 			add_action(decision, REASON_POLICY_TAKEN_BACK, b, NULL, DO_ENABLE_BINDING);
-		if (b->binding->backfill > b->given->backfill && !task->has_consent)
+		if (b->binding->backfill > b->given->backfill && !is_accepted)
 			add_action(decision, REASON_POLICY_TAKEN_BACK, b, NULL, DO_SET_COUNTER,
 					   .counter = b->given->backfill);
 	}

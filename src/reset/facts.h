@@ -80,9 +80,9 @@ typedef struct EntryFacts
 	Grounds grounds;
 	ParentFacts parent; /* of an ENTRY_PARENT */
 
-	bool is_managed;		  /* flowrules has taken it on, so it does so in every mode */
-	bool is_stale;			  /* a build that was under way has brought it back */
-	bool is_released;		  /* by this call of release() */
+	bool is_managed;  /* flowrules has taken it on, so it does so in every mode */
+	bool is_stale;	  /* it had been taken out or overruled, and a build has brought it back */
+	bool is_released; /* by this call of release() */
 	bool agent_refuses;		  /* it is a drafted exclusion that the live binding lacks */
 	bool has_projection;	  /* its field exists, if only as null */
 	bool removed_by_edit;	  /* its field would be gone even without the reset */

@@ -58,10 +58,8 @@ static const Message messages[REASONS] = {
 					 "{entry}, through no wish of yours."},
 	[REASON_CALLER_EXCLUDED] = {"excluded", IN_HISTORY,
 								"{subject} is excluded in advance: {actor} asked for that."},
-	[REASON_STALE_ENTRY] =
-		{"overtaken", 0,
-		 "{subject} is taken out again: a build that was under way had brought "
-		 "it back."},
+	[REASON_STALE_ENTRY] = {"overtaken", 0,
+							"{subject} is taken out again: a build had brought it back."},
 	[REASON_PARENT_EXCLUDED] =
 		{"parent_excluded", IN_HISTORY,
 		 "{subject} is excluded for now. It has no known fields inside, so "

@@ -74,7 +74,7 @@ parent_is_excluded(const ParentFacts *parent, int recommended_depth)
 	return parent->depth < recommended_depth;
 }
 
-/* release() takes an entry out of the spec, but for a requirement that is in force again. */
+/* release() takes an entry out of the spec, but for one that is in force again. */
 bool
 is_taken_out(const TaskFacts *task, const EntryFacts *e)
 {
@@ -84,7 +84,7 @@ is_taken_out(const TaskFacts *task, const EntryFacts *e)
 	/* detach() puts entries back, but a lapsed one would break a task that is healthy. */
 	if (task->step == STEP_DETACH)
 		return open_state_of(e) == HOLD_LAPSED && e->field != FIELD_PRESENT;
-	return e->entry.kind != ENTRY_REQUIRE || e->field != FIELD_PRESENT;
+	return e->field != FIELD_PRESENT;
 }
 
 /* For any kind of entry, once its hold's next state is known. */

@@ -112,7 +112,7 @@ carries_entries(const TaskModel *model)
 	return false;
 }
 
-/* Could a publication have added a requirement, or lost an entry?  Most do neither. */
+/* Could a publication have put a requirement in force, or lost an entry?  Most do neither. */
 static bool
 may_change_entries(const StepContext *context, const Write *write)
 {
@@ -122,13 +122,15 @@ may_change_entries(const StepContext *context, const Write *write)
 	Binding **matches = task_match_bindings(after, before);
 	const text *drafted;
 
-	if (after->problem != NULL || carries_entries(after))
+	if (before == NULL || after->problem != NULL || carries_entries(after))
 		return true;
 	foreach_ptr(const Binding, binding, after->bindings)
 	{
 		const Binding *match = matches[binding->index];
 
 		if (match == NULL || !span_same_bytes(match->fields, binding->fields))
+			return true;
+		if (binding_runs(after, binding) && !binding_runs(before, match))
 			return true;
 	}
 

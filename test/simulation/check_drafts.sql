@@ -51,12 +51,19 @@ DECLARE
     b simulation.binding;
     own simulation.binding;
 BEGIN
+    -- A task that is renamed is still owed what it was.
+    IF live.model IS NULL THEN
+        may := may || simulation.anywhere(
+            (SELECT mislaid FROM simulation.seen WHERE name = simulation.twin_of(live.name)), sent);
+    END IF;
     IF c.is_sent AND c.expect_pub_id IS NOT NULL THEN
         may := may || simulation.stripped(sent, live.reading);
     END IF;
     -- A copy that is stale will not be published.
     IF c.is_sent AND c.expect_pub_id = live.pub_id THEN
-        must := must || CASE WHEN c.dropped = '{}' THEN simulation.surely_stripped(sent, live.reading)
+        must := must || CASE WHEN c.dropped = '{}' THEN ARRAY(
+                                 SELECT e FROM unnest(simulation.surely_stripped(sent, live.reading)) e
+                                 WHERE NOT simulation.has_entry(d.moved, source, field, kind))
                              ELSE simulation.fitting(c.dropped, sent) END;
     END IF;
     PERFORM simulation.check_entries(live.name, 'a prepared draft', has.entries, must, may);

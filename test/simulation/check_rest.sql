@@ -23,7 +23,8 @@ BEGIN
     FROM (SELECT name, e.*, e = ANY ((reading).held) AS is_held
           FROM simulation.seen, unnest((reading).entries) e WHERE kind <> 'projection') e
     FULL JOIN (SELECT materialization::text AS name, collection::text AS source, field, kind::text, state::text
-               FROM flowrules.holds WHERE closed_at IS NULL AND materialization IS NOT NULL) h
+               FROM flowrules.holds WHERE closed_at IS NULL AND materialization IS NOT NULL
+                 AND field <> 'n') h  -- a parent, which a model's reading leaves out
         USING (name, source, field, kind)
     WHERE CASE WHEN state IS NULL THEN is_held
                WHEN resource IS NULL THEN true

@@ -1,3 +1,3 @@
-# A released requirement displaces an exclusion that a pause owes.
+# A held requirement displaces an exclusion that the agent has deleted.
 # test simulation_replays
-/^recover_from_pause(/,/^}/s/requirement->is_stale = true/requirement->is_stale = false/
+/^overrule_held(/,/^}/s/requirement->is_stale = true/requirement->is_stale = false/
