@@ -143,3 +143,9 @@ CALL replay('policy first warehouse t1 disableBinding; require first warehouse t
 CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; finish;
     carry second warehouse t1 c v1; exclude second warehouse t1 c; save second; rest',
     '{kept_again}');
+
+-- A second Save prepares the draft again, and lifts an exclusion that the first has been built with.
+CALL replay('require first warehouse t1 b v0; exclude first warehouse t1 c; save first; finish; reset first orders;
+    copy first warehouse git; save first; validate first; rename second warehouse t1 t2; save second;
+    commit second; copy third warehouse git; save third; save first; rest',
+    '{lifted, kept}');

@@ -271,18 +271,23 @@ is_part_of_held(const Entry *entry)
 	return entry->place == IN_HELD || entry->kind == ENTRY_PARENT;
 }
 
-/* The agent takes all of "held" or none of it. */
+/*
+ * The agent takes all of "held" or none of it.  But an exclusion may have moved there only since
+ * it read the draft, and then it has deleted that from "fields".
+ */
 static void
 recover_from_agent(Listing *listing, Author author)
 {
 	const BindingFacts *b = listing->binding;
+	bool held_is_whole = author != AUTHOR_AGENT && binding_has_held(b->binding);
 
 	foreach_ptr(const Entry, entry, binding_entries(b->given))
 	{
+		if (held_is_whole && is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE)
+			continue;
 		if (author == AUTHOR_USER && entry->place == IN_FIELDS)
 			overrule_held(listing, entry);
-		if (author == AUTHOR_AGENT || !is_part_of_held(entry) || !binding_has_held(b->binding))
-			recover(listing, entry, DROPPED_BY_AGENT);
+		recover(listing, entry, DROPPED_BY_AGENT);
 	}
 }
 

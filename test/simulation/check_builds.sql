@@ -34,6 +34,7 @@ DECLARE
     s record;
     before jsonb;
     carries_on boolean;
+    was_chosen boolean;  -- its last build had no exclusion to mind
     e simulation.entry;
     tables jsonb := '{}';
 BEGIN
@@ -44,6 +45,8 @@ BEGIN
     FOR s IN SELECT * FROM simulation.selections_of((c.live).built_spec) LOOP
         before := (c.old).tables -> s.resource;
         carries_on := coalesce((before -> 'backfill')::integer = s.backfill, false);
+        was_chosen := (s.resource, s.source, 'n/x', 'exclude', '')::simulation.entry
+                      <> ALL (((c.old).reading).entries || (c.old).owed);
         e := simulation.flouted(entries, s.resource, s.selected, s.configs,
                                 (simulation.collection(s.source)).usable);
 
@@ -56,7 +59,7 @@ BEGIN
             PERFORM simulation.fail('P3', 'a build selects an excluded field', task, e);
         ELSIF e.kind = 'require' THEN
             PERFORM simulation.fail('P3', 'a build has a field without its entry', task, e);
-        ELSIF 'n' = ANY (s.selected) AND NOT (carries_on AND before -> 'selected' ? 'n')
+        ELSIF 'n' = ANY (s.selected) AND NOT coalesce(before -> 'selected' ? 'n' AND (carries_on OR was_chosen), false)
             AND (s.resource, s.source, 'n/x', 'exclude', '')::simulation.entry = ANY (entries) THEN
             PERFORM simulation.fail('P3', 'a build selects the parent of an excluded field', task, s.resource);
         ELSIF carries_on AND before ->> 'source' = s.source AND before ->> 'generation' <> s.generation

@@ -9,7 +9,7 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION simulation.check_history(c simulation.change) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION simulation.check_history(c simulation.change, is_redrafted boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     name text := (c.old).name;
     is_renewed boolean := (c.live).last_pub_id IS DISTINCT FROM (c.old).pub_id;
@@ -31,7 +31,8 @@ BEGIN
     is_same := simulation.means_the_same(c.new, (c.old).reading) AND NOT EXISTS (
         SELECT FROM unnest(simulation.minus(((c.old).reading).held, (c.new).held))
         WHERE field <> ALL ((simulation.collection(source)).usable));
-    IF is_renewed AND is_same AND NOT EXISTS (SELECT FROM unnest((c.job).submitted) s WHERE s.name = (c.old).name)
+    IF is_renewed AND is_same AND NOT is_redrafted
+        AND NOT EXISTS (SELECT FROM unnest((c.job).submitted) s WHERE s.name = (c.old).name)
         AND ((c.job).prepared_at IS NOT NULL OR (c.written).loaded_as_touch IS NOT FALSE)
         AND coalesce((c.written).live_pub_id = (c.old).pub_id, true) THEN
         PERFORM simulation.fail('P11', 'editors went stale, though the spec means what it meant', name);

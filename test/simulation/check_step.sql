@@ -137,7 +137,7 @@ BEGIN
     ELSIF (c.live).spec_type = 'capture' THEN
         PERFORM simulation.check_capture(c);
     END IF;
-    PERFORM simulation.check_history(c);
+    PERFORM simulation.check_history(c, later IS NOT NULL);
 
     s.version := (SELECT xmin FROM live_specs WHERE id = (c.live).id);
     s.model := (c.live).spec;
