@@ -10,8 +10,7 @@ SELECT pg_temp.fields(model::json) FROM unnest(ARRAY['[]', '{}', '{"schema": "a.
 	'{"schema": {}, "projections": {"p": {}}}']) AS model;
 SELECT pg_temp.of_schema(schema) FROM unnest(ARRAY['{"properties": []}', '{"properties": {"a/b": null}}',
 	'{"type": ["null", "text"]}', '{"required": [1]}', '{"enum": {}}', '{"minItems": -1}', '{"$ref": 1}',
-	'{"items": {"$ref": "#/nowhere"}}', '{"$id": "urn:x", "$ref": "y"}']) AS schema;
-SELECT pg_temp.of_schema('{"const": 1e99999999999999999999}');
+	'{"items": {"$ref": "#/nowhere"}}', '{"$id": "urn:x", "$ref": "y"}', '{"const": 1e99999999999999999999}']) AS schema;
 
 -- Size and nesting.
 SELECT pg_temp.of_schema(format('{"title": "%s"}', repeat('x', 17000000)));

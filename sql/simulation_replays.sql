@@ -149,3 +149,14 @@ CALL replay('require first warehouse t1 b v0; exclude first warehouse t1 c; save
     copy first warehouse git; save first; validate first; rename second warehouse t1 t2; save second;
     commit second; copy third warehouse git; save third; save first; rest',
     '{lifted, kept}');
+
+-- The reader joins its draft with the opposite entry, after the agent has validated the reset.
+CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; validate first;
+    require first warehouse t1 c v1; save first; commit first; rest',
+    '{kept}');
+
+-- A touch that was under way writes "held" back into a binding that was disabled during a pause.
+CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; read first;
+    write-back first; pause; disable first warehouse t1; save first; commit first; resume; touch warehouse;
+    validate warehouse; sweep; infer orders a b c; rest',
+    '{put_back}');

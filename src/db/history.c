@@ -205,13 +205,28 @@ store_new_meaning(const Amendment *amendment)
 	return pub_id;
 }
 
+/* A build that overtook an amendment during a pause has left the spec with an older id. */
+static bool
+has_later_history(const Amendment *amendment)
+{
+	const LiveSpec *live = amendment->live;
+	const LiveSpec *before = amendment->before ? amendment->before : live;
+
+	foreach_ptr(const HistoryRow, row, host_history_after(live, before->last_pub_id))
+	{
+		if (row->pub_id != live->last_pub_id)
+			return true;
+	}
+	return false;
+}
+
 /* Returns the id of the history row that explains the change, or zero if none was needed. */
 FlowId
 amend(const Amendment *amendment)
 {
 	FlowId pub_id = 0;
 
-	if (amendment->spec != NULL && amendment->keeps_pub_id)
+	if (amendment->spec != NULL && amendment->keeps_pub_id && !has_later_history(amendment))
 		pub_id = store_same_meaning(amendment);
 	else if (amendment->spec != NULL)
 		pub_id = store_new_meaning(amendment);

@@ -87,10 +87,6 @@ extern char *place_describe(const Place *place);
 
 extern bool pattern_matches(Budget *budget, const char *pattern, const char *name);
 
-/* number.c */
-
-extern char *number_normalize(const char *number);
-
 /* values.c */
 
 /* A set of the bits below. */
@@ -114,7 +110,7 @@ extern Types values_types(const Values *values);
 extern const Values *values_union(Budget *budget, const Values *left, const Values *right);
 extern const Values *values_common(Budget *budget, const Values *left, const Values *right,
 								   Types allowed);
-extern int64 value_as_count(Budget *budget, Tree *value);
+extern int64 value_as_count(Tree *value);
 
 /* shape.c */
 

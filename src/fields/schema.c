@@ -199,10 +199,10 @@ read_required(Expansion *expansion, const Schema *schema)
 }
 
 static int64
-read_count(Expansion *expansion, const Schema *schema, const char *keyword, int64 otherwise)
+read_count(const Schema *schema, const char *keyword, int64 otherwise)
 {
 	Tree *tree = tree_member(schema->tree, keyword);
-	int64 count = value_as_count(expansion->budget, tree);
+	int64 count = value_as_count(tree);
 
 	if (tree && count < 0)
 		place_reject(place_make(schema->place, keyword, 0), "a whole number",
@@ -227,8 +227,8 @@ read_array_keywords(Expansion *expansion, Schema *schema)
 		schema->rest = additional;
 
 	schema->unevaluated_rest = read_single(expansion, schema, "unevaluatedItems");
-	schema->min_items = read_count(expansion, schema, "minItems", 0);
-	schema->max_items = read_count(expansion, schema, "maxItems", NO_MAXIMUM);
+	schema->min_items = read_count(schema, "minItems", 0);
+	schema->max_items = read_count(schema, "maxItems", NO_MAXIMUM);
 }
 
 static void

@@ -10,6 +10,9 @@
 
 #include "fields/internal.h"
 
+#define MAX_EXPONENT (PG_INT64_MAX / 2)
+#define MAX_COUNT_DIGITS 18
+
 /* A value's number, above the bit of its type. */
 typedef int ValueId;
 
@@ -28,17 +31,71 @@ struct Values
 	const Values *right;
 };
 
+/*
+ * A number as digits times a power of ten, with no zero at either end of the digits.  The server's
+ * numeric would not do: it refuses 1e999999, and spells 1e99999 out in full.
+ */
+typedef struct Decimal
+{
+	bool negative;
+	char *digits;
+	int64 exponent;
+} Decimal;
+
+static Decimal
+read_decimal(const char *text)
+{
+	Decimal number = {.digits = palloc0(strlen(text) + 1)};
+	const char *p = text + (*text == '-');
+	char *out = number.digits;
+	bool in_fraction = false;
+	int64 exponent;
+
+	for (; *p && *p != 'e' && *p != 'E'; p++)
+	{
+		if (*p == '.')
+		{
+			in_fraction = true;
+			continue;
+		}
+		if (*p != '0' || out > number.digits)
+			*out++ = *p;
+		if (in_fraction)
+			number.exponent--;
+	}
+	for (; out > number.digits && out[-1] == '0'; number.exponent++)
+		*--out = '\0';
+	if (out == number.digits)
+		return (Decimal){false, number.digits, 0};
+
+	exponent = *p ? strtoll(p + 1, NULL, 10) : 0;
+	if (exponent > MAX_EXPONENT || exponent < -MAX_EXPONENT)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("schema has a number whose exponent is out of range")));
+	number.exponent += exponent;
+	number.negative = *text == '-';
+	return number;
+}
+
 /* The value if it is a whole number, at most the largest int64; -1 if it is anything else. */
 int64
-value_as_count(Budget *budget, Tree *value)
+value_as_count(Tree *value)
 {
-	const char *digits;
+	Decimal number;
+	int64 count;
 
 	if (tree_number(value) == NULL)
 		return -1;
-	digits = number_normalize(tree_number(value));
-	budget_spend_bytes(budget, strlen(digits));
-	return strpbrk(digits, "-.") ? -1 : strtoi64(digits, NULL, 10);
+	number = read_decimal(tree_number(value));
+	if (number.negative || number.exponent < 0)
+		return -1;
+	if ((int64) strlen(number.digits) + number.exponent > MAX_COUNT_DIGITS)
+		return PG_INT64_MAX;
+
+	count = strtoll(number.digits, NULL, 10);
+	while (number.exponent-- > 0)
+		count *= 10;
+	return count;
 }
 
 static void
@@ -49,10 +106,10 @@ append_counted(StringInfo out, const char *text)
 
 /* Writes a text that only equal values share, and returns the value's type. */
 static Types
-append_canonical(Budget *budget, StringInfo out, Tree *value)
+append_canonical(StringInfo out, Tree *value)
 {
 	SpanKind kind = tree_kind(value);
-	const char *digits;
+	Decimal number;
 	TreeItem *items;
 	int count;
 
@@ -66,10 +123,11 @@ append_canonical(Budget *budget, StringInfo out, Tree *value)
 			append_counted(out, tree_string(value));
 			return TYPE_STRING;
 		case SPAN_NUMBER:
-			digits = number_normalize(tree_number(value));
-			budget_spend_bytes(budget, strlen(digits));
-			appendStringInfo(out, "d%s;", digits);
-			return strchr(digits, '.') ? TYPE_FRACTION : TYPE_INTEGER;
+			number = read_decimal(tree_number(value));
+			appendStringInfo(out, "%c%se" INT64_FORMAT, number.negative ? '-' : '+',
+							 number.digits, number.exponent);
+			pfree(number.digits);
+			return number.exponent < 0 ? TYPE_FRACTION : TYPE_INTEGER;
 		case SPAN_ARRAY:
 		case SPAN_OBJECT:
 			items = tree_items(value, &count);
@@ -78,7 +136,7 @@ append_canonical(Budget *budget, StringInfo out, Tree *value)
 			{
 				if (items[i].name)
 					append_counted(out, items[i].name);
-				append_canonical(budget, out, items[i].value);
+				append_canonical(out, items[i].value);
 			}
 			appendStringInfoChar(out, ';');
 			return kind == SPAN_ARRAY ? TYPE_ARRAY : TYPE_OBJECT;
@@ -121,7 +179,7 @@ values_of(Budget *budget, NameMap *known, const TreeItem *items, int count)
 	initStringInfo(&text);
 	for (int i = 0; i < count; i++)
 	{
-		Types type = append_canonical(budget, &text, items[i].value);
+		Types type = append_canonical(&text, items[i].value);
 		ValueId *id = name_map_get(known, text.data);
 
 		budget_spend_bytes(budget, text.len);

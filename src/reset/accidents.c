@@ -276,7 +276,7 @@ is_part_of_held(const Entry *entry)
  * it read the draft, and then it has deleted that from "fields".
  */
 static void
-recover_from_agent(Listing *listing, Author author)
+recover_from_agent(Listing *listing, Author author, const Binding *drafted)
 {
 	const BindingFacts *b = listing->binding;
 	bool held_is_whole = author != AUTHOR_AGENT && binding_has_held(b->binding);
@@ -285,7 +285,7 @@ recover_from_agent(Listing *listing, Author author)
 	{
 		if (held_is_whole && is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE)
 			continue;
-		if (author == AUTHOR_USER && entry->place == IN_FIELDS)
+		if (drafted != NULL && entry->place == IN_FIELDS)
 			overrule_held(listing, entry);
 		recover(listing, entry, DROPPED_BY_AGENT);
 	}
@@ -436,10 +436,10 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 			e->is_stale = binding_entry(b->given, entry->kind, entry->field) == NULL;
 	}
 
-	recover_from_agent(&listing, task->author);
+	recover_from_race(&listing, accidents);
+	recover_from_agent(&listing, task->author, drafted);
 	recover_from_dashboard(&listing, accidents, drafted);
 	recover_from_client(&listing, versions, drafted);
-	recover_from_race(&listing, accidents);
 	foreach_ptr(const StoredEntry, owed, accidents->owed[b->binding->index])
 	{
 		/* A user who writes the opposite entry ends what is owed, in that same commit. */

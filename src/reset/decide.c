@@ -183,11 +183,14 @@ reason_for_move(const TaskFacts *task, const EntryFacts *e, EntryPlace place)
 
 /* Does the move change what the agent would build? */
 static bool
-move_needs_build(const BindingFacts *b, const EntryFacts *e, EntryPlace place)
+move_needs_build(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e,
+				 EntryPlace place)
 {
 	/* Any later build shows that it has overwritten this amendment, by the hash that it finds. */
 	if (e->is_released || e->accident == ADDED_BY_CALLER)
 		return true;
+	if (!b->will_run && e->found == IN_HELD)
+		return !task->is_built;
 	if (!b->will_run || (place == IN_FIELDS) == (e->found == IN_FIELDS))
 		return false;
 	return e->entry.kind == ENTRY_REQUIRE || e->field == FIELD_PRESENT;
@@ -209,7 +212,7 @@ decide_places(Decision *decision, BindingFacts *b)
 		if (place == e->found && e->accident == NO_ACCIDENT)
 			continue;
 
-		if (move_needs_build(b, e, place))
+		if (move_needs_build(task, b, e, place))
 			effects |= DO_REBUILD;
 		add_action(decision, reason_for_move(task, e, place), b, e, effects, .place = place);
 		if (e->is_selected && place == IN_FIELDS && !task->is_built)

@@ -292,7 +292,7 @@ decide_return_duties(Decision *decision, BindingFacts *b)
 {
 	const TaskFacts *task = decision->task;
 	bool may_raise = can_be_raised(b->binding->backfill);
-	int backfill = DO_SET_COUNTER | (b->will_run ? DO_REBUILD : 0);
+	int backfill = DO_SET_COUNTER | DO_REBUILD;
 
 	foreach_ptr(EntryFacts, e, b->entries)
 	{

@@ -69,7 +69,8 @@ note_renames_while_paused(const TaskFacts *facts, const List *actions)
 
 	foreach_ptr(const Action, action, actions)
 	{
-		if (action->effects & DO_MOVE && action->place == IN_FIELDS)
+		if (action->place == IN_FIELDS && action->effects & DO_MOVE &&
+			action->entry->found != IN_FIELDS)
 			owed = lappend(
 				owed, palloc_copy(StoredEntry, action->binding->binding, action->entry->entry));
 	}

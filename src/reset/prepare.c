@@ -59,7 +59,8 @@ moved_entries(const List *actions)
 
 	foreach_ptr(const Action, action, actions)
 	{
-		if (action->effects & DO_MOVE)
+		/* What a client has dropped is in the live spec, which gives it back each time. */
+		if (action->effects & DO_MOVE && action->reason != REASON_CLIENT_DROPPED)
 			moved = lappend(moved, palloc_copy(StoredEntry, action->binding->binding,
 											   action->entry->entry));
 	}

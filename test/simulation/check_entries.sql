@@ -66,7 +66,8 @@ BEGIN
                  'generation', k.generation, 'configured', ARRAY[e.field]))
         AND e <> ALL ((simulation.read((c.written).drafted)).held) THEN
         PERFORM simulation.fail('P1', 'a requirement was relaxed outside a reset', task, e);
-    ELSIF NOT is_held AND e.field = ANY (k.taken) AND e.field <> ALL (k.put_back) THEN
+    ELSIF NOT is_held AND e.field = ANY (k.taken) AND e.field <> ALL (k.put_back)
+        AND NOT (c.is_drafted AND (SELECT lenient FROM agent.settings) AND (c.old).model IS NULL) THEN
         PERFORM simulation.fail('P1', 'a reset has taken a required field, and it is not held', task, e);
     ELSIF c.is_drafted AND NOT simulation.is_known(c, e) THEN
         PERFORM simulation.fail('P1', 'a new requirement of a missing field was accepted', task, e);

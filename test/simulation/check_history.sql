@@ -50,6 +50,9 @@ BEGIN
     PERFORM simulation.fail('P10', 'a held entry has gone, and the history does not quote it', name, e)
     FROM unnest(((c.old).reading).held) e
     WHERE NOT simulation.has_entry((c.new).entries, source, field, kind)
-      AND strpos(coalesce(newest.detail, ''), config) = 0;
+      -- A commit that overtook an amendment has two rows, and the quote is in the agent's.
+      AND NOT EXISTS (SELECT FROM (SELECT detail FROM publication_specs WHERE live_spec_id = (c.live).id
+                                   ORDER BY published_at DESC LIMIT 2) h
+                      WHERE strpos(h.detail, config) > 0);
 END
 $$;

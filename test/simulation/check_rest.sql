@@ -39,8 +39,9 @@ DECLARE
     t record;
 BEGIN
     PERFORM simulation.switch('resume');
-    FOR round IN 1 .. 6 LOOP
-        IF round = 6 THEN
+    -- Catching up, a policy and three wakings each take a sweep.
+    FOR round IN 1 .. 8 LOOP
+        IF round = 8 THEN
             PERFORM simulation.fail('rest', 'the sweeps never come to rest');
         END IF;
         PERFORM simulation.finish_all();

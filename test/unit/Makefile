@@ -3,8 +3,7 @@
 objects = $(patsubst %.c,$(OUT)/%.o,$(wildcard $(1)))
 
 MAINS = $(call objects,test/unit/properties.c test/unit/fuzz.c)
-NEEDS_SERVER = $(call objects,src/fields/number.c)
-SUBJECTS = $(filter-out $(MAINS) $(NEEDS_SERVER),$(call objects,src/json/*.c src/fields/*.c src/model/*.c \
+SUBJECTS = $(filter-out $(MAINS),$(call objects,src/json/*.c src/fields/*.c src/model/*.c \
 	test/unit/*.c test/unit/shim/*.c test/unit/subjects/*.c))
 
 LIBRARIES = json-c libpcre2-8 liburiparser
