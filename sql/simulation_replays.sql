@@ -160,3 +160,8 @@ CALL replay('require first warehouse t1 a v0; save first; finish; reset first or
     write-back first; pause; disable first warehouse t1; save first; commit first; resume; touch warehouse;
     validate warehouse; sweep; infer orders a b c; rest',
     '{put_back}');
+
+-- A client loses "held" twice from one draft, and the field returns before that is built.
+CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
+    strip second warehouse t1; read second; save second; next second; infer orders a b c; rest',
+    '{put_back}');

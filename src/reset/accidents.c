@@ -279,13 +279,15 @@ static void
 recover_from_agent(Listing *listing, Author author, const Binding *drafted)
 {
 	const BindingFacts *b = listing->binding;
+	Span drafted_as_held = drafted ? span_member(drafted->held, "require") : NO_SPAN;
 	bool held_is_whole = author != AUTHOR_AGENT && binding_has_held(b->binding);
 
 	foreach_ptr(const Entry, entry, binding_entries(b->given))
 	{
 		if (held_is_whole && is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE)
 			continue;
-		if (drafted != NULL && entry->place == IN_FIELDS)
+		if (entry->place == IN_FIELDS &&
+			span_member(drafted_as_held, entry->field).start != NULL)
 			overrule_held(listing, entry);
 		recover(listing, entry, DROPPED_BY_AGENT);
 	}
@@ -302,8 +304,16 @@ recover_from_client(Listing *listing, const Versions *versions, const Binding *d
 
 	foreach_ptr(const Entry, entry, binding_entries(listing->binding->origin))
 	{
-		if (is_part_of_held(entry))
-			recover(listing, entry, DROPPED_BY_CLIENT);
+		EntryFacts *same = listed(listing, entry->kind, entry->field);
+
+		if (!is_part_of_held(entry))
+			continue;
+
+		/* A Test has put it back once already, but this is still why it is missing. */
+		if (same != NULL && same->accident == DROPPED_BY_DASHBOARD &&
+			span_same_bytes(same->entry.config, entry->config))
+			same->accident = DROPPED_BY_CLIENT;
+		recover(listing, entry, DROPPED_BY_CLIENT);
 	}
 }
 

@@ -59,8 +59,7 @@ moved_entries(const List *actions)
 
 	foreach_ptr(const Action, action, actions)
 	{
-		/* What a client has dropped is in the live spec, which gives it back each time. */
-		if (action->effects & DO_MOVE && action->reason != REASON_CLIENT_DROPPED)
+		if (action->effects & DO_MOVE)
 			moved = lappend(moved, palloc_copy(StoredEntry, action->binding->binding,
 											   action->entry->entry));
 	}

@@ -19,7 +19,7 @@ make_with() {
 while read -r library too_old oldest; do
 	assert_fails "$library $too_old is refused" \
 		"flowrules needs $library >= $oldest, and pkg-config finds $too_old." \
-		make_with "$library" "$too_old" all
+		make_with "$library" "$too_old" .configured
 	make_with "$library" "$oldest" .configured || fail "not ok: $library $oldest is accepted"
 	echo "ok: $library $oldest is accepted"
 done <<'END'

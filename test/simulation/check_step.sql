@@ -89,7 +89,7 @@ BEGIN
     IF (c.written).expect_pub_id IS NOT NULL THEN
         may := may || simulation.stripped(c.basis, (c.old).reading);
     END IF;
-    IF (c.old).owed <> '{}' THEN
+    IF (c.old).owed <> '{}' AND later IS NULL THEN
         must := must || simulation.still_owed(c);
     END IF;
 END
@@ -110,7 +110,8 @@ BEGIN
         SELECT simulation.minus((s.reading).entries || s.owed || adds, takes) AS must,
                takes AS may INTO wanted;
         -- A released requirement that a build brought back gives way to an exclusion that is owed.
-        wanted.may := wanted.may || wanted.must;
+        wanted.may := wanted.may || wanted.must
+            || simulation.anywhere((simulation.read(later)).entries, c.new);
         wanted.must := ARRAY(SELECT e FROM unnest(wanted.must) e WHERE e.kind <> 'require' OR NOT EXISTS (
             SELECT FROM unnest(s.owed) o WHERE (o.resource, o.field, o.kind) = (e.resource, e.field, 'exclude')));
     END IF;

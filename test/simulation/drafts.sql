@@ -74,7 +74,8 @@ DECLARE
     sealed boolean := verb = 'push' AND (SELECT linked_collections FROM agent.settings);
     -- Nothing edits a draft that a queued publication has sealed.
     is_prepared boolean := NOT w.paused AND NOT EXISTS (
-        SELECT FROM simulation.jobs WHERE actor = label AND is_sealed);
+        SELECT FROM simulation.jobs JOIN publications p ON p.id = publication
+        WHERE is_sealed AND p.draft_id = simulation.draft_id(label));
     queued macaddr8;
 BEGIN
     PERFORM simulation.send(label, staged => sealed);

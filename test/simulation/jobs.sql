@@ -80,8 +80,11 @@ BEGIN
     END IF;
     RETURN (SELECT json_object_agg(name, c.sent)
             FROM simulation.copies c LEFT JOIN unnest(j.submitted) loaded USING (name)
-            WHERE c.draft = j.actor AND c.sent::text IS DISTINCT FROM loaded.sent::text
-              AND c.sent IS NOT NULL);
+            WHERE c.draft = j.actor AND c.sent IS NOT NULL
+              AND (c.sent::text IS DISTINCT FROM loaded.sent::text OR name IN (
+                  -- It joined the draft after this publication was queued.
+                  SELECT catalog_name FROM draft_specs s JOIN publications p USING (draft_id)
+                  WHERE p.id = j.publication AND s.created_at > p.created_at)));
 END
 $$;
 
