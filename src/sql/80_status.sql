@@ -167,14 +167,14 @@ RETURNS SETOF text
 LANGUAGE sql
 BEGIN ATOMIC
 	WITH recent AS MATERIALIZED (
-		SELECT materialization, array_agg(h) AS holds FROM flowrules._holds h
+		SELECT materialization, array_agg(id) AS ids FROM flowrules._holds
 		WHERE (closed_at IS NULL AND state = 'disabling' OR closed_at IS NOT NULL AND state = 'disabled')
 		  AND changed_at > now() - interval '1 day'
 		GROUP BY materialization)
 	SELECT r.materialization FROM recent r
-	WHERE EXISTS (SELECT FROM unnest(r.holds) h,
+	WHERE EXISTS (SELECT FROM flowrules._holds h,
 					   flowrules._live_binding(h.materialization, h.collection, h.resource) b
-				  WHERE NOT b.runs);
+				  WHERE h.id = ANY (r.ids) AND NOT b.runs);
 END;
 COMMENT ON FUNCTION flowrules._disabled_tasks IS
 	'Internal: the tasks in which a policy has disabled something within a day, that still is';
