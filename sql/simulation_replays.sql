@@ -165,3 +165,8 @@ CALL replay('require first warehouse t1 a v0; save first; finish; reset first or
 CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
     strip second warehouse t1; read second; save second; next second; infer orders a b c; rest',
     '{put_back}');
+
+-- A Save disables the task, which then leaves the draft. Its build must not be taken for a touch's.
+CALL replay('save first; finish; stop first warehouse; save first; validate first; carry first warehouse t1 a v1;
+    save first; delete first warehouse; save first; rest',
+    '{put_back}');

@@ -46,6 +46,23 @@ take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
 	versions->notes = edit ? edit->notes : NULL;
 }
 
+/* Has Prepare seen a user's own model of the task in this draft, now or earlier? */
+static bool
+was_drafted(const StepContext *context, const char *name, const DraftEdit *edit)
+{
+	if (edit != NULL)
+		return !edit->added;
+	if (!context->draft_was_edited)
+		return false;
+
+	foreach_ptr(const StoredEntry, moved, state_moved_entries(context->cause.draft_id, name))
+	{
+		if (!moved->is_from_copy)
+			return true;
+	}
+	return false;
+}
+
 /*
  * The agent read the draft when its build began, and the draft may have changed since.  It also
  * publishes the readers of a drafted collection, and a touch that it had to fix is no touch.
@@ -63,7 +80,8 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 		return;
 
 	edit = find_edit(context, write->after->name);
-	versions->author = edit != NULL && !edit->added ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
+	versions->author =
+		was_drafted(context, write->after->name, edit) ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
 	row = host_draft_spec(context->cause.draft_id, write->after->name);
 	spec = draft_spec_model(row);
 	if (spec == NULL)
