@@ -12,6 +12,8 @@
  * - The dashboard takes "fields" from the draft, and "resource" from what it read earlier.  The
  *   entries that Prepare has moved in that draft come back.
  *
+ * A draft can also change while it is built, and then an exclusion stays when in doubt.
+ *
  * During a pause nothing can be put back, so what was dropped then is owed until it can.
  */
 #include "postgres.h"
@@ -265,6 +267,19 @@ overrule_held(Listing *listing, const Entry *entry)
 		requirement->is_stale = true;
 }
 
+/* Did the draft have this entry under "fields", and a requirement of its field under "held"? */
+static bool
+overrules_in_draft(const Listing *listing, const Binding *drafted, const Entry *entry)
+{
+	if (drafted == NULL || entry->kind != ENTRY_EXCLUDE || entry->place != IN_FIELDS)
+		return false;
+
+	/* The search below reads all of "held", so it is not made for every exclusion. */
+	if (listed(listing, ENTRY_REQUIRE, entry->field) == NULL)
+		return false;
+	return span_member(span_member(drafted->held, "require"), entry->field).start != NULL;
+}
+
 static bool
 is_part_of_held(const Entry *entry)
 {
@@ -279,15 +294,13 @@ static void
 recover_from_agent(Listing *listing, Author author, const Binding *drafted)
 {
 	const BindingFacts *b = listing->binding;
-	Span drafted_as_held = drafted ? span_member(drafted->held, "require") : NO_SPAN;
 	bool held_is_whole = author != AUTHOR_AGENT && binding_has_held(b->binding);
 
 	foreach_ptr(const Entry, entry, binding_entries(b->given))
 	{
 		if (held_is_whole && is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE)
 			continue;
-		if (entry->place == IN_FIELDS &&
-			span_member(drafted_as_held, entry->field).start != NULL)
+		if (overrules_in_draft(listing, drafted, entry))
 			overrule_held(listing, entry);
 		recover(listing, entry, DROPPED_BY_AGENT);
 	}
