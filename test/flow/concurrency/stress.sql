@@ -21,15 +21,15 @@ SELECT task, resource, require, exclude
 FROM unnest('{acme/lake, acme/warehouse, partner/warehouse}'::text[]) task,
      story.bindings_of(race.in_git(task));
 
--- At every moment an exclusion is in its model, and a requirement is there or has an open hold.
+-- At every moment each entry is in its model: a requirement under "fields" or under "held".
 -- Looking only at the end would not do, since a file from git brings a lost entry back.
 CREATE VIEW race.lost AS
-SELECT a.* FROM race.asked_for a LEFT JOIN story.bindings m USING (task, resource)
-WHERE m.exclude IS DISTINCT FROM a.exclude OR a.require IS DISTINCT FROM coalesce(
-    nullif(m.require, '{}'),
-    (SELECT format('{"%s":%s}', field, config) FROM flowrules.holds h
-     WHERE (h.materialization, h.collection) = (m.task, m.collection)
-       AND kind = 'require' AND closed_at IS NULL));
+TABLE race.asked_for
+EXCEPT
+SELECT catalog_name, resource, coalesce(nullif(require, '{}'), held::text), exclude
+FROM live_specs, story.bindings_of(spec),
+     story.get(spec, ARRAY['bindings', (n - 1)::text, 'resource', '_meta', 'held', 'require']) held
+WHERE spec_type = 'materialization';
 
 CREATE TABLE race.turns (action text, outcome text, lost text);
 CREATE TABLE race.finished_users (worker text);
@@ -74,8 +74,7 @@ BEGIN
         RETURN story.touch(race.any_task());
     WHEN 'sweep' THEN
         PERFORM agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user);
-        RETURN (SELECT max(agent.finish(agent.load(id))) FROM publications
-                WHERE user_id = agent.system_user_id() AND job_status ->> 'type' = 'queued');
+        RETURN 'swept';
     WHEN 'auto-discover' THEN
         RETURN story.auto_discover('acme/files');
     ELSE
