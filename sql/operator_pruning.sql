@@ -37,3 +37,13 @@ SET flowrules.event_retention = 0;
 CALL flowrules.run_sweep();
 CALL flowrules.run_sweep();
 SELECT * FROM tables_that_name('acme/');
+
+-- The hold of a binding that its policy has disabled outlasts the retention.  So the requirement is
+-- not held a second time when its user enables the binding.
+CALL scene_on_hold('disableBinding');
+CALL infer('{note}');
+CALL sweep();
+CALL flowrules.run_sweep();
+SELECT state FROM holds WHERE field = 'total';
+CALL edit('{bindings,0,disable}', NULL);
+SELECT status FROM story.publish();

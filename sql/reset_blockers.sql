@@ -63,6 +63,15 @@ CALL draft_reset();
 SELECT status FROM story.test();
 SELECT * FROM errors WHERE scope LIKE 'flow://collection/%';
 
+-- It names ten, and counts the rest.
+CREATE FUNCTION tables(count integer) RETURNS json[] LANGUAGE sql
+RETURN ARRAY(SELECT story.reads('acme/orders', into_table => 't' || n) FROM generate_series(1, count) n);
+CALL scene(tables(12), policy => 'abort');
+CALL draft_reset();
+SELECT status FROM story.test();
+SELECT regexp_count(detail, 'blocks the reset') AS named, split_part(detail, E'\n', -1) AS last_line
+FROM errors WHERE scope LIKE 'flow://collection/%';
+
 -- Nothing can refuse a controller's reset.  A binding with a blocker fails to build, as on a
 -- stock host, but for that one reason.
 CALL scene(ARRAY[story.reads('acme/orders', require => '{"total": {}}', group_by => '{tax_id}')],

@@ -22,6 +22,18 @@ CALL test_then_save();
 CALL infer();
 TABLE ending;
 
+-- It comes from another deployment, to a collection that lacks the field and was never reset.  It
+-- is taken at its word, which an exclusion is not.
+CREATE FUNCTION carrying(held json) RETURNS json LANGUAGE sql
+RETURN story.put(story.reads('acme/orders'), '{resource,_meta}', json_build_object('held', held));
+CALL scene(ARRAY[story.reads('acme/orders')], '{note}');
+CALL draft_file(ARRAY[carrying('{"exclude":["tax_id"]}')]);
+SELECT test_and_save();
+CALL draft_file(ARRAY[carrying('{"require":{"total":{"DDL":"money"}}}')]);
+CALL test_then_save();
+CALL infer('{total:number}');
+TABLE ending;
+
 -- Two tables swap their names, and each keeps its own settings.
 CALL scene(ARRAY[orders(), story.reads('acme/orders', '{"total":{"DDL":"text"}}', '{tax_id}', into_table => 'twin')]);
 CALL reset();

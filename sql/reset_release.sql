@@ -73,5 +73,15 @@ SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'customer/iban')
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/elsewhere', 'iban');
 SELECT flowrules.exclude_field('acme/nowhere', 'acme/orders', 'iban');
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', NULL);
+SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', '/iban');
 CALL reset();
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'total');
+
+-- Anyone may name a collection in a disabled binding.  They are not told which fields it has.
+CALL act(story.tenant('stranger'));
+CALL add_reader('stranger/warehouse', story.reads('acme/orders', disable => true));
+SELECT flowrules.exclude_field('stranger/warehouse', 'acme/orders', 'id');
+
+-- During a pause the next build would delete the exclusion.
+CALL pause();
+SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'iban');
