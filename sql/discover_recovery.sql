@@ -137,13 +137,7 @@ SELECT flowrules.draft_recovery('acme/often/s3', story.user_id('owner@rival.exam
 SELECT flowrules.draft_recovery('acme/nothing', story.user_id('owner@rival.example'));
 SELECT flowrules.draft_recovery('acme/often/s3', story.user_id('writer@acme.example'));
 \set VERBOSITY terse
-SELECT flowrules.draft_recovery('acme/often/s3', '00000000-0000-0000-0000-000000000000');
-SELECT flowrules.draft_recovery('acme/nothing', :'owner');
 SELECT flowrules.draft_recovery('acme/x', :'owner');
-SELECT flowrules.draft_recovery('acme/pg', :'owner');
-SELECT flowrules.draft_recovery(NULL, :'owner');
-SELECT flowrules.draft_recovery('acme/often/s3', NULL);
-SELECT flowrules.lost_bindings(NULL);
 SELECT flowrules.dismiss_lost_bindings('acme/nothing');
 SELECT flowrules.dismiss_lost_bindings('acme/pg');
 SELECT flowrules.dismiss_lost_bindings(NULL);

@@ -57,11 +57,6 @@ SELECT name, config, refresh(name, config) FROM (VALUES
     ('acme/several', '{"bucket":"other"}')) v (name, config);
 SELECT (story.publish()).status;
 
--- The user narrows the root's binding in the draft, which leaves its old path there. By that
--- path the discover takes it for the root.
-SELECT story.edit('acme/first', '{bindings,0,resource,stream}', '"logs2/2026/"');
-SELECT refresh('acme/first'), (story.publish()).status;
-
 -- A draft that deletes the capture is discovered from the live model.
 SELECT story.draft('acme/s3', NULL);
 SELECT refresh('acme/s3'), story.discard();

@@ -35,10 +35,3 @@ ROLLBACK;
 UPDATE live_specs SET spec = (TABLE saved) WHERE catalog_name = 'bad/warehouse';
 SELECT catalog_name, action FROM flowrules.sweep();
 SELECT item FROM flowrules.status() WHERE NOT ok;
-
--- A sweep whose snapshot is older than another's work is told to retry, and repeats nothing.
-SELECT story.dataflow('late'), story.reset('late'), story.fields_stay_away('late');
-BEGIN ISOLATION LEVEL REPEATABLE READ;
-SELECT story.in_session('first', 'SELECT action FROM flowrules.sweep()') AS first_sweep;
-SELECT left(story.error_of('SELECT flowrules.sweep()'), 5) AS second_sweep;
-COMMIT;

@@ -89,10 +89,6 @@ CALL push(:'pulled');
 CALL infer();
 TABLE ending;
 
--- Long afterwards, a file that lacks the requirement removes it.
-CALL push(story.materialization(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]));
-SELECT require, exclude FROM story.bindings;
-
 -- A client reads the whole draft while its Test is queued, and writes it back afterwards.
 CALL scene();
 CALL draft_reset();

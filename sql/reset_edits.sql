@@ -11,7 +11,7 @@ CALL infer();
 TABLE summary;
 SELECT story.get(story.live('acme/warehouse'), '{bindings,0,fields,recommended}') AS recommended;
 
--- The whole of "fields" goes.  The user could see the exclusion, but not the requirement.
+-- The whole of "fields" goes, and the exclusion with it.  The requirement is under "held".
 CALL scene_on_hold();
 CALL edit('{bindings,0,fields}', NULL);
 CALL save();

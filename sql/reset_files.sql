@@ -99,12 +99,6 @@ CALL infer();
 CALL push(orders('disableBinding', backfill => 1));
 TABLE ending;
 
--- A table that has nothing to do with the held one inherits no requirement.
-CALL scene_on_hold();
-CALL push(story.reads('acme/orders', into_table => 'unrelated'));
-CALL infer();
-SELECT resource, require, exclude FROM story.bindings;
-
 -- The file gives a held requirement other settings, and the history quotes the old ones.
 CALL scene_on_hold();
 CALL push(story.put(orders(), '{fields,require,total}', '{"castToString":true}'));

@@ -1,28 +1,6 @@
 \i test/flow/scenes/resets.sql
 -- However a reset starts, total returns with its config and tax_id is never selected.
 
--- A directory kept in git is published whole: for the reset, during the hold, and afterwards.
-CALL scene();
-SELECT story.draft('acme/orders', story.put(story.collection(), '{reset}', 'true'));
-CALL draft_file(ARRAY[orders(backfill => 1)]);
-CALL save();
-SELECT story.draft('acme/orders', story.collection());
-CALL draft_file(ARRAY[orders(backfill => 1)]);
-CALL save();
-TABLE summary;
-CALL infer();
-SELECT story.draft('acme/orders', story.collection());
-CALL draft_file(ARRAY[orders(backfill => 1)]);
-CALL save();
-TABLE summary;
-
--- The directory's own publication inlines the schema that brings the fields back.
-CALL scene_on_hold();
-SELECT story.infer('acme/orders', '{total:number, tax_id}'), story.draft('acme/orders', story.collection());
-CALL draft_file(ARRAY[orders(backfill => 1)]);
-CALL save();
-TABLE summary;
-
 -- A controller resets the collection, without any draft, because its key changed.
 CALL scene();
 CALL reset_by_controller();

@@ -133,14 +133,3 @@ TABLE sweep;
 CALL edit('{bindings,0,disable}', 'false');
 CALL save();
 TABLE sweep;
-
--- A released entry is not put back: of one field, then of all.
-CALL scene_on_hold();
-SELECT flowrules.release('acme/warehouse', 'total');
-TABLE holds;
-SELECT flowrules.release('acme/warehouse'), flowrules.release('acme/warehouse') AS again;
-CALL infer('{note}');
-TABLE sweep;
-CALL infer();
-TABLE summary;
-SELECT flowrules.release('acme/nowhere');

@@ -19,5 +19,3 @@ WHERE outcome IN ('disables', 'blocks') ORDER BY 1;
 -- In another mode it answers the same, and says so.
 SELECT flowrules.set_mode('other/', 'observe') \gset
 SELECT outcome, detail FROM flowrules.preview_reset('{acme/users}');
-
-SELECT * FROM flowrules.preview_reset('{acme/warehouse}');

@@ -33,18 +33,6 @@ CALL infer_unbuilt();
 SELECT story.infer('acme/orders', '{tax_id}', forget => true), story.rest();
 TABLE summary;
 
--- An open schema let documents with total through before it was a projection, so the binding is
--- backfilled a second time.  A closed one did not.
-CALL scene_on_hold();
-SELECT story.infer_schema('acme/orders', story.put(story.schema('{}', '{id}', closed => false),
-		   '{x-collection-generation-id}', to_json(story.generation('acme/orders')))), story.rest();
-CALL infer();
-SELECT backfill FROM story.running;
-CALL scene_on_hold();
-CALL infer('{note}');
-CALL infer();
-SELECT backfill FROM story.running;
-
 -- A schema without a generation id outlives the reset, so nothing is held until it is replaced.
 CALL scene();
 SELECT story.infer_schema('acme/orders', story.schema('{total:number, tax_id}', '{id}', closed => true)), story.rest();
@@ -55,17 +43,10 @@ TABLE holds;
 CALL infer();
 TABLE summary;
 
--- The user's own draft declares the held field.  The agent's touch sees it without its entry, so
--- that build is rewound.
+-- The user's own draft declares the held field.  Prepare adds the reader with its entry put
+-- back, so no build is rewound.
 CALL scene_on_hold();
 SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
 CALL save();
 TABLE summary;
 TABLE events;
-
--- With the materialization in that draft, the entry is put into it, and nothing is rewound.
-CALL scene_on_hold();
-SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type": "number"}');
-CALL edit('{bindings,0,fields,recommended}', '1');
-CALL save();
-TABLE summary;

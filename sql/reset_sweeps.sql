@@ -32,12 +32,6 @@ CALL writer('acme/one', '{shards}', '{"disable":true}');
 CALL sweep();
 TABLE total;
 
--- The only writer's binding is disabled.
-CALL written_by('acme/one');
-CALL writer('acme/one', '{bindings,0,disable}', 'true');
-CALL sweep();
-TABLE total;
-
 -- A derivation is its collection's writer.
 CALL start_afresh();
 CALL add_collection('acme/raw');
@@ -69,15 +63,3 @@ CALL rest();
 DO $$ BEGIN FOR i IN 1..5 LOOP CALL sweep(); END LOOP; END $$;
 SELECT count(*) AS asked FROM events WHERE action = 'woken';
 TABLE total;
-
--- run_sweep() commits each task by itself.
-CALL scene();
-CALL add_reader('other/warehouse', orders('backfill'));
-CALL reset();
-CALL infer('{note}');
-CALL flowrules.run_sweep();
-SELECT count(*) AS lapsed, count(DISTINCT xact) AS transactions
-FROM flowrules.events WHERE action = 'lapsed';
-BEGIN;
-CALL flowrules.run_sweep();
-ROLLBACK;

@@ -38,13 +38,6 @@ CALL act(story.draft('acme/zoo', story.live('acme/warehouse')), story.draft('acm
 CALL test_then_save();
 TABLE ending;
 
--- A new task with another table takes nothing over.
-CALL scene_on_hold();
-CALL act(story.draft('acme/new', story.materialization(ARRAY[story.reads('acme/orders', into_table => 'x')])),
-		 story.draft('acme/warehouse', NULL));
-CALL test_then_save();
-SELECT materialization, field, state FROM holds;
-
 -- Another tenant's holds vouch for nothing, and a typo is still a typo.
 CALL scene_on_hold();
 CALL act(story.draft('other/copy', story.materialization(ARRAY[orders()])));

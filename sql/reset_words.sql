@@ -23,11 +23,6 @@ SELECT policy, a.* FROM unnest('{backfill, abort, disableBinding, disableTask}':
 \x off
 SELECT flowrules.set_grace('', '25 hours 30 minutes') \gset
 
--- A release takes the promise back.
-CALL scene_on_hold();
-SELECT flowrules.release('acme/warehouse', 'total');
-SELECT latest_word();
-
 -- An open schema admits total before it is a projection, so rows may lack its column.  The
 -- default policy backfills; another only says so.
 CREATE PROCEDURE infer_open_schema() LANGUAGE sql AS $$

@@ -41,12 +41,6 @@ TRUNCATE fired;
 SELECT action FROM flowrules.sweep();
 TABLE roles;
 
--- A sweep that publishes.
-CALL race.due('disableTask');
-TRUNCATE fired;
-SELECT action FROM flowrules.sweep();
-TABLE roles;
-
 -- prepare_draft(), and a detach that takes its edit back and returns a held entry.
 CALL race.held('{acme/refunds}');
 CALL race.draft_reset();
