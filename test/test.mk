@@ -1,4 +1,15 @@
-# The targets for testing, which docs/development.md describes.
+# The targets for testing. docs/development.md has the everyday ones.
+#
+# Only "make install" and "make installcheck" touch an installed server. The targets here build in
+# build/, and run SQL in a throwaway cluster under TMPDIR. They install the Debian packages that they
+# lack, as root or through passwordless sudo, and otherwise name them and stop.
+#
+#   PG_CONFIG     the server to build for and to run: 15 to 18
+#   TESTS         the tests to run, by file name without its suffix
+#   TEST_JOBS     how many clusters run tests at once (2)
+#   TEST_TIMEOUT  the seconds after which a test has failed (600)
+#   COPT          more compiler flags
+#   WERROR=1      more warnings, all fatal
 
 # The targets that set everything up and work in a throwaway cluster.
 
@@ -32,7 +43,8 @@ isolation-database:
 	'$(bindir)/psql' -X --quiet --set ON_ERROR_STOP=1 --set database=$(ISOLATION_TESTDB) \
 		--dbname postgres --file test/flow/concurrency/load.sql
 
-# Static checks.
+# Static checks. CHECKS chooses among format (clang-format), shell (shellcheck), python (ruff and
+# mypy), meta (META.json), warnings (the build), plpgsql (plpgsql_check) and tidy (clang-tidy).
 
 .PHONY: lint format
 
@@ -74,7 +86,8 @@ simulate-mutants:
 	@test/tools/packages server
 	@$(SIMULATION_CLUSTER) test/tools/simulate-mutants '$(SEED)' '$(HISTORIES)' $(MUTANTS)
 
-# The stress test of "make test", for longer and with its figures shown.
+# The stress test of "make test", for longer and with its figures shown. It runs users, controllers
+# and sweeps at once, and looks for lost entries and deadlocks.
 
 STRESS_TURNS = 500
 
@@ -97,7 +110,8 @@ fuzz:
 	@test/tools/packages server
 	@test/tools/fuzz '$(or $(RUNS),1000000)'
 
-# The long checks of how the extension uses memory.
+# The long checks of how the extension uses memory. "memory" calls each function and fires each
+# trigger ROUNDS times in one backend, which must not grow.
 
 .PHONY: sanitize memory
 
@@ -117,7 +131,10 @@ bench:
 	@test/tools/packages server
 	@test/tools/cluster -c shared_buffers=1GB -c max_wal_size=8GB -c jit=off test/bench/run $(ROWS)
 
-# The archive for PGXN, and the checks to pass before a release.
+# The archive for PGXN, and the checks to pass before a release. Each script in test/tools says what
+# it checks. "test-versions" and "pg-upgradecheck" need micromamba, and keep conda-forge's servers
+# in ${XDG_CACHE_HOME:-~/.cache}/flowrules. They use gcc in place of the compiler that those servers
+# name. A plain "make" for one of them needs that compiler, or CC=gcc up to version 17.
 
 ARCHIVE = $(EXTENSION)-$(EXTVERSION)
 VERSIONS = 15 16 17 18

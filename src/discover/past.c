@@ -4,6 +4,10 @@
  *		while it was paused, and those that returned a binding which has since gone and come back.
  *
  * All of these can only say that a binding was returned.  Where none does, it stays protected.
+ *
+ * The latest auto-discover in the controller's status speaks for the bindings that it did not
+ * remove, and that were written well before it.  The latest one in the history speaks for those
+ * that are still as it published them.
  */
 #include "postgres.h"
 

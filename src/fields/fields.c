@@ -4,6 +4,10 @@
  *
  * The fields are the locations that the schema describes, those of the key, the model's own
  * projections, and the few that Flow adds to every collection.
+ *
+ * After a reset, Flow's placeholder stands for the inferred schema, and the write schema applies
+ * unrelaxed.  A projection then goes if the schema says nothing of its location.  A key or a
+ * partition stays in the list, though Flow would refuse that reset.
  */
 #include "postgres.h"
 

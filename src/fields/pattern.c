@@ -3,6 +3,16 @@
  *		Matching property names against the patterns of a schema, with PCRE2.
  *
  * Flow matches them with Rust's regex crate.  Where the two could differ, there is no answer.
+ * A pattern is read only when a name has to be matched against it, and the locale has no effect.
+ *
+ * Supported: literals, ".", escaped punctuation, \a \f \n \r \t, \xe9, \u00e9 and \u{e9}; plain
+ * classes, \d \s \w and general categories such as \p{Lu}, with their negations; ^ $ \A \z \b \B;
+ * greedy and lazy repetition; groups and alternatives; the flags i, m, s and U.
+ *
+ * Refused: \v, \x{e9} and \U; nested classes, [[:alpha:]], operators on classes, and scripts; \<,
+ * \b{start} and look-around; a++ and {,5}; back references; the flags x, u and R.  Some uses of the
+ * flag i are refused too, and some names: see unshared_folding and disputes.
+ *
  * All of PCRE2's memory is palloc'd, so an error may be raised from inside it.
  */
 #include "postgres.h"

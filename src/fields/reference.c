@@ -4,6 +4,7 @@
  *
  * uriparser follows RFC 3986, and Flow the WHATWG URL standard, which accepts more spellings
  * and makes more of them equal.  So a URL is respelled before and after it is resolved.
+ * Nothing is ever fetched.
  */
 #include "postgres.h"
 

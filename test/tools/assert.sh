@@ -1,5 +1,10 @@
 # shellcheck shell=bash
 # Assertions for the shell tests in test/scripts. The first one that fails ends the test.
+#
+# A shell test has a cluster to itself, and runs from the project's root. It may have these comments:
+#   "# requires: EXTENSION"   skips it on a server without that extension
+#   "# setting: NAME=VALUE"   starts the server with that setting
+#   "# crashes: allowed"      lets it kill a backend; any other crash fails it
 
 set -euo pipefail
 
