@@ -14,12 +14,14 @@
  *
  * A draft can also change while it is built, and then an exclusion stays when in doubt.
  *
- * During a pause nothing can be put back, so what was dropped then is owed until it can.
+ * During a pause nothing can be put back, so what was dropped then is owed until it can: see
+ * owed.c.
  */
 #include "postgres.h"
 
 #include "model/binding.h"
 #include "reset/accidents.h"
+#include "reset/owed.h"
 #include "reset/step.h"
 #include "reset/versions.h"
 
@@ -35,7 +37,7 @@ struct Accidents
 	List **added;
 	List *orphans; /* owed to a binding that is gone */
 
-	NameMap *vanished; /* by collection, the drafted and live bindings that the commit lacks */
+	NameMap *at_stake; /* by collection, a List of Entry; filled on first use */
 };
 
 /* The entries of one binding, as they are being listed. */
@@ -90,52 +92,32 @@ sort_by_binding(const List *stored_entries, TaskModel *model, TaskModel *earlier
 	return left;
 }
 
-/* If a write could not even be noted, all that the agent might have dropped from it is owed. */
-static List *
-owed_entries(const Backlog *backlog)
-{
-	List *owed = list_copy(backlog->owed);
-
-	foreach_ptr(const LiveSpec, kept, backlog->kept)
-	{
-		foreach_ptr(Binding, binding, stored_materialization(kept->spec)->bindings)
-		{
-			foreach_ptr(const Entry, entry, binding_entries(binding))
-			{
-				bool is_safe = entry->kind == ENTRY_GROUP_BY ||
-							   (entry->kind == ENTRY_REQUIRE && entry->place == IN_FIELDS);
-
-				if (!is_safe)
-					owed = lappend(owed, palloc_copy(StoredEntry, binding, *entry));
-			}
-		}
-	}
-	return owed;
-}
-
 static void
 find_owed(Accidents *accidents)
 {
 	const Versions *versions = accidents->versions;
 	List *owed = owed_entries(&accidents->task->backlog);
 
-	if (versions->live->spec != NULL)
-	{
+	/* A new task is not owed what an earlier one of its name was. */
+	if (versions->live->spec == NULL)
+		accidents->orphans = owed;
+	else
 		accidents->orphans = sort_by_binding(owed, versions->model, versions->live,
 											 versions->origins, accidents->owed);
-		return;
-	}
 
-	/* A new task is not owed what an earlier one of its name was. */
-	accidents->orphans = owed;
-
-	/* But a task is renamed by deleting it and publishing its copy. */
-	foreach_ptr(const char, name, accidents->context->deleted)
+	foreach_ptr(Binding, binding, versions->model->bindings)
 	{
-		Backlog backlog = state_backlog(name);
+		Binding *drafted = versions->as_drafted[binding->index];
 
-		(void) sort_by_binding(owed_entries(&backlog), versions->model, versions->live,
-							   versions->origins, accidents->owed);
+		if (versions->origins[binding->index] != NULL)
+			continue;
+		foreach_ptr(StoredEntry, stored,
+					owed_to_copy(accidents->context, drafted ? drafted : binding))
+		{
+			if (!entry_has_nul(&stored->entry))
+				accidents->owed[binding->index] =
+					lappend(accidents->owed[binding->index], stored);
+		}
 	}
 }
 
@@ -182,6 +164,17 @@ accidents_may_concern(const Accidents *accidents, const Binding *binding)
 
 	return accidents->moved[i] != NIL || accidents->owed[i] != NIL ||
 		   accidents->added[i] != NIL;
+}
+
+/* The StoredEntry of each that is owed to a binding of the model. */
+List *
+accidents_owed(const Accidents *accidents)
+{
+	List *owed = NIL;
+
+	for (int i = 0; i < list_length(accidents->versions->model->bindings); i++)
+		owed = list_concat(owed, accidents->owed[i]);
+	return owed;
 }
 
 /* The StoredEntry of each that is owed to a binding which is gone. */
@@ -388,54 +381,93 @@ recover_from_dashboard(Listing *listing, const Accidents *accidents, const Bindi
 }
 
 static void
+recover_from_pause(Listing *listing, const Accidents *accidents)
+{
+	/* Prepare has put them into the draft, whose paths may since be those of other bindings. */
+	if (accidents->versions->is_prepared && accidents->task->is_built)
+		return;
+
+	foreach_ptr(const StoredEntry, owed, accidents->owed[listing->binding->binding->index])
+	{
+		/* A user who writes the opposite entry ends what is owed, in that same commit. */
+		if (!author_is_a_user(accidents->task->author))
+			overrule_held(listing, &owed->entry);
+		recover(listing, &owed->entry, DROPPED_IN_PAUSE);
+	}
+}
+
+static void
+add_at_stake(Accidents *accidents, Binding *binding, Entry *entry)
+{
+	const char *collection = binding_collection(binding);
+
+	name_map_put(accidents->at_stake, collection,
+				 lappend(name_map_get(accidents->at_stake, collection), entry));
+}
+
+/* What the agent would have dropped from the bindings of an earlier version that the commit lacks. */
+static void
 add_vanished(Accidents *accidents, const TaskModel *earlier, Binding *const *matches)
 {
 	Binding **next = successors(accidents->versions->model, earlier, matches);
 
 	foreach_ptr(Binding, binding, earlier->bindings)
 	{
-		const char *collection = binding_collection(binding);
-
-		if (next[binding->index] == NULL)
-			name_map_put(accidents->vanished, collection,
-						 lappend(name_map_get(accidents->vanished, collection), binding));
+		if (next[binding->index] != NULL)
+			continue;
+		foreach_ptr(Entry, entry, binding_entries(binding))
+		{
+			if (is_part_of_held(entry))
+				add_at_stake(accidents, binding, entry);
+			else if (entry->kind == ENTRY_EXCLUDE && is_missing(accidents, binding, entry))
+				add_at_stake(accidents, binding, entry);
+		}
 	}
+}
+
+static const List *
+entries_at_stake(Accidents *accidents, const char *collection)
+{
+	const Versions *versions = accidents->versions;
+
+	if (accidents->at_stake == NULL)
+	{
+		accidents->at_stake = name_map_create();
+		if (versions->drafted != NULL)
+			add_vanished(accidents, versions->drafted, versions->as_drafted);
+		add_vanished(accidents, versions->live, versions->origins);
+		foreach_ptr(StoredEntry, owed, accidents->orphans)
+			add_at_stake(accidents, owed->binding, &owed->entry);
+	}
+	return name_map_get(accidents->at_stake, collection);
 }
 
 /*
  * For a committed binding that is in neither the draft nor the live task, because the draft
- * changed while it was built.  Could it be one of theirs, less what the agent has dropped?
+ * changed while it was built.  It could be any of theirs that the commit lacks, less what the
+ * agent has dropped, so the commit is refused.  A pause refuses nothing, and owes it all of that.
  */
-static bool
-may_have_lost_entries(Accidents *accidents, const Listing *listing)
+static void
+note_unaccounted(Listing *listing, Accidents *accidents)
 {
-	const Versions *versions = accidents->versions;
-	const char *name = binding_collection(listing->binding->binding);
+	BindingFacts *b = listing->binding;
+	const char *name = binding_collection(b->binding);
 	Collection *collection = collection_of(accidents->context->collections, name);
 
-	if (accidents->vanished == NULL)
-	{
-		accidents->vanished = name_map_create();
-		add_vanished(accidents, versions->live, versions->origins);
-		if (versions->drafted != NULL)
-			add_vanished(accidents, versions->drafted, versions->as_drafted);
-	}
-	if (listing->binding->binding->disabled || !collection_exists(collection))
-		return false;
+	if (b->binding->disabled || !collection_exists(collection))
+		return;
 
-	foreach_ptr(Binding, vanished, name_map_get(accidents->vanished, name))
+	foreach_ptr(const Entry, entry, entries_at_stake(accidents, name))
 	{
-		foreach_ptr(const Entry, entry, binding_entries(vanished))
+		if (listed(listing, entry->kind, entry->field) != NULL)
+			continue;
+		if (!accidents->context->is_paused)
 		{
-			if (listed(listing, entry->kind, entry->field) != NULL)
-				continue;
-			if (is_part_of_held(entry))
-				return true;
-			if (entry->kind == ENTRY_EXCLUDE && is_missing(accidents, vanished, entry))
-				return true;
+			b->is_unaccounted = true;
+			return;
 		}
+		recover(listing, entry, DROPPED_IN_PAUSE);
 	}
-	return false;
 }
 
 /* Lists a binding's own entries, and then those that it may have lost. */
@@ -463,18 +495,12 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	recover_from_agent(&listing, task->author, drafted);
 	recover_from_dashboard(&listing, accidents, drafted);
 	recover_from_client(&listing, versions, drafted);
-	foreach_ptr(const StoredEntry, owed, accidents->owed[b->binding->index])
-	{
-		/* A user who writes the opposite entry ends what is owed, in that same commit. */
-		if (!author_is_a_user(task->author))
-			overrule_held(&listing, &owed->entry);
-		recover(&listing, &owed->entry, DROPPED_IN_PAUSE);
-	}
+	recover_from_pause(&listing, accidents);
 	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
 		recover(&listing, &added->entry, ADDED_BY_CALLER);
 
 	if (task->is_built && task->author != AUTHOR_AGENT && b->given == NULL)
-		b->is_unaccounted = may_have_lost_entries(accidents, &listing);
+		note_unaccounted(&listing, accidents);
 }
 
 /*

@@ -9,6 +9,7 @@
 #include "db/probe.h"
 #include "reset/draft.h"
 #include "reset/gather.h"
+#include "reset/owed.h"
 
 /*
  * The quick look.
@@ -40,11 +41,16 @@ excludes_nested_field(const Binding *binding)
 	return false;
 }
 
+/* The spec is NULL for a deletion, which may be half of a rename. */
 static DraftKind
 kind_of_materialization(const char *name, const text *spec)
 {
-	const TaskModel *model = materialization_read_drafted(spec);
+	const TaskModel *model;
 
+	if (spec == NULL)
+		return is_known_task(name) ? DRAFT_KNOWN : DRAFT_UNCONCERNED;
+
+	model = materialization_read_drafted(spec);
 	if (model->problem != NULL)
 		return DRAFT_NOTABLE;
 	foreach_ptr(const Binding, binding, model->bindings)
@@ -69,10 +75,10 @@ kind_of_spec(const DraftSpec *drafted)
 {
 	const text *spec = draft_spec_model(drafted);
 
-	if (spec == NULL || drafted->type == SPEC_OTHER)
-		return DRAFT_UNCONCERNED;
 	if (drafted->type == SPEC_MATERIALIZATION)
 		return kind_of_materialization(drafted->name, spec);
+	if (spec == NULL || drafted->type == SPEC_OTHER)
+		return DRAFT_UNCONCERNED;
 	if (span_kind(span_of_text(spec)) != SPAN_OBJECT || collection_read(spec)->asks_for_reset)
 		return DRAFT_NOTABLE;
 	return is_known_collection(drafted->name) ? DRAFT_KNOWN : DRAFT_UNCONCERNED;
@@ -129,6 +135,15 @@ check_spec(const StepContext *context, const DraftSpec *drafted, const text *spe
 	return NULL;
 }
 
+static bool
+is_live_and_behind(const DraftSpec *drafted)
+{
+	if (drafted->type != SPEC_MATERIALIZATION)
+		return false;
+	return state_has_record(OF_SPEC_BEHIND, arg_text(drafted->name)) &&
+		   host_live_type(drafted->name) != NULL;
+}
+
 /* Sorts the drafted specs by their type.  Returns the collections, unless there is a problem. */
 static List *
 read_specs(DraftAnalysis *analysis)
@@ -157,11 +172,14 @@ read_specs(DraftAnalysis *analysis)
 		}
 
 		(void) name_set_add(analysis->seen, drafted->name);
-		if (drafted->type == SPEC_MATERIALIZATION && spec == NULL)
-			context->deleted = lappend(context->deleted, (void *) drafted->name);
-		else if (drafted->type == SPEC_MATERIALIZATION)
+		if (is_live_and_behind(drafted))
+			owed_remember_task(context, drafted->name);
+		if (spec == NULL)
+			continue;
+
+		if (drafted->type == SPEC_MATERIALIZATION)
 			analysis->drafted = lappend(analysis->drafted, drafted);
-		else if (spec != NULL)
+		else
 			collections = lappend(collections, drafted);
 	}
 	return collections;

@@ -41,7 +41,10 @@ live_key(Binding *binding, EntryKind kind, const char *field)
 	return psprintf("%s %d %s", binding_collection(binding), (int) kind, field);
 }
 
-/* The live task's entry for this field of the binding's collection, in any binding; or NULL. */
+/*
+ * The live task's entry for this field of the binding's collection, in any binding; or NULL.  One
+ * that a pause owes counts as well.
+ */
 static const Entry *
 live_entry(Fetcher *f, const BindingFacts *b, EntryKind kind, const char *field)
 {
@@ -58,6 +61,10 @@ live_entry(Fetcher *f, const BindingFacts *b, EntryKind kind, const char *field)
 				name_map_put(f->live_entries, live_key(binding, entry->kind, entry->field),
 							 entry);
 		}
+		foreach_ptr(StoredEntry, owed, f->task->owed)
+			name_map_put(f->live_entries,
+						 live_key(owed->binding, owed->entry.kind, owed->entry.field),
+						 &owed->entry);
 	}
 	return name_map_get(f->live_entries, live_key(b->binding, kind, field));
 }

@@ -149,6 +149,7 @@ typedef struct TaskFacts
 	bool has_holds;
 	bool is_partial; /* only its bindings of some collections were looked at */
 	Backlog backlog;
+	List *owed;		   /* a StoredEntry for each that a pause owes to a binding of the model */
 	const char *notes; /* that Prepare left for the history */
 } TaskFacts;
 

@@ -292,6 +292,7 @@ gather_task(StepContext *context, const TaskInput *input)
 	if (task->is_partial)
 		g.only = name_set_of(input->collections);
 	g.accidents = accidents_begin(context, input, task, versions);
+	task->owed = accidents_owed(g.accidents);
 	foreach_ptr(Binding, binding, task->model->bindings)
 	{
 		CHECK_FOR_INTERRUPTS();

@@ -11,6 +11,7 @@
 #include "model/binding.h"
 #include "reset/apply.h"
 #include "reset/gather.h"
+#include "reset/owed.h"
 #include "reset/pause.h"
 #include "reset/readers.h"
 #include "reset/renames.h"
@@ -182,23 +183,37 @@ settle_written_task(StepContext *context, const Write *write)
 static void
 settle_written_tasks(StepContext *context, const List *writes, const Readers *readers)
 {
-	foreach_ptr(const Write, write, writes)
+	List *concerned = NIL;
+
+	foreach_ptr(Write, write, writes)
 	{
 		MemoryContext outer = scratch_begin();
-
-		if (is_concerned(context, write, readers))
-			settle_written_task(context, write);
+		bool is_to_settle = is_concerned(context, write, readers);
 
 		/* A consent must not pass to a new task of the same name. */
 		if (write_result(write) == NULL)
 			state_end_consent(write->after->name);
+		scratch_end(outer);
+
+		if (!is_to_settle)
+			continue;
+		concerned = lappend(concerned, write);
+		if (write->before != NULL && !write_is_touch(write))
+			owed_remember_task(context, write->after->name);
+	}
+
+	foreach_ptr(const Write, write, concerned)
+	{
+		MemoryContext outer = scratch_begin();
+
+		settle_written_task(context, write);
 		scratch_end(outer);
 	}
 }
 
 /* A deleted task comes last, because a copy of it may rely on its holds. */
 static List *
-written_tasks(StepContext *context, const List *writes)
+written_tasks(const List *writes)
 {
 	List *tasks = NIL;
 	List *deleted = NIL;
@@ -210,10 +225,7 @@ written_tasks(StepContext *context, const List *writes)
 		if (write_result(write) != NULL)
 			tasks = lappend(tasks, write);
 		else
-		{
 			deleted = lappend(deleted, write);
-			context->deleted = lappend(context->deleted, (void *) write->after->name);
-		}
 	}
 	return list_concat(tasks, deleted);
 }
@@ -231,7 +243,7 @@ void
 settle_commit(const List *writes, const FlowPublication *publication, bool is_paused)
 {
 	StepContext *context = step_begin(STEP_COMMIT);
-	List *tasks = written_tasks(context, writes);
+	List *tasks = written_tasks(writes);
 	Readers *readers;
 
 	context->is_paused = is_paused;

@@ -24,7 +24,7 @@ typedef struct StepContext
 	Collections *collections;
 	const FlowPublication *publication; /* that is being committed */
 	bool draft_was_edited;				/* by Prepare, now or earlier */
-	List *deleted;						/* the materializations that the draft deletes */
+	NameMap *owed;						/* see owed.c; NULL if nothing is */
 	List *users;	  /* the Rights of the draft's owner and submitter; NIL for an operator */
 	bool as_enforced; /* decide as in mode enforce, for the preview */
 	bool is_paused;

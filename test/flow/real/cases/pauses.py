@@ -12,6 +12,7 @@ from scenes.orders import (
     ORDER,
     ORDERS,
     RUNNING_CONFIG,
+    SECOND,
     WAREHOUSE,
     capture_tables,
     data,
@@ -94,6 +95,49 @@ def it_spans_the_rename_of_a_table(world):
     catch_up(world)
     data(world)
     all_is_back(world, user)
+
+
+@case
+def it_spans_the_move_of_a_binding_to_another_task(world):
+    user = in_a_hold(world)
+    with world.paused():
+        data(world, {"id": 1})
+        equal(fields(user).get("exclude", []), [], "set-up: the exclusions that the agent leaves")
+        model = user.model(WAREHOUSE)
+        second = specs.materialization(model["bindings"].pop())
+        succeeds(user.publish({WAREHOUSE: model, SECOND: second}), "the move")
+    catch_up(world)
+    data(world)
+    whole_again(world, user, task=SECOND)
+
+
+@case
+def it_spans_a_client_that_drops_held_and_renames_the_table(world):
+    user = in_a_hold(world)
+    resource = {"table": "renamed", "_meta": {"path": ["orders"]}}
+    with world.paused():
+        succeeds(edit(user, lambda model: model["bindings"][0].update(resource=resource)), "editing")
+    catch_up(world)
+    data(world)
+    whole_again(world, user)
+
+
+@case
+def it_spans_a_draft_that_changes_while_a_renamed_table_is_built(world):
+    user = in_a_hold(world)
+    model = user.model(WAREHOUSE)
+    model["bindings"][0]["resource"]["table"] = "renamed"
+    draft = user.draft({WAREHOUSE: model})
+    with world.paused():
+        with world.plane.stall(WAREHOUSE) as reached:
+            job = draft.submit()
+            world.until(reached.is_set, "the validation")
+            model["bindings"][0]["resource"]["table"] = "renamed_again"
+            draft.put(WAREHOUSE, model)
+        succeeds(job.wait(), "the rename")
+    catch_up(world)
+    data(world)
+    whole_again(world, user)
 
 
 @case

@@ -1,0 +1,96 @@
+\i test/flow/scenes/reset_users.sql
+-- What a pause owes goes with its binding, whatever users do before their task has caught up.
+
+CREATE VIEW entries AS
+SELECT task, resource, require, exclude, selected
+FROM story.bindings JOIN story.running USING (task, resource) ORDER BY 1, 2;
+
+-- The agent deletes the kept exclusion of "tax_id" during a pause.  The table "twin" has none.
+CREATE PROCEDURE scene_in_pause() LANGUAGE plpgsql AS $$
+BEGIN
+	CALL scene(ARRAY[orders(), story.reads('acme/orders', into_table => 'twin')]);
+	CALL add_reader('acme/annex', story.reads('acme/orders', into_table => 'own'));
+	CALL reset();
+	CALL pause();
+	COMMIT;
+	CALL act(story.touch('acme/warehouse'));
+END
+$$;
+CREATE PROCEDURE draft_move() LANGUAGE sql AS $$
+	SELECT story.edit('acme/annex', '{bindings,1}', story.get(story.live('acme/warehouse'), '{bindings,0}'));
+	CALL edit('{bindings,0}', NULL);
+$$;
+CREATE PROCEDURE catch_up() LANGUAGE sql AS $$
+	CALL sweep();
+	CALL infer();
+$$;
+
+-- The binding moves to another task, during the pause.
+CALL scene_in_pause();
+SELECT resource, exclude FROM story.bindings WHERE task = 'acme/warehouse';
+CALL draft_move();
+CALL save();
+CALL resume();
+CALL catch_up();
+TABLE entries;
+
+-- It moves after the pause, and the field is back before any sweep.
+CALL scene_in_pause();
+CALL draft_move();
+CALL resume();
+CALL test_then_save();
+CALL infer();
+TABLE entries;
+
+-- The two tables swap their names.  Only the one that had the exclusion gets it.
+CALL scene_in_pause();
+CALL resume();
+CALL edit('{bindings,0,resource,table}', '"twin"');
+CALL edit('{bindings,1,resource,table}', '"orders"');
+CALL test_then_save();
+CALL catch_up();
+TABLE entries;
+
+-- A client drops "held" during the pause, and renames the table.
+CALL scene_in_pause();
+CALL edit('{bindings,0,resource}', '{"table":"orders_v2","_meta":{"path":["orders"]}}');
+CALL save();
+CALL resume();
+CALL catch_up();
+TABLE entries;
+
+-- The draft changes while a renamed table is built, so that no binding matches.  A pause refuses
+-- nothing, and the table gets the entries of the binding that is gone.
+CALL scene_in_pause();
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+SELECT agent.load(story.submit()) AS build \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v3"');
+SELECT agent.finish(:build);
+CALL resume();
+CALL catch_up();
+TABLE entries;
+
+-- After the pause such a commit is refused, even if only an owed exclusion is at stake.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL pause();
+CALL reset();
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v3"');
+CALL resume();
+SELECT agent.finish(:build);
+SELECT in_sentences(errors) FROM story.outcome(:'save');
+
+-- An exclusion that is owed has no hold yet, and its collection may never have been reset.  An edit
+-- publishes all the same.
+CALL start_afresh();
+CALL act(story.given('acme/orders', story.collection('{tax_id}', inferred => false)));
+CALL add_reader('acme/warehouse', story.reads('acme/orders', exclude => '{tax_id}'));
+CALL pause();
+CALL act(story.draft('acme/orders', story.collection('{}', inferred => false)));
+CALL save();
+CALL resume();
+CALL edit_host();
+CALL test_then_save();
+TABLE entries;
