@@ -27,15 +27,53 @@ BEGIN
 END
 $$;
 
--- Of those, the ones whose table is still the one that the live binding has.
-CREATE FUNCTION simulation.surely_stripped(sent simulation.reading, live simulation.reading)
+-- Some entries of a live model, in the bindings that a sent one has made of theirs. A binding
+-- keeps its path, whatever its table is called now, unless two have the same.
+CREATE FUNCTION simulation.followed(entries simulation.entry[], live simulation.reading,
+                                    sent simulation.reading)
 RETURNS simulation.entry[] LANGUAGE plpgsql AS $$
 BEGIN
     RETURN simulation.fitting(ARRAY(
-        SELECT e FROM unnest(simulation.stripped(sent, live)) e
-        WHERE e = ANY (live.held) AND (simulation.binding_of(sent, resource)).path = resource), sent);
+        SELECT (b.resource, b.source, field, kind, config)::simulation.entry
+        FROM unnest(entries) e JOIN unnest(live.bindings) was USING (resource, source)
+        JOIN unnest(sent.bindings) b USING (source, path)
+        WHERE (SELECT count(*) = 2 FROM unnest(live.bindings || sent.bindings) x
+               WHERE (x.source, x.path) = (b.source, b.path))), sent);
 END
 $$;
+
+-- What a user's model has lost by accident, and must be given: the "held" that a client has
+-- stripped, and what a pause owes. "tasks" are those of its draft, as they are live.
+CREATE FUNCTION simulation.lost_by_accident(sent simulation.reading, is_checked boolean,
+                                            live simulation.seen, tasks simulation.seen[])
+RETURNS simulation.entry[] LANGUAGE plpgsql AS $$
+DECLARE
+    lost simulation.entry[] := '{}';
+    other simulation.seen;
+BEGIN
+    IF is_checked AND (live.reading).held <> '{}' THEN
+        lost := ARRAY(SELECT e FROM unnest(simulation.followed((live.reading).held, live.reading, sent)) e
+                      WHERE (simulation.binding_of(sent, resource)).held IS NULL);
+    END IF;
+    IF live.owed <> '{}' THEN
+        lost := lost || simulation.followed(live.owed, live.reading, sent);
+    END IF;
+
+    -- A binding that is new to its task may have come from another.
+    FOREACH other IN ARRAY tasks LOOP
+        CONTINUE WHEN other.owed = '{}';
+        lost := lost || ARRAY(
+            SELECT e FROM unnest(simulation.followed(other.owed, other.reading, sent)) e
+            JOIN unnest(sent.bindings) b USING (resource, source)
+            WHERE NOT EXISTS (SELECT FROM unnest((live.reading).bindings) x
+                              WHERE x.source = b.source AND (x.path = b.path OR x.resource = b.resource)));
+    END LOOP;
+    RETURN lost;
+END
+$$;
+
+CREATE FUNCTION simulation.mislaid_by(tasks simulation.seen[]) RETURNS simulation.entry[]
+LANGUAGE sql RETURN ARRAY(SELECT unnest(mislaid) FROM unnest(tasks));
 
 -- One row that has been prepared: the user's own copy "c", or else a reader that was added.
 CREATE FUNCTION simulation.check_prepared_row(d simulation.drafts, drafted draft_specs,
@@ -47,25 +85,24 @@ DECLARE
     has simulation.reading := CASE WHEN drafted.spec::text = c.sent::text AND c.is_sent THEN sent
                                    ELSE simulation.read(drafted.spec) END;
     must simulation.entry[] := sent.entries;
-    may simulation.entry[] := simulation.anywhere(d.moved || live.mislaid, sent);
+    tasks simulation.seen[] := ARRAY(SELECT s FROM simulation.seen s JOIN draft_specs ON catalog_name = name
+                                     WHERE draft_id = d.id AND behind);
+    may simulation.entry[] := simulation.anywhere(d.moved || simulation.mislaid_by(tasks), sent);
     b simulation.binding;
     own simulation.binding;
 BEGIN
-    -- A task that is renamed is still owed what it was.
-    IF live.model IS NULL THEN
-        may := may || simulation.anywhere(
-            (SELECT mislaid FROM simulation.seen WHERE name = simulation.twin_of(live.name)), sent);
-    END IF;
     IF c.is_sent AND c.expect_pub_id IS NOT NULL THEN
         may := may || simulation.stripped(sent, live.reading);
     END IF;
     -- A copy that is stale will not be published.
     IF c.is_sent AND c.expect_pub_id = live.pub_id THEN
-        must := must || CASE WHEN c.dropped = '{}' THEN ARRAY(
-                                 SELECT e FROM unnest(simulation.surely_stripped(sent, live.reading)) e
-                                 WHERE NOT simulation.has_entry(d.moved, source, field, kind))
-                             ELSE simulation.fitting(c.dropped, sent) END;
+        must := must || simulation.fitting(c.dropped, sent);
     END IF;
+    -- What Prepare has moved in this draft before comes back with the settings that it had then.
+    must := must || ARRAY(
+        SELECT e FROM unnest(simulation.lost_by_accident(
+            sent, c.is_sent AND c.expect_pub_id = live.pub_id AND c.dropped = '{}', live, tasks)) e
+        WHERE NOT EXISTS (SELECT FROM unnest(d.moved) m WHERE (m.source, m.field) = (e.source, e.field)));
     PERFORM simulation.check_entries(live.name, 'a prepared draft', has.entries, must, may);
     IF has.skeleton <> sent.skeleton THEN
         PERFORM simulation.fail('P6', 'a draft was changed outside its entries', live.name);
@@ -106,6 +143,7 @@ BEGIN
         END IF;
         PERFORM simulation.check_prepared_row(r.d, r.s, r.c);
     END LOOP;
+    UPDATE simulation.copies SET was_prepared = true WHERE draft = label AND is_sent;
 END
 $$;
 

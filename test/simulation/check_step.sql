@@ -9,6 +9,7 @@ CREATE TYPE simulation.change AS (
     is_rewound boolean,
     was_fields simulation.collections[],
     were_live simulation.entry[],       -- in any spec
+    were_behind simulation.seen[],      -- the specs of the same commit that were
     old simulation.seen,
     live live_specs,
     new simulation.reading,
@@ -43,35 +44,31 @@ BEGIN
 END
 $$;
 
--- The entries that a pause owes, in the bindings that a drafted model has made of theirs.
-CREATE FUNCTION simulation.still_owed(c simulation.change) RETURNS simulation.entry[]
-LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN simulation.fitting(ARRAY(
-        SELECT (b.resource, source, field, kind, config)::simulation.entry
-        FROM unnest((c.old).owed) e JOIN unnest((c.basis).bindings) b USING (source)
-        WHERE b.path = e.resource
-          AND (b.resource = e.resource OR (simulation.binding_of((c.old).reading, b.resource)) IS NULL)
-        UNION ALL
-        SELECT e FROM unnest((c.old).owed) e WHERE kind = 'projection'), c.basis);
-END
-$$;
-
 -- The entries that a drafted model must have once it is live, and those that it may.
 CREATE FUNCTION simulation.published_entries(c simulation.change, later json,
                                              OUT must simulation.entry[], OUT may simulation.entry[])
 LANGUAGE plpgsql AS $$
 DECLARE
+    own simulation.copies := (SELECT x FROM unnest((c.job).submitted) x WHERE name = (c.old).name);
     rewritten simulation.reading;
     validated simulation.reading;
 BEGIN
-    must := (c.basis).entries || simulation.fitting(
-        (SELECT dropped FROM unnest((c.job).submitted) WHERE name = (c.old).name), c.basis);
-    may := must || simulation.anywhere((c.job).moved, c.basis);
+    must := (c.basis).entries || simulation.fitting(own.dropped, c.basis);
+
+    -- A draft that was submitted in a pause is given at its commit what Prepare would have given it.
+    IF NOT own.was_prepared THEN
+        must := must || ARRAY(
+            SELECT e FROM unnest(simulation.lost_by_accident(
+                c.basis, (c.written).expect_pub_id IS NOT NULL, c.old, c.were_behind)) e
+            WHERE NOT EXISTS (SELECT FROM unnest((c.job).moved) m
+                              WHERE (m.source, m.field) = (e.source, e.field)));
+    END IF;
+    may := must || simulation.anywhere((c.job).moved || simulation.mislaid_by(c.were_behind), c.basis);
 
     -- Its user has published or drafted another version since. Where they differ, either counts.
     IF later IS NOT NULL THEN
         rewritten := simulation.read(later);
+        rewritten.entries := rewritten.entries || simulation.followed((c.old).owed, (c.old).reading, rewritten);
         may := may || simulation.anywhere(rewritten.entries || ((c.old).reading).entries, c.basis);
         must := ARRAY(SELECT e FROM unnest(must) e
                       WHERE e = ANY (rewritten.entries) OR kind <> 'projection'
@@ -89,8 +86,9 @@ BEGIN
     IF (c.written).expect_pub_id IS NOT NULL THEN
         may := may || simulation.stripped(c.basis, (c.old).reading);
     END IF;
-    IF (c.old).owed <> '{}' AND later IS NULL THEN
-        must := must || simulation.still_owed(c);
+    IF later IS NULL THEN
+        must := must || simulation.fitting(
+            ARRAY(SELECT e FROM unnest((c.old).owed) e WHERE kind = 'projection'), c.basis);
     END IF;
 END
 $$;
@@ -168,21 +166,13 @@ DECLARE
     c simulation.change;
     r record;
     fields_changed boolean := false;
-    deleted simulation.seen;
 BEGIN
     c.step := step;
     c.job := j;
     c.was_fields := ARRAY(SELECT k FROM simulation.collections k);
     c.were_live := ARRAY(SELECT unnest((reading).entries || mislaid) FROM simulation.seen);
-    FOR deleted IN DELETE FROM simulation.seen
-                   WHERE name IN (SELECT name FROM unnest(written) WHERE model IS NULL) RETURNING *
-    LOOP
-        -- A task that is renamed is still owed what it was.
-        INSERT INTO simulation.seen (name, reading, owed, mislaid)
-        SELECT name, simulation.read(NULL), deleted.owed, deleted.mislaid FROM unnest(written)
-        WHERE name = simulation.twin_of(deleted.name) AND live_model IS NULL
-        ON CONFLICT DO NOTHING;
-    END LOOP;
+    c.were_behind := ARRAY(SELECT s FROM simulation.seen s WHERE behind AND name = ANY (names));
+    DELETE FROM simulation.seen WHERE name IN (SELECT name FROM unnest(written) WHERE model IS NULL);
 
     -- Collections come first, since their readers are judged by their new fields.
     FOR r IN SELECT l, l.xmin::text IS DISTINCT FROM version AS is_changed

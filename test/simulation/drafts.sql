@@ -22,7 +22,7 @@ CREATE FUNCTION simulation.send(label text, staged boolean DEFAULT false) RETURN
 LANGUAGE plpgsql AS $$
 DECLARE
     edited simulation.copies[] := ARRAY(
-        SELECT (draft, name, spec_type, expect_pub_id, model, NULL, NULL, NULL, NULL)::simulation.copies
+        SELECT (draft, name, spec_type, expect_pub_id, model, NULL, NULL, NULL, NULL, NULL)::simulation.copies
         FROM simulation.copies WHERE draft = label AND (is_edited OR staged) ORDER BY name);
     to_draft macaddr8;
     request text;
@@ -31,7 +31,7 @@ BEGIN
         RETURN;
     END IF;
     to_draft := simulation.open_draft(label);
-    UPDATE simulation.copies c SET is_sent = true, sent = model
+    UPDATE simulation.copies c SET is_sent = true, sent = model, was_prepared = false
     WHERE draft = label AND (is_edited OR staged) AND NOT EXISTS (
         SELECT FROM draft_specs s
         WHERE (draft_id, catalog_name) = (to_draft, name)

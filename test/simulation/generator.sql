@@ -386,6 +386,24 @@ $$;
 CREATE FUNCTION simulation.schema_without(reader text, fields text) RETURNS text[] LANGUAGE sql IMMUTABLE
 RETURN ARRAY['infer orders' || fields, 'commit orders', 'commit ' || simulation.short_name(reader)];
 
+-- A user rearranges a task that a pause owes an entry, or that has a held one during a pause.
+CREATE FUNCTION simulation.choose_rearrangement() RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+    place text := simulation.pick(ARRAY(
+        SELECT concat_ws(' ', d.draft, simulation.short_name(name), resource)
+        FROM simulation.seen, unnest(owed || (reading).held) WHERE name LIKE 'acme/%' AND resource <> ''
+        ORDER BY 1));
+    edits text := simulation.weigh('3 move @', '3 rename @ t2', '2 rename @ t3', '3 strip @',
+                                   '2 strip @,rename @ t2');
+BEGIN
+    IF place IS NULL THEN
+        RETURN NULL;
+    END IF;
+    RETURN d.steps || string_to_array(replace(edits, '@', place), ',') || simulation.choose_sending(d.draft);
+END
+$$;
+
 -- A pause may begin or end between any two steps.
 CREATE FUNCTION simulation.interrupt(steps text[]) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -437,6 +455,8 @@ BEGIN
              THEN CASE WHEN lacks THEN '5 cloning' ELSE '1 cloning' END END,
         CASE WHEN w.paused THEN '18 resume' WHEN lacks THEN '7 pause' ELSE '3 pause' END,
         CASE WHEN NOT w.paused AND EXISTS (SELECT FROM simulation.seen WHERE behind) THEN '15 sweep' END,
+        CASE WHEN waits.held AND w.paused OR EXISTS (SELECT FROM simulation.seen WHERE owed <> '{}')
+             THEN '30 rearrangement' END,
         '36 edit', '7 declaration', '1 grace')
     WHEN 'reset' THEN RETURN simulation.choose_reset();
     WHEN 'inference' THEN RETURN simulation.choose_inference();
@@ -449,6 +469,7 @@ BEGIN
     WHEN 'parent' THEN
         RETURN simulation.schema_without(reader, ' n') || '{infer orders n/x, validate orders}'::text[];
     WHEN 'cloning' THEN RETURN simulation.choose_cloning();
+    WHEN 'rearrangement' THEN RETURN simulation.choose_rearrangement();
     WHEN 'pause' THEN RETURN '{pause}';
     WHEN 'resume' THEN RETURN '{resume}';
     WHEN 'dashboard' THEN RETURN simulation.choose_dashboard(lacks);

@@ -69,7 +69,7 @@ END
 $$;
 
 -- By name, what a user has made of the specs of a build since it was loaded: in the same draft, or
--- by another publication that has used the draft up.
+-- by another publication that has used the draft up. A deletion is an empty model.
 CREATE FUNCTION simulation.later_versions(j simulation.jobs) RETURNS json LANGUAGE plpgsql AS $$
 BEGIN
     IF j.publication IS NULL THEN
@@ -78,9 +78,9 @@ BEGIN
         (SELECT draft_id FROM publications WHERE id = j.publication) THEN
         RETURN (SELECT json_object_agg(name, model) FROM simulation.seen);
     END IF;
-    RETURN (SELECT json_object_agg(name, c.sent)
+    RETURN (SELECT json_object_agg(name, coalesce(c.sent, '{}'))
             FROM simulation.copies c LEFT JOIN unnest(j.submitted) loaded USING (name)
-            WHERE c.draft = j.actor AND c.sent IS NOT NULL
+            WHERE c.draft = j.actor AND c.is_sent
               AND (c.sent::text IS DISTINCT FROM loaded.sent::text OR name IN (
                   -- It joined the draft after this publication was queued.
                   SELECT catalog_name FROM draft_specs s JOIN publications p USING (draft_id)

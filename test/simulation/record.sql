@@ -64,7 +64,8 @@ CREATE UNLOGGED TABLE simulation.copies (
     is_edited boolean NOT NULL DEFAULT true,    -- since it was last sent
     is_sent boolean NOT NULL DEFAULT false,
     sent json,
-    dropped simulation.entry[] DEFAULT '{}'     -- by the dashboard, behind its user's back
+    dropped simulation.entry[] DEFAULT '{}',    -- by the dashboard, behind its user's back
+    was_prepared boolean DEFAULT false          -- since it was last sent
 );
 
 -- What a client has read from a draft, and may write back at any time.
