@@ -12,7 +12,6 @@ from scenes.orders import (
     ORDER,
     ORDERS,
     RUNNING_CONFIG,
-    SECOND,
     WAREHOUSE,
     capture_tables,
     data,
@@ -31,6 +30,8 @@ from scenes.orders import (
 )
 from scenes.promises import a_day_passes, alerts, at_rest, whole_again
 from scenes.renames import AMOUNT, RENAMED, a_silent_schema, with_total_renamed
+
+SECOND = "acme/second"
 
 
 def catch_up(world):
@@ -116,7 +117,9 @@ def it_spans_a_client_that_drops_held_and_renames_the_table(world):
     user = in_a_hold(world)
     resource = {"table": "renamed", "_meta": {"path": ["orders"]}}
     with world.paused():
-        succeeds(edit(user, lambda model: model["bindings"][0].update(resource=resource)), "editing")
+        succeeds(
+            edit(user, lambda model: model["bindings"][0].update(resource=resource)), "editing"
+        )
     catch_up(world)
     data(world)
     whole_again(world, user)
