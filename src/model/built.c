@@ -16,16 +16,9 @@ struct BuiltTask
 };
 
 static void
-read_inference(Projection *projection, Span inference)
+read_types(Projection *projection, Span types, bool has_default)
 {
-	Span exists = span_member(inference, "exists");
-	bool has_default = span_member(inference, "default").start != NULL;
-
-	projection->is_never_null = has_default || span_string_is(exists, "MUST");
-	if (span_string_is(exists, "CANNOT"))
-		return;
-
-	foreach_item(type, span_member(inference, "types"))
+	foreach_item(type, types)
 	{
 		if (span_string_is(type.value, "null"))
 		{
@@ -39,6 +32,28 @@ read_inference(Projection *projection, Span inference)
 }
 
 static void
+read_inference(Projection *projection, Span inference)
+{
+	Span exists = NO_SPAN;
+	Span types = NO_SPAN;
+	bool has_default = false;
+
+	foreach_item(member, inference)
+	{
+		if (span_key_is(member.key, "exists"))
+			exists = member.value;
+		else if (span_key_is(member.key, "types"))
+			types = member.value;
+		else if (span_key_is(member.key, "default"))
+			has_default = true;
+	}
+
+	projection->is_never_null = has_default || span_string_is(exists, "MUST");
+	if (!span_string_is(exists, "CANNOT"))
+		read_types(projection, types, has_default);
+}
+
+static void
 add_projection(NameMap *projections, Span node)
 {
 	Projection *projection =
@@ -47,11 +62,11 @@ add_projection(NameMap *projections, Span node)
 
 	foreach_item(member, node)
 	{
-		if (span_string_is(member.key, "field"))
+		if (span_key_is(member.key, "field"))
 			field = span_string(member.value);
-		else if (span_string_is(member.key, "ptr") && span_kind(member.value) == SPAN_STRING)
+		else if (span_key_is(member.key, "ptr") && span_kind(member.value) == SPAN_STRING)
 			projection->pointer = span_string(member.value);
-		else if (span_string_is(member.key, "inference"))
+		else if (span_key_is(member.key, "inference"))
 			read_inference(projection, member.value);
 	}
 	name_map_put(projections, field ? field : "", projection);
