@@ -1,5 +1,5 @@
 -- What the rules do at the end of a commit that none of them concerns: they fetch no built spec,
--- and run no query but for one look at the draft of a publication.
+-- and run no query.
 \i test/flow/flowrules.sql
 \pset format unaligned
 \pset tuples_only on
@@ -48,6 +48,11 @@ SELECT story.infer('acme/orders', '{promo}');
 CALL watch_commit(agent.load_controller('acme/orders'));
 SELECT story.edit('acme/warehouse', '{bindings,0,backfill}', '1');
 CALL watch_commit(agent.load(story.submit()));
+
+-- That one looks for "held" in its draft.  On a host without the index for it, it takes queries.
+ALTER INDEX draft_specs_draft_id_catalog_name_key RENAME TO unknown;
+CALL watch_commit(agent.load(story.submit()));
+ALTER INDEX unknown RENAME TO draft_specs_draft_id_catalog_name_key;
 
 -- A file source does concern Gate, which runs queries but needs no built spec.
 CALL watch_commit(agent.load_touch('acme/s3'));

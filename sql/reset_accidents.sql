@@ -11,7 +11,13 @@ CALL edit('{bindings,0,resource,table}', '"orders_v2"');
 CALL test_then_save();
 TABLE entries;
 
--- The draft changes while that is built, so that no binding matches.  The commit is refused.
+-- It also does for a binding without a path.  Then only the draft shows that it had "held".
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL edit('{bindings,0,resource,_meta}', '{"held":{"require":{"promo":{}}}}');
+CALL test_then_save();
+TABLE entries;
+
+-- The draft changes while a renamed table is built, so that no binding matches.  The commit is refused.
 CALL scene_on_hold();
 CALL edit('{bindings,0,resource,table}', '"orders_v2"');
 SELECT story.submit() AS save \gset

@@ -1,21 +1,25 @@
 /*
  * probe.c
- *		Whether flowrules has any record of a name or a draft, straight from an index.
+ *		What every commit asks, answered straight from an index.
  *
- * Every commit and every submission of the host asks, and nearly always the answer is no.  As
- * queries, these questions would add a tenth to a small commit.
+ * Every commit and every submission of the host asks whether flowrules has a record of a name or
+ * a draft, and nearly always the answer is no.  As queries, these questions would add a tenth to
+ * a small commit.
  */
 #include "postgres.h"
 
 #include "access/genam.h"
+#include "access/htup_details.h"
 #include "access/table.h"
-#include "catalog/pg_collation.h"
+#include "catalog/index.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "db/probe.h"
+
+#define DRAFT_SPECS_INDEX "draft_specs_draft_id_catalog_name_key"
 
 typedef struct Probe
 {
@@ -43,31 +47,76 @@ equality_for(Oid type)
 	return type == BOOLOID ? F_BOOLEQ : F_MACADDR8_EQ;
 }
 
+static ScanKeyData
+key_for(Relation table, const char *column, Arg value)
+{
+	TupleDesc desc = RelationGetDescr(table);
+	int number = column_number(desc, column, value.type);
+	ScanKeyData key;
+
+	Assert(!value.isnull);
+	ScanKeyEntryInitialize(&key, 0, (AttrNumber) number, BTEqualStrategyNumber, InvalidOid,
+						   TupleDescAttr(desc, number - 1)->attcollation,
+						   equality_for(value.type), value.value);
+	return key;
+}
+
 /*
- * Sees what others have committed by now, even under REPEATABLE READ.  Without its partial index,
- * a probe may say yes too often, which only costs a closer look.
+ * A copy of the first row that has the keys, or NULL.  This sees what others have committed by
+ * now, even under REPEATABLE READ.
  */
+static HeapTuple
+first_match(Relation table, Oid index, ScanKeyData *keys, int nkeys)
+{
+	Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
+	SysScanDesc scan =
+		systable_beginscan(table, index, OidIsValid(index), snapshot, nkeys, keys);
+	HeapTuple tuple = heap_copytuple(systable_getnext(scan));
+
+	systable_endscan(scan);
+	UnregisterSnapshot(snapshot);
+	return tuple;
+}
+
+/* Without its partial index, a probe may say yes too often, which only costs a closer look. */
 bool
 state_has_record(RecordKind kind, Arg value)
 {
 	const Probe *probe = &probes[kind];
 	Relation table = table_open(find_table("flowrules", probe->table).oid, AccessShareLock);
 	Oid index = get_relname_relid(probe->index, RelationGetNamespace(table));
-	Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
-	ScanKeyData key;
-	SysScanDesc scan;
-	bool found;
+	ScanKeyData key = key_for(table, probe->key, value);
+	HeapTuple tuple = first_match(table, index, &key, 1);
 
-	Assert(!value.isnull);
-	ScanKeyEntryInitialize(&key, 0,
-						   (AttrNumber) SPI_fnumber(RelationGetDescr(table), probe->key),
-						   BTEqualStrategyNumber, InvalidOid, DEFAULT_COLLATION_OID,
-						   equality_for(value.type), value.value);
-	scan = systable_beginscan(table, index, OidIsValid(index), snapshot, 1, &key);
-	found = systable_getnext(scan) != NULL;
-
-	systable_endscan(scan);
-	UnregisterSnapshot(snapshot);
 	table_close(table, NoLock);
-	return found;
+	if (tuple == NULL)
+		return false;
+	heap_freetuple(tuple);
+	return true;
+}
+
+/*
+ * Reads a row of the host's draft_specs, or NULL if there is none.  Returns false if the host no
+ * longer has the index that we know.
+ */
+bool
+host_probe_draft_spec(FlowId draft_id, const char *name, Row **row)
+{
+	Relation table = table_open(find_table("public", "draft_specs").oid, AccessShareLock);
+	Oid index = get_relname_relid(DRAFT_SPECS_INDEX, RelationGetNamespace(table));
+	bool has_index = get_rel_relkind(index) == RELKIND_INDEX &&
+					 IndexGetRelation(index, false) == RelationGetRelid(table);
+
+	*row = NULL;
+	if (has_index)
+	{
+		ScanKeyData keys[] = {key_for(table, "draft_id", arg_id(draft_id)),
+							  key_for(table, "catalog_name", arg_text(name))};
+		HeapTuple tuple = first_match(table, index, keys, lengthof(keys));
+
+		if (tuple != NULL)
+			*row = palloc_copy(Row, tuple, CreateTupleDescCopyConstr(RelationGetDescr(table)));
+	}
+	table_close(table, NoLock);
+	return has_index;
 }

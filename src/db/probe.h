@@ -1,6 +1,6 @@
 /*
  * probe.h
- *		Whether flowrules has any record of a name or a draft.
+ *		What every commit asks, answered straight from an index.
  */
 #ifndef FLOWRULES_PROBE_H
 #define FLOWRULES_PROBE_H
@@ -21,5 +21,6 @@ typedef enum RecordKind
 } RecordKind;
 
 extern bool state_has_record(RecordKind kind, Arg value);
+extern bool host_probe_draft_spec(FlowId draft_id, const char *name, Row **row);
 
 #endif

@@ -17,11 +17,11 @@
 
 /* Zero unless there is such a column, of this type or a domain over it.  ANYOID fits all. */
 static int
-find_column(const Row *row, const char *column, Oid type)
+find_column(TupleDesc desc, const char *column, Oid type)
 {
-	for (int i = 0; i < row->desc->natts; i++)
+	for (int i = 0; i < desc->natts; i++)
 	{
-		const FormData_pg_attribute *attribute = TupleDescAttr(row->desc, i);
+		const FormData_pg_attribute *attribute = TupleDescAttr(desc, i);
 		const char *name = NameStr(attribute->attname);
 
 		/* A commit asks dozens of times, and most names differ at once. */
@@ -34,15 +34,16 @@ find_column(const Row *row, const char *column, Oid type)
 	return 0;
 }
 
-static int
-column_number(const Row *row, const char *column, Oid type)
+/* The same, but raises an error in place of zero. */
+int
+column_number(TupleDesc desc, const char *column, Oid type)
 {
-	int number = find_column(row, column, type);
+	int number = find_column(desc, column, type);
 
 	if (number == 0)
 		ereport(ERROR,
 				(errcode(ERRCODE_UNDEFINED_COLUMN),
-				 find_column(row, column, ANYOID) == 0
+				 find_column(desc, column, ANYOID) == 0
 					 ? errmsg("flowrules needs column \"%s\", which does not exist", column)
 					 : errmsg("flowrules needs column \"%s\" to be of type %s", column,
 							  format_type_be(type)),
@@ -54,7 +55,7 @@ column_number(const Row *row, const char *column, Oid type)
 bool
 row_has_value(const Row *row, const char *column, Oid type)
 {
-	int number = find_column(row, column, type);
+	int number = find_column(row->desc, column, type);
 
 	return number > 0 && !heap_attisnull(row->tuple, number, row->desc);
 }
@@ -65,7 +66,7 @@ row_datum(const Row *row, const char *column, Oid type)
 {
 	bool isnull;
 	Datum datum =
-		heap_getattr(row->tuple, column_number(row, column, type), row->desc, &isnull);
+		heap_getattr(row->tuple, column_number(row->desc, column, type), row->desc, &isnull);
 
 	return isnull ? (Datum) 0 : datum;
 }
@@ -74,7 +75,7 @@ row_datum(const Row *row, const char *column, Oid type)
 char *
 row_text(const Row *row, const char *column)
 {
-	return SPI_getvalue(row->tuple, row->desc, column_number(row, column, ANYOID));
+	return SPI_getvalue(row->tuple, row->desc, column_number(row->desc, column, ANYOID));
 }
 
 bool

@@ -27,6 +27,7 @@ typedef struct StoredJson
 	Datum datum; /* zero if NULL */
 } StoredJson;
 
+extern int column_number(TupleDesc desc, const char *column, Oid type);
 extern bool row_has_value(const Row *row, const char *column, Oid type);
 extern Datum row_datum(const Row *row, const char *column, Oid type);
 extern char *row_text(const Row *row, const char *column);

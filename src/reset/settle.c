@@ -113,6 +113,19 @@ carries_entries(const TaskModel *model)
 	return false;
 }
 
+/* The agent replaces the _meta of a binding without a path, and so leaves no trace of "held". */
+static bool
+draft_may_carry_entries(FlowId draft_id, const char *name)
+{
+	Row *row;
+	const text *drafted;
+
+	if (!host_probe_draft_spec(draft_id, name, &row))
+		return true;
+	drafted = draft_spec_model(host_read_draft_spec(row));
+	return drafted != NULL && carries_entries(task_read(TASK_MATERIALIZATION, drafted));
+}
+
 /* Could a publication have put a requirement in force, or lost an entry?  Most do neither. */
 static bool
 may_change_entries(const StepContext *context, const Write *write)
@@ -121,7 +134,6 @@ may_change_entries(const StepContext *context, const Write *write)
 	const TaskModel *before =
 		write->before ? stored_materialization(write->before->spec) : NULL;
 	Binding **matches = task_match_bindings(after, before);
-	const text *drafted;
 
 	if (before == NULL || after->problem != NULL || carries_entries(after))
 		return true;
@@ -135,11 +147,8 @@ may_change_entries(const StepContext *context, const Write *write)
 			return true;
 	}
 
-	/* The agent replaces the _meta of a binding without a path, and so leaves no trace of it. */
-	if (context->publication == NULL)
-		return false;
-	drafted = draft_spec_model(host_draft_spec(context->cause.draft_id, write->after->name));
-	return drafted != NULL && carries_entries(task_read(TASK_MATERIALIZATION, drafted));
+	return context->publication != NULL &&
+		   draft_may_carry_entries(context->cause.draft_id, write->after->name);
 }
 
 static bool
