@@ -170,3 +170,11 @@ CALL replay('require first warehouse t1 a v0; save first; finish; reset first or
 CALL replay('save first; finish; stop first warehouse; save first; validate first; carry first warehouse t1 a v1;
     save first; delete first warehouse; save first; rest',
     '{put_back}');
+
+-- A disabled binding trades table names with one that runs, and keeps its old path. A file that enables
+-- it must not get the other table's counter.
+CALL replay('create users; infer users a b c; finish; bind first warehouse t2 users;
+    policy first warehouse t2 disableBinding; save first; finish; disable second warehouse t2; reset second users;
+    save second; commit second; rename third warehouse t2 t1; backfill third warehouse t2; save third; commit third;
+    copy third warehouse git; enable third warehouse t1; test third',
+    '{adjusted}');
