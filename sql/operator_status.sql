@@ -80,6 +80,12 @@ SELECT story.edit('beta/warehouse', '{bindings,0,fields,require}', NULL);
 SELECT status FROM story.publish();
 TABLE alarms;
 
+-- A day after its policy has acted, a disabled binding is no alarm any more.
+BEGIN;
+UPDATE flowrules._holds SET changed_at = changed_at - interval '1 day';
+TABLE alarms;
+ROLLBACK;
+
 -- The owner of the disabled binding enables it, without the requirement.
 SELECT story.edit('gamma/warehouse', '{bindings,0,fields,require}', NULL),
        story.edit('gamma/warehouse', '{bindings,0,disable}', NULL), story.publish();

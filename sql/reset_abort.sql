@@ -27,6 +27,8 @@ SELECT flowrules.accept_reset('acme/warehouse'), flowrules.accept_reset('acme/wa
 SELECT status FROM story.publish();
 SELECT flowrules.accept_reset('acme/warehouse', '1 microsecond') \gset
 SELECT status FROM story.publish();
+CALL sweep();
+TABLE consents;
 
 -- Neither an ordinary publication nor a failed one uses it.
 SELECT flowrules.accept_reset('acme/warehouse') \gset

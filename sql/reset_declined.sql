@@ -45,6 +45,12 @@ CALL add_reader('beta/lake', orders());
 SELECT * FROM reset_with('beta/lake', story.live('beta/lake'));
 TABLE summary;
 
+-- Under such a schema a held entry stays where it is.
+CALL scene_on_hold();
+SELECT story.edit('acme/orders', '{readSchema,allOf,2}', '{"$ref": "https://schemas.example/order"}'),
+	   story.draft_live('acme/warehouse'), story.submit(dry_run => true) IS NOT NULL AS queued;
+SELECT held_in(story.drafted('acme/warehouse'));
+
 -- As the agent does, Prepare passes over a disabled binding and a disabled task.
 CALL scene(ARRAY[orders(disable => true)]);
 SELECT story.given('acme/off', story.materialization(ARRAY[orders()], disable => true));

@@ -42,6 +42,7 @@ TABLE summary;
 CALL nested_scene(hiding(), hiding(depth => '1', into_table => 'shallow'),
 				  hiding(require => '{"customer":{}}', into_table => 'whole'));
 CALL reset();
+SELECT resource, exclude FROM story.bindings;
 CALL infer('{customer/iban, customer/name}');
 TABLE ending;
 

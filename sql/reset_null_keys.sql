@@ -26,6 +26,12 @@ CALL add_reader('acme/stopped', story.reads('acme/orders', group_by => '{shop}',
 TABLE blockers;
 SELECT detail FROM flowrules.preview_reset('{acme/orders}') WHERE kind = 'key';
 
+-- So a collection's key that may be null blocks no table that has a key of its own.
+CALL scene(ARRAY[story.reads('acme/orders', group_by => '{shop}')], '{shop!}', story.collection('{shop!}'));
+SELECT story.edit('acme/orders', '{writeSchema,properties,id,type}', '["string", "null"]');
+CALL save();
+TABLE blockers;
+
 -- A field that the reset removes altogether blocks once, as a groupBy.
 CALL scene(ARRAY[story.reads('acme/orders', group_by => '{shop}')], '{shop!}');
 TABLE blockers;

@@ -114,6 +114,19 @@ TABLE sweep;
 SELECT agent.commit(:build), story.rest();
 TABLE summary;
 
+-- An edit that changes the policy overwrites it during a pause.  The entry then fails the task.
+CALL scene_on_hold('disableBinding');
+CALL infer('{note}');
+CALL edit('{bindings,0,onIncompatibleSchemaChange}', '"backfill"');
+SELECT agent.load(story.submit()) AS build \gset
+SELECT agent.validate(:build);
+TABLE sweep;
+SELECT flowrules.pause();
+SELECT agent.commit(:build);
+SELECT flowrules.resume();
+TABLE sweep;
+TABLE holds;
+
 -- Its members stand where Flow writes them, so the build that follows moves no byte.
 CALL scene_on_hold('disableBinding');
 CALL infer('{note}');

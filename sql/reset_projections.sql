@@ -111,6 +111,24 @@ CALL save();
 CALL reset();
 TABLE projections;
 
+-- While a reset is built, its draft gets a location with a null character.  The agent has never
+-- seen that, so the one that was published before is kept.
+CALL renamed();
+CALL draft_reset();
+SELECT agent.load(story.submit()) AS build \gset
+CALL act(story.edit('acme/orders', '{projections,amount}', '"/to\u0000tal"'), agent.finish(:build));
+TABLE projections;
+
+-- A second reset leaves the model as it was, and is in no draft by its commit.  Readers still follow.
+CALL renamed();
+CALL reset();
+CALL add_reader('other/warehouse', story.reads('acme/orders'));
+CALL draft_reset();
+SELECT agent.load(story.submit()) AS build \gset
+CALL act(story.undraft('acme/orders'), agent.finish(:build));
+CALL rest();
+SELECT backfill FROM story.running WHERE task = 'other/warehouse';
+
 -- The source renames its column to that very name.  No schema can be published until a sweep.
 CALL renamed('{"amount":{}}');
 CALL reset();

@@ -38,7 +38,22 @@ SELECT story.edit('acme/orders', '{reset}', NULL);
 SELECT flowrules.prepare_draft(story.draft_id());
 TABLE story.drafts;
 
--- It refuses a new entry as Prepare does, and a draft that does not exist.
+-- A Test that was queued before the call does not take the edit back.
+CALL draft_reset();
+SELECT story.submit(dry_run => true) AS test \gset
+SELECT flowrules.prepare_draft(story.draft_id());
+SELECT status FROM story.await(:'test');
+SELECT name FROM story.drafts;
+
+-- A draft is sealed as a Test has prepared it.  It stays so after both have ended.
+CALL scene();
+CALL draft_reset();
+SELECT story.submit(dry_run => true) AS test, story.submit(dry_run => true, sealed => true) AS sealed \gset
+SELECT (story.await(:'test')).status AS test, (story.await(:'sealed')).status AS sealed;
+SELECT name FROM story.drafts;
+
+-- prepare_draft() refuses a new entry as Prepare does, and a draft that does not exist.
+CALL scene();
 CALL draft_reset();
 CALL edit('{bindings,0,fields,require,totl}', '{}');
 SELECT flowrules.prepare_draft(story.draft_id());

@@ -20,7 +20,7 @@ save="SELECT story.draft_live('held/warehouse', 'held'); SELECT status FROM stor
 sql 'SELECT flowrules.pause()' >/dev/null
 assert_equal 'a Save fails, even in a pause' 1 "$(sql "$save" 2>&1 | grep -c 'ERROR.*could not access file' || true)"
 
-sql 'SELECT flowrules.bypass()' >/dev/null
+sql 'SELECT flowrules.resume(); SELECT flowrules.bypass()' >/dev/null
 assert_equal 'it passes after bypass()' success "$(sql "$save" | tail -n 1)"
 assert_sql 'so does a reset' success "SELECT story.reset('later')"
 assert_sql 'and the agent deletes what it would' '0|f' "
@@ -28,7 +28,9 @@ assert_sql 'and the agent deletes what it would' '0|f' "
 	       story.live('later/orders')::text ~ 'amount'"
 
 mv "$library.away" "$library"
-sql 'SELECT flowrules.attach(), flowrules.resume(); SELECT count(*) FROM flowrules.sweep()' >/dev/null
+sql 'SELECT flowrules.attach()' >/dev/null
+assert_sql 'bypass() has also paused' f "SELECT ok FROM flowrules.status() WHERE item = 'pause'"
+sql 'SELECT flowrules.resume(); SELECT count(*) FROM flowrules.sweep()' >/dev/null
 sql "SELECT story.fields_return('held'), story.fields_return('later')" >/dev/null
 assert_sql 'every entry is in force again' 'held/warehouse|t|f|t
 later/warehouse|f|f|t' "

@@ -1,0 +1,50 @@
+\i test/flow/scenes/file_sources.sql
+-- What a discover from before flowrules returned is discovered, but only if it is the same binding
+-- of the same capture.  Each capture here has the tables orders and users.
+
+CREATE PROCEDURE discovered(capture text) LANGUAGE sql AS $$
+    SELECT story.source_has(capture, '{orders, users}'),
+           story.given(capture, story.capture('source-postgres-batch', '{}', '{"addNewBindings":true}')),
+           turns(capture, 1);
+$$;
+CREATE PROCEDURE edit(capture text, path text[], value json) LANGUAGE sql AS $$
+    SELECT story.edit(capture, path, value), story.publish(), story.rest();
+$$;
+CREATE PROCEDURE an_hour_passes(capture text) LANGUAGE sql AS $$
+    UPDATE publication_specs SET published_at = published_at - interval '1 hour'
+    WHERE live_spec_id = (agent.live(capture)).id;
+$$;
+
+-- One is left as it is.
+CALL discovered('acme/plain/sql');
+
+-- One gets a query in the place of a table.
+CALL discovered('acme/edited/sql');
+CALL edit('acme/edited/sql', '{bindings,1,resource}', '{"name":"users","template":"SELECT 1"}');
+
+-- One moves to another connector, after an auto-discover that changed nothing.
+CALL discovered('acme/moved/sql');
+CALL an_hour_passes('acme/moved/sql');
+SELECT turns('acme/moved/sql', 1);
+CALL edit('acme/moved/sql', '{endpoint,connector,image}', to_json(story.image('source-mysql-batch')));
+
+-- One has a query, which an auto-discover removes and its user writes again.
+CALL discovered('acme/again/sql');
+CALL edit('acme/again/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
+CALL an_hour_passes('acme/again/sql');
+SELECT turns('acme/again/sql', 1);
+CALL edit('acme/again/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
+
+-- One is deleted, and made anew with a query that has a former table's name.  That is then lost.
+CALL discovered('acme/anew/sql');
+SELECT story.draft('acme/anew/sql', NULL), (story.publish()).status, story.source_has('acme/anew/sql', '{orders}'),
+       story.given('acme/anew/sql', story.capture('source-postgres-batch',
+                                                  ARRAY[story.polls('acme/anew/users', 'SELECT 1')], '{}')),
+       turns('acme/anew/sql', 1);
+
+CREATE EXTENSION flowrules;
+SELECT capture, resource_path FROM flowrules.lost_bindings();
+
+-- Now no source has users any longer.  Only a binding that is known for discovered goes.
+SELECT name, refresh(story.source_has(name, '{orders}')) AS after_a_refresh
+FROM unnest('{acme/plain/sql, acme/edited/sql, acme/moved/sql, acme/again/sql}'::text[]) name;
