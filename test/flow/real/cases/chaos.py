@@ -9,6 +9,7 @@ from scenes.chaos import verdict
 from scenes.chaos.actors import play
 from scenes.chaos.history import FIELDS, TABLES, History
 from scenes.meter import Meter, backing_off, wait_out_backoffs
+from scenes.promises import alerts, never_stopped
 
 
 def nothing_is_lost(world, seed):
@@ -38,6 +39,8 @@ def nothing_is_lost(world, seed):
     show("events", dict(events))
     faults = list(verdict.faults(history))
     check(not faults, "\n".join([f"{len(faults)} faults, of which the first are:", *faults[:6]]))
+    may_alert = {"disabled_tasks"} if history.policy.startswith("disable") else set()
+    never_stopped(world, history.owner, *may_alert & alerts(world).keys())
 
     afterwards = Meter(world)
     world.elapse(hours=5)

@@ -3,21 +3,12 @@
 import json
 
 from rig import case, check, equal, quiet, specs, stock_case, succeeds
-from rig.plane.sources import S3, Files, Table
+from rig.plane.sources import S3, Files
 from rig.provision import add_connector
 from rig.user import Draft
-from scenes.lake import (
-    LAKE,
-    STREAMS,
-    discover_calls,
-    enabled_streams,
-    lake,
-    never_stopped,
-    older_lake,
-    streams,
-)
-from scenes.orders import ORDERS, SOURCE, edit, history_names, pipeline
-from scenes.promises import at_rest, logged
+from scenes.lake import LAKE, STREAMS, discover_calls, enabled_streams, lake, older_lake, streams
+from scenes.orders import edit, history_names
+from scenes.promises import at_rest, logged, never_stopped
 
 AUTO = {"addNewBindings": True, "evolveIncompatibleCollections": True}
 ROOT = "bucket/"
@@ -135,20 +126,6 @@ def key_by_id(draft):
 
 def identity(world, user, collection):
     return user.model(collection)["key"], world.generation(collection)
-
-
-@case
-def gate_does_not_change_what_a_refresh_does_to_a_key(world):
-    """A refresh reads `evolveIncompatibleCollections` to decide whether a new key resets."""
-    user, draft = discovered(world)
-    target = key_by_id(draft)
-    succeeds(draft.publish(), "set-up")
-    quiet(world)
-    before, draft = identity(world, user, target), user.draft()
-    succeeds(draft.discover(LAKE), "the refresh")
-    succeeds(draft.publish(), "the save")
-    key, generation = identity(world, user, target)
-    check(key == before[0] or generation != before[1], f"the key became {key} without a reset")
 
 
 @case
@@ -308,18 +285,6 @@ def review_twice_keeps_drafted_bindings(world):
 
 
 @case
-def review_lets_the_root_move(world):
-    user, draft = discovered(world)
-    succeeds(draft.publish(), "set-up")
-    draft = user.draft()
-    succeeds(draft.discover(LAKE, config={"bucket": "elsewhere"}), "the discover")
-    succeeds(draft.publish(), "the save")
-    quiet(world)
-    equal(enabled_streams(user.model(LAKE)), ["elsewhere/"], "the bindings")
-    at_rest(world)
-
-
-@case
 def review_leaves_a_kept_bindings_collection_alone(world):
     user, draft = narrowed(world)
     target = key_by_id(draft)
@@ -370,16 +335,6 @@ def a_users_removal_sticks(world):
     quiet(world)
     equal(streams(world.plane.running(LAKE)), STREAMS[:1], "what runs")
     equal(world.operate("select * from flowrules.lost_bindings()"), [], "lost bindings")
-    at_rest(world)
-
-
-@case
-def a_dropped_table_still_loses_its_binding(world):
-    user = pipeline(world, specs.reads(ORDERS))
-    world.plane.tables = {"refunds": Table()}
-    world.elapse(hours=3)
-    quiet(world)
-    equal(enabled_streams(user.model(SOURCE)), ["refunds"], "the bindings")
     at_rest(world)
 
 

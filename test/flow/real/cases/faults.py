@@ -1,7 +1,7 @@
 """The two faults that flowrules fixes: each on a stock host, and then with the extension."""
 
 from rig import case, check, equal, quiet, show, specs, stock_case, succeeds
-from scenes.lake import LAKE, STREAMS, enabled_streams, lake, never_stopped, older_lake, streams
+from scenes.lake import LAKE, STREAMS, enabled_streams, lake, older_lake, streams
 from scenes.orders import (
     EXCLUDE,
     ORDERS,
@@ -13,7 +13,7 @@ from scenes.orders import (
     reset,
     reset_draft,
 )
-from scenes.promises import whole_again
+from scenes.promises import never_stopped, whole_again
 
 
 @stock_case

@@ -73,19 +73,6 @@ def auto_discover_resumes_without_the_query(world):
     equal(running(world), ["orders"], "what runs after a second change")
 
 
-@case
-def keep_puts_back_only_the_query(world):
-    batch(world)
-    the_database_changes(world)
-    logged(world, "bindings_kept")
-    equal(running(world), ["orders", "refunds", "totals"], "what runs")
-    for activation in world.plane.ran(SQL):
-        equal(
-            streams(activation.bindings).count("totals"), 1, f"queries in build {activation.build}"
-        )
-    at_rest(world)
-
-
 @stock_case
 def a_table_with_a_querys_name_leaves_its_collection_alone(world):
     user = batch(world)
@@ -135,12 +122,14 @@ COPY = {
 
 
 @case
-def a_view_and_a_query_that_names_its_table_keep_running(world):
-    batch(world, added=(VIEW, COPY))
+def keep_puts_back_only_what_was_added_whatever_its_shape(world):
+    batch(world, added=(QUERY, VIEW, COPY))
     the_database_changes(world)
-    equal(running(world), ["big", "open", "orders", "refunds"], "what runs")
+    logged(world, "bindings_kept")
+    equal(running(world), ["big", "open", "orders", "refunds", "totals"], "what runs")
     for activation in world.plane.ran(SQL):
-        equal({"big", "open"} - set(streams(activation.bindings)), set(), "what a build lacks")
+        counts = [streams(activation.bindings).count(name) for name in ("totals", "open", "big")]
+        equal(counts, [1, 1, 1], f"the added bindings in build {activation.build}")
     equal(lost(world), [], "lost")
     at_rest(world)
 

@@ -1,7 +1,7 @@
 """What a running shard reports is never lost: its refreshed token, and its failures."""
 
 from rig import case, check, quiet, specs, stock_case
-from scenes.lake import LAKE, never_stopped, older_lake
+from scenes.lake import LAKE, older_lake
 from scenes.orders import (
     IN_A_HOLD,
     ORDER,
@@ -13,7 +13,7 @@ from scenes.orders import (
     pipeline,
     save_unforeseen_return,
 )
-from scenes.promises import every_build, logged, whole_again
+from scenes.promises import every_build, logged, never_stopped, whole_again
 
 
 def issue_token(world, user, task):

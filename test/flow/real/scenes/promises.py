@@ -7,6 +7,7 @@ from rig.specs import Json
 from rig.user import User
 from rig.world import World
 from scenes import selections
+from scenes.lake import LAKE, STREAMS, TARGETS, enabled_streams, streams
 from scenes.orders import EXCLUDE, ORDERS, REQUIRE, WAREHOUSE
 
 
@@ -105,3 +106,18 @@ def whole_again(
     equal(running.generation, world.generation(source), "the generation that is read")
     equal(running.backfill, backfill, "backfill in what runs")
     at_rest(world)
+
+
+def never_stopped(world: World, user: User, *expected_alerts: str) -> None:
+    """Each build that was committed or activated has had just the hand-written bindings."""
+    for commit in world.commits(LAKE):
+        built = [b["resourceConfig"]["stream"] for b in commit.built.get("bindings", [])]
+        equal(built, STREAMS, f"committed build {commit.build}")
+        equal(enabled_streams(commit.spec), STREAMS, f"the model of build {commit.build}")
+    for activation in world.plane.ran(LAKE):
+        equal(streams(activation.bindings), STREAMS, f"activated build {activation.build}")
+    equal(streams(world.plane.running(LAKE)), STREAMS, "what runs")
+    equal(enabled_streams(user.model(LAKE)), STREAMS, "the model's bindings")
+    [row] = world.sql("select writes_to from live_specs where catalog_name = %s", LAKE)
+    equal(row.writes_to, list(TARGETS.values()), "writes_to")
+    at_rest(world, *expected_alerts)

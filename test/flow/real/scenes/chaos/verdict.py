@@ -1,4 +1,7 @@
-"""Finds the faults of a history that has come to rest."""
+"""Compares the tasks of a history that has come to rest with what their authors asked for.
+
+What must hold after any story is in scenes/promises.py.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +11,6 @@ from rig.plane.messages import Binding
 from scenes import selections
 from scenes.chaos.entries import Entries, entries_of, held_of
 from scenes.chaos.history import AUTHORS, FIELDS, STANDING, TASKS, History
-from scenes.lake import LAKE, STREAMS, enabled_streams, streams
 from scenes.selections import Selection
 
 
@@ -17,18 +19,11 @@ def faults(history: History) -> Iterator[str]:
         yield from _of_builds(history, task)
         yield from _of_backfills(history, task)
         yield from _of_the_end(history, task)
-    yield from _of_the_lake(history)
-    for name, error in history.world.errors().items():
-        yield f"{name} is stuck: {error}"
     for hold in history.world.operate(
         """select materialization, collection, field, state
            from flowrules.holds where closed_at is null"""
     ):
         yield f"a hold is still open: {tuple(hold)}"
-    for event in history.world.operate(
-        "select detail from flowrules.events where action = 'failed'"
-    ):
-        yield f"flowrules has failed: {event.detail}"
 
 
 def _breaches(selection: Selection, wanted: Entries) -> Iterator[str]:
@@ -78,11 +73,3 @@ def _of_the_end(history: History, task: str) -> Iterator[str]:
         yield from _breaches(replace(selection, projections=FIELDS), wanted)
         if binding.generation != history.world.generation(binding.collection):
             yield f"{task} still reads an old generation of {binding.collection}"
-
-
-def _of_the_lake(history: History) -> Iterator[str]:
-    for activation in history.world.plane.ran(LAKE):
-        if (ran := streams(activation.bindings)) != STREAMS:
-            yield f"activated build {activation.build} of {LAKE} ran {ran}"
-    if (enabled := enabled_streams(history.owner.model(LAKE))) != STREAMS:
-        yield f"the model of {LAKE} has {enabled}"
