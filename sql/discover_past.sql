@@ -48,3 +48,11 @@ SELECT capture, resource_path FROM flowrules.lost_bindings();
 -- Now no source has users any longer.  Only a binding that is known for discovered goes.
 SELECT name, refresh(story.source_has(name, '{orders}')) AS after_a_refresh
 FROM unnest('{acme/plain/sql, acme/edited/sql, acme/moved/sql, acme/again/sql}'::text[]) name;
+
+-- An auto-discover has not returned what Keep put back into it.  So its loss in a pause is listed.
+CALL discovered('acme/kept/sql');
+CALL edit('acme/kept/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
+SELECT story.source_has('acme/kept/sql', '{orders}'), turns('acme/kept/sql', 1), events('acme/kept/sql');
+SELECT flowrules.pause();
+SELECT turns('acme/kept/sql', 1), flowrules.resume();
+SELECT resource_path FROM flowrules.lost_bindings('acme/kept/');

@@ -54,6 +54,12 @@ SELECT story.given('acme/narrowed/s3', s3('{}', '{"addNewBindings":true}')), due
 SELECT flowrules.set_mode('acme/narrowed/', 'off', 'file_sources');
 SELECT due_turns('acme/narrowed/s3'), events('acme/narrowed/s3');
 
+-- A gate that was left closed for its image opens when the capture gets another.
+SELECT story.given('acme/switched', s3(image => 'source-dropbox'));
+DELETE FROM flowrules.connectors WHERE image_name LIKE '%dropbox';
+SELECT gated('acme/switched') AS before, story.given('acme/switched', s3(image => 'source-postgres')),
+       gated('acme/switched') AS after;
+
 -- Detaching releases every gate, with the interval that the host's operator set last.
 SELECT story.edit_status('acme/rest/root', '{auto_discover,interval}', '"50m"'), gated('acme/rest/root');
 SELECT max(id) AS before_detach FROM flowrules.events \gset

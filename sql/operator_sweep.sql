@@ -30,6 +30,7 @@ SELECT catalog_name, action FROM flowrules.sweep();
 SELECT item, ok, value FROM flowrules.status() WHERE item IN ('due_holds', 'recent_failures');
 SELECT item FROM flowrules.status() WHERE NOT ok;
 BEGIN;
+SELECT flowrules.release('bad/warehouse', 'no_such_field') AS none;
 SELECT flowrules.release('bad/warehouse') AS released_though_unreadable;
 ROLLBACK;
 UPDATE live_specs SET spec = (TABLE saved) WHERE catalog_name = 'bad/warehouse';

@@ -131,3 +131,17 @@ CALL reset();
 CALL infer_unbuilt('{customer/iban, customer/name}');
 CALL infer('{customer/pin}');
 TABLE summary;
+
+-- A parent that comes back as a string can hide no child, and is a column.
+CALL scene(ARRAY[hiding()], '{customer/iban, customer/name}');
+CALL reset();
+CALL infer('{customer}');
+TABLE ending;
+
+-- In a draft whose fields cannot be predicted, a parent stays excluded.
+CALL nested_scene(hiding());
+CALL reset();
+CALL act(story.edit('acme/orders', '{readSchema,allOf,2}', '{"$ref": "https://schemas.example/order"}'));
+CALL edit_host();
+SELECT story.submit(dry_run => true) AS test \gset
+SELECT exclude FROM story.bindings_of(story.drafted('acme/warehouse'));

@@ -53,6 +53,15 @@ CALL edit('{shards,disable}', 'false');
 CALL save();
 TABLE summary;
 
+-- That stops the other bindings too, so none of them holds anything.
+CALL scene(ARRAY[orders('disableTask'), orders('backfill', into_table => 'copy')]);
+CALL edit('{bindings,0,backfill}', '1');
+CALL reset();
+CALL infer('{note}');
+TABLE sweep;
+SELECT resource, require, held_in(story.live('acme/warehouse'), n - 1)
+FROM story.bindings_of(story.live('acme/warehouse'));
+
 -- abort: builds fail, and so do the user's drafts, until the field returns ...
 CALL scene_on_hold('abort');
 CALL infer('{note}');

@@ -139,6 +139,20 @@ TABLE projections;
 SELECT history_quotes('"amount":"/total"', 'acme/orders');
 TABLE ending;
 
+-- A projection that only repeats its location's name collides with nothing.
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL act(story.edit('acme/orders', '{projections}', '{"total":"/total"}'));
+CALL save();
+CALL reset();
+CALL infer();
+TABLE projections;
+
+-- If the fields after a reset cannot be predicted, the preview does not guess.
+CALL renamed();
+UPDATE live_specs SET spec = story.put(spec, '{writeSchema,$ref}', '"#/nowhere"')
+WHERE catalog_name = 'acme/orders';
+SELECT field, outcome FROM flowrules.preview_reset('{acme/orders}') WHERE kind = 'projection';
+
 -- release() takes the collection's name.  The agent then deletes the projection, as on stock.
 CALL renamed();
 CALL reset();

@@ -77,6 +77,11 @@ SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', '/iban');
 CALL reset();
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'total');
 
+-- A parent that is required and held would be a column too, once it is back.
+CALL scene(ARRAY[story.reads('acme/orders', '{"customer":{}}')], '{customer/name}');
+CALL reset();
+SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'customer/iban');
+
 -- Anyone may name a collection in a disabled binding.  They are not told which fields it has.
 CALL act(story.tenant('stranger'));
 CALL add_reader('stranger/warehouse', story.reads('acme/orders', disable => true));

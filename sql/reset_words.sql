@@ -65,3 +65,13 @@ CALL scene_on_hold();
 CALL infer('{note}');
 CALL infer();
 SELECT backfill, config FROM story.running;
+
+-- A counter at its maximum is not raised, and the history says that the rows stay as they are.
+CALL scene_on_hold();
+CALL infer_open_schema();
+UPDATE live_specs SET spec = story.put(spec, '{bindings,0,backfill}', '4294967295'),
+					  built_spec = story.put(built_spec, '{bindings,0,backfill}', '4294967295')
+WHERE catalog_name = 'acme/warehouse';
+CALL infer_unbuilt();
+SELECT story.get(story.live('acme/warehouse'), '{bindings,0,backfill}') AS backfill,
+	   history_quotes('is not backfilled');
