@@ -1,0 +1,3 @@
+# exclude_field() tells of a collection that the task may not read.
+# test reset_release
+/^bindings_of(/,/^}/s/!any_enabled && /false \&\& /

@@ -1,0 +1,3 @@
+# An auto-discover changes the collection of a hand-written binding.
+# test discover_collections
+/^find_overwritten(/,/^{/s/^{/{ return NIL;/

@@ -1,0 +1,3 @@
+# A root that followed its prefix is listed as lost.
+# test discover_recovery
+/^was_moved_root(/,/^{/s/^{/{ return false;/

@@ -1,0 +1,3 @@
+# The history says nothing of earlier discovers.
+# test discover_queries
+/^recall_history(/,/^{/s/^{/{ return;/

@@ -1,0 +1,3 @@
+# A root that was narrowed in a draft passes for discovered.
+# test discover_roots
+/^has_stale_path(/,/^{/s/^{/{ return false;/
