@@ -74,7 +74,8 @@ BEGIN
         WHERE task NOT IN (SELECT name FROM unnest(copies));
     ELSIF error LIKE 'location % of projection r %' THEN
         PERFORM simulation.fail('P2', 'a kept rename fails a build', task, error)
-        WHERE 'r' = ANY ((simulation.collection(task)).declared) AND 'c' <> ALL ((simulation.collection(task)).projected);
+        WHERE simulation.has_entry(((simulation.seen(task)).reading).entries, '', 'r', 'projection')
+          AND 'c' <> ALL ((simulation.collection(task)).projected);
     ELSIF is_refusal THEN
         PERFORM simulation.fail('P8', 'a commit that met no race is refused', error);
     END IF;
