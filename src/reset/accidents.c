@@ -12,18 +12,15 @@
  * - The dashboard takes "fields" from the draft, and "resource" from what it read earlier.  The
  *   entries that Prepare has moved in that draft come back.
  *
- * A draft can also change while it is built, and then an exclusion stays when in doubt.
- *
  * During a pause nothing can be put back, so what was dropped then is owed until it can: see
- * owed.c.
+ * owed.c.  A draft can also change while it is built: see races.c.
  */
 #include "postgres.h"
 
 #include "model/binding.h"
 #include "reset/accidents.h"
 #include "reset/owed.h"
-#include "reset/step.h"
-#include "reset/versions.h"
+#include "reset/races.h"
 
 struct Accidents
 {
@@ -37,34 +34,14 @@ struct Accidents
 	List **added;
 	List *orphans; /* owed to a binding that is gone */
 
-	NameMap *at_stake; /* by collection, a List of Entry; filled on first use */
+	Races races;
 };
 
-/* The entries of one binding, as they are being listed. */
-typedef struct Listing
-{
-	BindingFacts *binding;
-	NameMap *by_field[ENTRY_KINDS];
-} Listing;
-
+/* An empty list for each binding of the model. */
 static List **
 lists_for(const TaskModel *model)
 {
 	return palloc0(sizeof(List *) * list_length(model->bindings));
-}
-
-/* For each binding of an earlier version, by its index, what it has become in the model. */
-static Binding **
-successors(const TaskModel *model, const TaskModel *earlier, Binding *const *matches)
-{
-	Binding **successors = palloc0(sizeof(Binding *) * list_length(earlier->bindings));
-
-	foreach_ptr(Binding, binding, model->bindings)
-	{
-		if (matches[binding->index] != NULL)
-			successors[matches[binding->index]->index] = binding;
-	}
-	return successors;
 }
 
 /*
@@ -75,7 +52,7 @@ static List *
 sort_by_binding(const List *stored_entries, TaskModel *model, TaskModel *earlier,
 				Binding *const *matches, List **lists)
 {
-	Binding **next = successors(model, earlier, matches);
+	Binding **next = successors_in(model, earlier, matches);
 	List *left = NIL;
 
 	foreach_ptr(StoredEntry, stored, stored_entries)
@@ -92,6 +69,10 @@ sort_by_binding(const List *stored_entries, TaskModel *model, TaskModel *earlier
 	return left;
 }
 
+/*
+ * Sorts what a pause owes by the bindings of the model.  A binding that is new to the task may be
+ * a copy of one in another.
+ */
 static void
 find_owed(Accidents *accidents)
 {
@@ -121,6 +102,7 @@ find_owed(Accidents *accidents)
 	}
 }
 
+/* Sorts the entries that Prepare has ever moved in this draft by the bindings of the model. */
 static void
 find_moved(Accidents *accidents)
 {
@@ -141,6 +123,7 @@ find_moved(Accidents *accidents)
 							   accidents->moved);
 }
 
+/* Reads what flowrules has stored about the task, once for all its bindings. */
 Accidents *
 accidents_begin(StepContext *context, const TaskInput *input, const TaskFacts *task,
 				const Versions *versions)
@@ -151,6 +134,7 @@ accidents_begin(StepContext *context, const TaskInput *input, const TaskFacts *t
 
 	find_owed(accidents);
 	find_moved(accidents);
+	accidents->races = (Races){context, versions, accidents->orphans};
 	foreach_ptr(StoredEntry, stored, input->added)
 		accidents->added[stored->binding->index] = list_make1(stored);
 	return accidents;
@@ -184,79 +168,15 @@ accidents_orphans(const Accidents *accidents)
 	return accidents->orphans;
 }
 
-static EntryFacts *
-listed(const Listing *listing, EntryKind kind, const char *field)
-{
-	EntryFacts *e = name_map_get(listing->by_field[kind], field);
-
-	return e != NULL && e->entry.kind == kind ? e : NULL;
-}
-
-static void
-index_entry(Listing *listing, EntryFacts *e)
-{
-	NameMap **by_field = &listing->by_field[e->entry.kind];
-
-	if (*by_field == NULL)
-		*by_field = name_map_create();
-	name_map_put(*by_field, e->entry.field, e);
-}
-
-static EntryFacts *
-list_entry(Listing *listing, const Entry *entry, EntryPlace found, Accident accident)
-{
-	EntryFacts *e =
-		palloc_copy(EntryFacts, .entry = *entry, .found = found, .accident = accident);
-
-	index_entry(listing, e);
-	listing->binding->entries = lappend(listing->binding->entries, e);
-	return e;
-}
-
-/* Without its name in held.parents, an exclusion that flowrules added would pass for the user's. */
-static void
-recover_parent(Listing *listing, const Entry *parent, Accident accident)
-{
-	EntryFacts *e = listed(listing, ENTRY_EXCLUDE, parent->field);
-
-	if (e == NULL || e->found != IN_FIELDS)
-		return;
-	e->entry.kind = ENTRY_PARENT;
-	e->accident = accident;
-	e->is_stale = false;
-	index_entry(listing, e);
-}
-
-static bool
-stands(const Listing *listing, EntryKind kind, const char *field)
-{
-	const EntryFacts *e = listed(listing, kind, field);
-
-	return e != NULL && !e->is_stale;
-}
-
-/* Adds an entry, unless the binding has it or its opposite. */
-static void
-recover(Listing *listing, const Entry *entry, Accident accident)
-{
-	EntryFacts *same = listed(listing, entry->kind, entry->field);
-
-	if (same != NULL)
-		same->is_stale = false;
-	else if (entry->kind == ENTRY_PARENT)
-		recover_parent(listing, entry, accident);
-	else if (entry->kind != ENTRY_GROUP_BY && !stands(listing, ENTRY_REQUIRE, entry->field) &&
-			 !stands(listing, ENTRY_EXCLUDE, entry->field))
-		(void) list_entry(listing, entry, NOWHERE, accident);
-}
-
 /* An exclusion under "fields" ends a held requirement, even if the agent has deleted it since. */
 static void
 overrule_held(Listing *listing, const Entry *entry)
 {
-	EntryFacts *requirement = listed(listing, ENTRY_REQUIRE, entry->field);
+	EntryFacts *requirement = listing_find(listing, ENTRY_REQUIRE, entry->field);
 
-	if (entry->kind == ENTRY_EXCLUDE && requirement != NULL && requirement->found == IN_HELD)
+	if (entry->kind != ENTRY_EXCLUDE || requirement == NULL)
+		return;
+	if (requirement->found == IN_HELD)
 		requirement->is_stale = true;
 }
 
@@ -268,15 +188,9 @@ overrules_in_draft(const Listing *listing, const Binding *drafted, const Entry *
 		return false;
 
 	/* The search below reads all of "held", so it is not made for every exclusion. */
-	if (listed(listing, ENTRY_REQUIRE, entry->field) == NULL)
+	if (listing_find(listing, ENTRY_REQUIRE, entry->field) == NULL)
 		return false;
 	return span_member(span_member(drafted->held, "require"), entry->field).start != NULL;
-}
-
-static bool
-is_part_of_held(const Entry *entry)
-{
-	return entry->place == IN_HELD || entry->kind == ENTRY_PARENT;
 }
 
 /*
@@ -291,12 +205,23 @@ recover_from_agent(Listing *listing, Author author, const Binding *drafted)
 
 	foreach_ptr(const Entry, entry, binding_entries(b->given))
 	{
-		if (held_is_whole && is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE)
+		bool is_only_ever_held = is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE;
+
+		if (held_is_whole && is_only_ever_held)
 			continue;
 		if (overrules_in_draft(listing, drafted, entry))
 			overrule_held(listing, entry);
-		recover(listing, entry, DROPPED_BY_AGENT);
+		listing_recover(listing, entry, DROPPED_BY_AGENT);
 	}
+}
+
+/* Has the entry been recovered, with these same settings, as one that Prepare moved? */
+static bool
+is_back_from_draft(const EntryFacts *listed, const Entry *entry)
+{
+	if (listed == NULL || listed->accident != DROPPED_BY_DASHBOARD)
+		return false;
+	return span_same_bytes(listed->entry.config, entry->config);
 }
 
 /* To remove a held requirement, a user deletes it and leaves "held", even if that is empty. */
@@ -310,76 +235,47 @@ recover_from_client(Listing *listing, const Versions *versions, const Binding *d
 
 	foreach_ptr(const Entry, entry, binding_entries(listing->binding->origin))
 	{
-		EntryFacts *same = listed(listing, entry->kind, entry->field);
+		EntryFacts *same = listing_find(listing, entry->kind, entry->field);
 
 		if (!is_part_of_held(entry))
 			continue;
 
 		/* A Test has put it back once already, but this is still why it is missing. */
-		if (same != NULL && same->accident == DROPPED_BY_DASHBOARD &&
-			span_same_bytes(same->entry.config, entry->config))
+		if (is_back_from_draft(same, entry))
 			same->accident = DROPPED_BY_CLIENT;
-		recover(listing, entry, DROPPED_BY_CLIENT);
+		listing_recover(listing, entry, DROPPED_BY_CLIENT);
 	}
 }
 
+/* What the dashboard writes has a path or an expect_pub_id, and a file may have neither. */
 static bool
-is_missing(const Accidents *accidents, Binding *binding, const Entry *entry)
+is_from_file(const Versions *versions, const Binding *drafted)
 {
-	Collection *collection =
-		collection_of(accidents->context->collections, binding_collection(binding));
-
-	return collection_exists(collection) &&
-		   collection_presence(collection, entry) == FIELD_MISSING;
+	return !versions->has_expect_pub_id && !binding_has_path(drafted);
 }
 
-/* What the live binding has, and the build cannot have been meant to change. */
-static void
-recover_from_race(Listing *listing, const Accidents *accidents)
-{
-	const Versions *versions = accidents->versions;
-	const BindingFacts *b = listing->binding;
-
-	foreach_ptr(const Entry, entry, binding_entries(b->origin))
-	{
-		/* exclude_field() has added it since the agent checked expect_pub_id. */
-		if (entry->kind == ENTRY_EXCLUDE && versions->is_outdated)
-			recover(listing, entry, DROPPED_BY_OLDER_BUILD);
-
-		/* The agent may have built the live model, and not the one that joined the draft later. */
-		if (entry->kind == ENTRY_EXCLUDE && versions->joined_late &&
-			is_missing(accidents, b->binding, entry))
-			recover(listing, entry, DROPPED_BY_AGENT);
-
-		/* The draft has been prepared again since the agent read it, and freed the parent. */
-		if (entry->kind == ENTRY_PARENT && b->given != NULL &&
-			binding_entry(b->given, ENTRY_EXCLUDE, entry->field) == NULL)
-			recover(listing, entry, DROPPED_BY_AGENT);
-	}
-}
-
+/* Recovers what Prepare moved between "fields" and "held", if the draft now has it in neither. */
 static void
 recover_from_dashboard(Listing *listing, const Accidents *accidents, const Binding *drafted)
 {
 	const BindingFacts *b = listing->binding;
 
-	/* What the dashboard writes has a path or an expect_pub_id, and a file may have neither. */
-	if (drafted != NULL && !accidents->versions->has_expect_pub_id &&
-		!binding_has_path(drafted))
+	if (drafted != NULL && is_from_file(accidents->versions, drafted))
 		return;
 
 	foreach_ptr(const StoredEntry, moved, accidents->moved[b->binding->index])
 	{
 		const Entry *entry = &moved->entry;
+		bool was_live = moved->is_from_copy && entry->kind != ENTRY_PARENT;
 
-		/* The entry of a copy was the live spec's, and someone may have removed it there since. */
-		if (moved->is_from_copy && entry->kind != ENTRY_PARENT &&
-			binding_entry(b->origin, entry->kind, entry->field) == NULL)
+		/* Someone may have removed it from the live spec since Prepare copied that. */
+		if (was_live && binding_entry(b->origin, entry->kind, entry->field) == NULL)
 			continue;
-		recover(listing, entry, DROPPED_BY_DASHBOARD);
+		listing_recover(listing, entry, DROPPED_BY_DASHBOARD);
 	}
 }
 
+/* Recovers what was dropped during a pause. */
 static void
 recover_from_pause(Listing *listing, const Accidents *accidents)
 {
@@ -392,81 +288,7 @@ recover_from_pause(Listing *listing, const Accidents *accidents)
 		/* A user who writes the opposite entry ends what is owed, in that same commit. */
 		if (!author_is_a_user(accidents->task->author))
 			overrule_held(listing, &owed->entry);
-		recover(listing, &owed->entry, DROPPED_IN_PAUSE);
-	}
-}
-
-static void
-add_at_stake(Accidents *accidents, Binding *binding, Entry *entry)
-{
-	const char *collection = binding_collection(binding);
-
-	name_map_put(accidents->at_stake, collection,
-				 lappend(name_map_get(accidents->at_stake, collection), entry));
-}
-
-/* What the agent would have dropped from the bindings of an earlier version that the commit lacks. */
-static void
-add_vanished(Accidents *accidents, const TaskModel *earlier, Binding *const *matches)
-{
-	Binding **next = successors(accidents->versions->model, earlier, matches);
-
-	foreach_ptr(Binding, binding, earlier->bindings)
-	{
-		if (next[binding->index] != NULL)
-			continue;
-		foreach_ptr(Entry, entry, binding_entries(binding))
-		{
-			if (is_part_of_held(entry))
-				add_at_stake(accidents, binding, entry);
-			else if (entry->kind == ENTRY_EXCLUDE && is_missing(accidents, binding, entry))
-				add_at_stake(accidents, binding, entry);
-		}
-	}
-}
-
-static const List *
-entries_at_stake(Accidents *accidents, const char *collection)
-{
-	const Versions *versions = accidents->versions;
-
-	if (accidents->at_stake == NULL)
-	{
-		accidents->at_stake = name_map_create();
-		if (versions->drafted != NULL)
-			add_vanished(accidents, versions->drafted, versions->as_drafted);
-		add_vanished(accidents, versions->live, versions->origins);
-		foreach_ptr(StoredEntry, owed, accidents->orphans)
-			add_at_stake(accidents, owed->binding, &owed->entry);
-	}
-	return name_map_get(accidents->at_stake, collection);
-}
-
-/*
- * For a committed binding that is in neither the draft nor the live task, because the draft
- * changed while it was built.  It could be any of theirs that the commit lacks, less what the
- * agent has dropped, so the commit is refused.  A pause refuses nothing, and owes it all of that.
- */
-static void
-note_unaccounted(Listing *listing, Accidents *accidents)
-{
-	BindingFacts *b = listing->binding;
-	const char *name = binding_collection(b->binding);
-	Collection *collection = collection_of(accidents->context->collections, name);
-
-	if (b->binding->disabled || !collection_exists(collection))
-		return;
-
-	foreach_ptr(const Entry, entry, entries_at_stake(accidents, name))
-	{
-		if (listed(listing, entry->kind, entry->field) != NULL)
-			continue;
-		if (!accidents->context->is_paused)
-		{
-			b->is_unaccounted = true;
-			return;
-		}
-		recover(listing, entry, DROPPED_IN_PAUSE);
+		listing_recover(listing, &owed->entry, DROPPED_IN_PAUSE);
 	}
 }
 
@@ -478,49 +300,28 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	const TaskFacts *task = accidents->task;
 	const Binding *drafted = versions->as_drafted[b->binding->index];
 	Listing listing = {.binding = b};
+	bool is_from_draft = task->is_built && task->author != AUTHOR_AGENT;
 
 	/* The agent adds no entry.  So one that is new is one that an amendment had taken out. */
-	bool may_be_stale =
-		task->author == AUTHOR_AGENT && b->given && task->before->awaits_rebuild;
+	bool is_agents_copy = task->author == AUTHOR_AGENT && b->given != NULL;
+	bool may_be_stale = is_agents_copy && task->before->awaits_rebuild;
 
 	foreach_ptr(const Entry, entry, binding_entries(b->binding))
 	{
-		EntryFacts *e = list_entry(&listing, entry, entry->place, NO_ACCIDENT);
+		EntryFacts *e = listing_add(&listing, entry, entry->place, NO_ACCIDENT);
 
-		if (may_be_stale && (entry->kind == ENTRY_REQUIRE || entry->kind == ENTRY_EXCLUDE))
+		if (may_be_stale && is_liftable_kind(e))
 			e->is_stale = binding_entry(b->given, entry->kind, entry->field) == NULL;
 	}
 
-	recover_from_race(&listing, accidents);
+	recover_from_race(&listing, &accidents->races);
 	recover_from_agent(&listing, task->author, drafted);
 	recover_from_dashboard(&listing, accidents, drafted);
 	recover_from_client(&listing, versions, drafted);
 	recover_from_pause(&listing, accidents);
 	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
-		recover(&listing, &added->entry, ADDED_BY_CALLER);
+		listing_recover(&listing, &added->entry, ADDED_BY_CALLER);
 
-	if (task->is_built && task->author != AUTHOR_AGENT && b->given == NULL)
-		note_unaccounted(&listing, accidents);
-}
-
-/*
- * Call it once an entry's facts are known.  The model that is taken for the agent's may not be
- * the one that it loaded, and then an entry that it lacks may never have been published, or may
- * have been removed.
- */
-bool
-accident_is_plausible(const Versions *versions, const EntryFacts *e)
-{
-	if (e->accident != DROPPED_BY_AGENT || is_part_of_held(&e->entry))
-		return true;
-	if (versions->author == AUTHOR_AGENT || versions->is_prepared)
-		return true;
-
-	/* The agent itself takes nothing from "fields" but a missing exclusion. */
-	if (versions->author != AUTHOR_USER)
-		return e->field == FIELD_MISSING &&
-			   (e->entry.kind == ENTRY_EXCLUDE || may_be_lifted(&e->entry, &e->grounds));
-	if (e->grounds.is_live)
-		return true;
-	return e->field == FIELD_MISSING && may_be_lifted(&e->entry, &e->grounds);
+	if (is_from_draft && b->given == NULL)
+		note_unaccounted(&listing, &accidents->races);
 }

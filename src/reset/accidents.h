@@ -13,7 +13,6 @@ extern Accidents *accidents_begin(StepContext *context, const TaskInput *input,
 								  const TaskFacts *task, const Versions *versions);
 extern bool accidents_may_concern(const Accidents *accidents, const Binding *binding);
 extern void accidents_list_entries(Accidents *accidents, BindingFacts *binding);
-extern bool accident_is_plausible(const Versions *versions, const EntryFacts *entry);
 extern List *accidents_owed(const Accidents *accidents);
 extern List *accidents_orphans(const Accidents *accidents);
 

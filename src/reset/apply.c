@@ -10,15 +10,17 @@
 #include "reset/messages.h"
 #include "reset/step.h"
 
+/* Carries out DO_MOVE. */
 static void
 move_entry(Revision *revision, const Action *action)
 {
 	const BindingFacts *b = action->binding;
 	const EntryFacts *e = action->entry;
 	const Entry *as_exclusion = binding_entry(b->binding, ENTRY_EXCLUDE, e->entry.field);
+	bool is_recovered_parent = e->entry.kind == ENTRY_PARENT && e->accident != NO_ACCIDENT;
 
 	/* A parent that has lost its name in "held" reads as an exclusion of the user's. */
-	if (e->entry.kind == ENTRY_PARENT && e->accident != NO_ACCIDENT && as_exclusion != NULL)
+	if (is_recovered_parent && as_exclusion != NULL)
 		revision_move(revision, b->binding, as_exclusion, NOWHERE);
 	revision_move(revision, b->binding, &e->entry, action->place);
 
@@ -29,6 +31,7 @@ move_entry(Revision *revision, const Action *action)
 		revision_order_like(revision, b->binding, b->origin);
 }
 
+/* Carries out an action's edits of its binding. */
 static void
 revise_binding(Revision *revision, const Action *action)
 {
@@ -66,6 +69,7 @@ revise_task(const TaskFacts *task, const List *actions)
 	return revision_finish(revision);
 }
 
+/* The agent's lines in the history that say it removed an exclusion, which is now put back. */
 static NameSet *
 untrue_lines(const List *actions)
 {
@@ -81,6 +85,7 @@ untrue_lines(const List *actions)
 	return lines;
 }
 
+/* Either part may be NULL, and the result is if both are. */
 static char *
 join_lines(const char *first, char *second)
 {
@@ -89,12 +94,16 @@ join_lines(const char *first, char *second)
 	return second ? psprintf("%s\n%s", first, second) : pstrdup(first);
 }
 
-/* Whatever a user has published stays a publication of its own, and a policy or a removal makes one. */
+/*
+ * May the amended spec keep its last_pub_id, so that no open editor goes stale?  Not if a user
+ * has published it, or a policy or a removal has changed its meaning.
+ */
 static bool
 means_what_it_meant(const TaskFacts *task, const List *actions, const text *spec)
 {
-	if (author_is_a_user(task->author) || task->step == STEP_DETACH ||
-		task->live_model->spec == NULL)
+	if (author_is_a_user(task->author) || task->step == STEP_DETACH)
+		return false;
+	if (task->live_model->spec == NULL)
 		return false;
 	foreach_ptr(const Action, action, actions)
 	{
@@ -104,7 +113,10 @@ means_what_it_meant(const TaskFacts *task, const List *actions, const text *spec
 	return materializations_agree(task->live_model, task_read(TASK_MATERIALIZATION, spec));
 }
 
-/* In a commit the host wakes each spec that it wrote, and a collection wakes its readers. */
+/*
+ * Has the controller build an amended spec.  In a commit the host sees to that: it wakes each
+ * spec that it wrote, and a collection wakes its readers.
+ */
 void
 wake_controller(const StepContext *context, const LiveSpec *live)
 {
@@ -112,7 +124,7 @@ wake_controller(const StepContext *context, const LiveSpec *live)
 		report_locked(psprintf("the controller of %s", live->name));
 }
 
-/* Returns the id of the history row that explains the change, if there is one. */
+/* Writes the edited model.  Returns the id of the history row that explains it, or zero. */
 static FlowId
 amend_task(const StepContext *context, const TaskFacts *task, const List *actions)
 {
@@ -157,6 +169,7 @@ current_hold(const BindingFacts *b, const EntryFacts *e)
 	return hold;
 }
 
+/* Opens the entry's hold, or stores its new state. */
 static void
 move_hold(const TaskFacts *task, const Action *action, FlowId pub_id)
 {
@@ -178,11 +191,17 @@ move_hold(const TaskFacts *task, const Action *action, FlowId pub_id)
 	state_change_hold(e->hold);
 }
 
+/* Do two versions of a hold differ in what follows its binding and its entry? */
 static bool
-has_same_table(const Binding *a, const Binding *b)
+holds_differ(const Hold *a, const Hold *b)
 {
-	return span_same_bytes(a->resource, b->resource) ||
-		   strcmp(binding_address(a), binding_address(b)) == 0;
+	if (a->is_dormant != b->is_dormant)
+		return true;
+	if (!span_same_bytes(a->entry.config, b->entry.config))
+		return true;
+	if (span_same_bytes(a->binding->resource, b->binding->resource))
+		return false;
+	return strcmp(binding_address(a->binding), binding_address(b->binding)) != 0;
 }
 
 /* A hold that stays in its state still follows its binding's table, and its entry's settings. */
@@ -193,9 +212,7 @@ refresh_hold(const BindingFacts *b, const EntryFacts *e, bool is_woken)
 
 	if (is_woken)
 		hold.rebuilds++;
-	if (is_woken || hold.is_dormant != e->hold->is_dormant ||
-		!span_same_bytes(hold.entry.config, e->hold->entry.config) ||
-		!has_same_table(hold.binding, e->hold->binding))
+	if (is_woken || holds_differ(&hold, e->hold))
 		state_change_hold(&hold);
 }
 
@@ -238,7 +255,10 @@ record_actions(const StepContext *context, const TaskFacts *task, const List *ac
 	log_events(&cause, actions_events(task, actions));
 }
 
-/* The spec must be locked, and its facts gathered after that. */
+/*
+ * Carries out the actions, or raises their refusal.  The spec must be locked, and its facts
+ * gathered after that.
+ */
 void
 apply_to_live(const StepContext *context, const TaskFacts *task, const List *actions)
 {

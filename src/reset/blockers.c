@@ -19,6 +19,7 @@ typedef struct Blockers
 	int count;
 } Blockers;
 
+/* Adds the actions that block a reset to the Blockers of their collections. */
 static void
 add_blockers(const TaskInput *input, const TaskFacts *task, const List *actions, void *arg)
 {

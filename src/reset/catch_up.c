@@ -54,7 +54,7 @@ inspect_collection(StepContext *context, const char *name, LiveSpec *live,
 	return findings;
 }
 
-/* Returns whether the record of its reset has changed. */
+/* Brings the record of its reset up to date.  Returns whether that has changed. */
 static bool
 follow_collection(Collection *collection)
 {
@@ -90,21 +90,23 @@ catch_up_collection(Step step, const char *name, const Release *release, LockWai
 	return findings.actions;
 }
 
+/* Looks without a lock, and catches up if there is cause.  Returns whether there was. */
 bool
 sweep_collection(void *name)
 {
 	LiveSpec *live = host_live_spec(name, SPEC_COLLECTION);
 	Findings findings = inspect_collection(step_begin(STEP_SWEEP), name, live, NULL);
 	bool is_behind = findings.renames->backlog.marks != NIL;
+	bool has_work = live == NULL || is_behind || findings.actions != NIL;
 
-	if (live != NULL && !is_behind && findings.actions == NIL &&
-		!follow_collection(findings.collection))
+	if (!has_work && !follow_collection(findings.collection))
 		return false;
 
 	(void) catch_up_collection(STEP_SWEEP, name, NULL, SKIP_IF_LOCKED);
 	return true;
 }
 
+/* Does for a materialization what sweep_collection() does for a collection. */
 bool
 sweep_task(void *name)
 {

@@ -9,7 +9,7 @@
 
 #include "reset/collection.h"
 
-/* They live in the memory context that is current here. */
+/* An empty set of collections, which lives in the memory context that is current here. */
 Collections *
 collections_create(void)
 {
@@ -19,12 +19,14 @@ collections_create(void)
 						   CurrentMemoryContext, "flowrules fields", ALLOCSET_DEFAULT_SIZES));
 }
 
+/* NULL if this step has not met the collection. */
 Collection *
 collection_if_known(const Collections *collections, const char *name)
 {
 	return name_map_get(collections->by_name, name);
 }
 
+/* The collection of this name, which need not exist.  This runs no query. */
 Collection *
 collection_of(Collections *collections, const char *name)
 {
@@ -74,7 +76,10 @@ collection_reset(Collection *collection)
 	return collection->reset;
 }
 
-/* From a reset to the first real schema, a location may be missing only because of the reset. */
+/*
+ * Is the collection between a reset and its first real schema?  A location may then be missing
+ * only because of the reset.
+ */
 bool
 collection_is_relearning(Collection *collection)
 {
@@ -98,6 +103,7 @@ collection_live(Collection *collection)
 	return collection->live;
 }
 
+/* Is it live, or drafted? */
 bool
 collection_exists(Collection *collection)
 {
@@ -139,7 +145,7 @@ ends_wait(const Reset *reset, Span schema)
 	return strcmp(reset->schema_digest, digest_of(schema)) != 0;
 }
 
-/* The agent inlines the inferred schema there, so every reset changes that part. */
+/* Do two models have the same readSchema, but for the inferred schema that the agent inlines? */
 static bool
 same_read_schema(const CollectionModel *a, const CollectionModel *b)
 {
@@ -151,7 +157,16 @@ same_read_schema(const CollectionModel *a, const CollectionModel *b)
 						   (Span){b->inferred.end, b->read_schema.end});
 }
 
-/* The facts that matter only if the step may take fields away. */
+/* Do two models agree in their projections, and in their schemas but for the inferred one? */
+static bool
+same_declared_fields(const CollectionModel *a, const CollectionModel *b)
+{
+	if (!span_same_bytes(a->projections, b->projections))
+		return false;
+	return span_same_bytes(a->write_schema, b->write_schema) && same_read_schema(a, b);
+}
+
+/* Fills in the facts that matter only if the step may take fields away. */
 static void
 compare_with_before(Collection *collection, const CollectionModel *after)
 {
@@ -165,10 +180,7 @@ compare_with_before(Collection *collection, const CollectionModel *after)
 	collection->involves_inference = after->uses_inference || before->uses_inference;
 	collection->is_rekeyed = !canonical_equal(before->key, after->key);
 	collection->uses_inference = after->uses_inference;
-	collection->is_edited = collection->is_rekeyed ||
-							!span_same_bytes(before->projections, after->projections) ||
-							!span_same_bytes(before->write_schema, after->write_schema) ||
-							!same_read_schema(before, after);
+	collection->is_edited = collection->is_rekeyed || !same_declared_fields(before, after);
 }
 
 /* Takes in a drafted model.  "reset" pretends that it asks for one. */

@@ -29,6 +29,7 @@ typedef struct FieldCache
 	const char *doubts[VERSIONS]; /* why there can be no prediction */
 } FieldCache;
 
+/* The collection's cache, which is made on first use. */
 static FieldCache *
 cache_of(Collection *collection)
 {
@@ -38,7 +39,10 @@ cache_of(Collection *collection)
 	return collection->fields;
 }
 
-/* Makes room for an answer.  So any other is good only until the next question. */
+/*
+ * The memory context for a new answer.  If it is full, all earlier answers are forgotten, so an
+ * answer is good only until the next question.
+ */
 static MemoryContext
 room_for_answer(Collections *collections)
 {
@@ -83,6 +87,7 @@ typedef struct Request
 	Prediction *prediction;
 } Request;
 
+/* Answers a Request, for try_subxact(). */
 static bool
 make_prediction(void *arg)
 {
@@ -131,6 +136,7 @@ try_prediction(Request request)
 	return request.prediction;
 }
 
+/* The cached prediction of one version, or NULL if there can be none. */
 static const Prediction *
 predict(Collection *collection, Version version)
 {
@@ -142,7 +148,7 @@ predict(Collection *collection, Version version)
 	return cache->predictions[version];
 }
 
-/* Its status is PROJECTION_ABSENT also if there is no prediction. */
+/* A field of one version.  Its status is PROJECTION_ABSENT also if there is no prediction. */
 static Projection
 predicted_field(Collection *collection, Version version, const char *field)
 {

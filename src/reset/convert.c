@@ -15,6 +15,7 @@
 #include "model/revision.h"
 #include "reset/draft.h"
 
+/* Adds stored entries to what a spec is owed. */
 static void
 owe(const char *name, SpecType type, const List *entries)
 {
@@ -32,6 +33,7 @@ typedef struct FormerFields
 	List *names;
 } FormerFields;
 
+/* For try_subxact(), since the model may be one that cannot be predicted. */
 static bool
 predict_former_fields(void *arg)
 {
@@ -44,7 +46,10 @@ predict_former_fields(void *arg)
 	return true;
 }
 
-/* NIL if they are not known, which can only get an entry refused. */
+/*
+ * The fields that a collection had before its reset.  NIL if they are not known, which can only
+ * get an entry refused.
+ */
 static List *
 fields_before_reset(const LiveSpec *live, const Reset *reset)
 {
@@ -56,6 +61,7 @@ fields_before_reset(const LiveSpec *live, const Reset *reset)
 	return former.names;
 }
 
+/* Earlier releases did not record which fields a reset took away.  This works that out. */
 static void
 convert_reset(const char *name)
 {
@@ -84,6 +90,7 @@ convert_reset(const char *name)
  * What the agent has deleted while flowrules was not looking.  It names each in the history.
  */
 
+/* The exclusions that the agent deleted in one publication of a task. */
 static List *
 deleted_exclusions(const HistoryRow *row, const HistoryRow *previous)
 {
@@ -98,15 +105,17 @@ deleted_exclusions(const HistoryRow *row, const HistoryRow *previous)
 				psprintf(AGENT_REMOVED_EXCLUSION, entry->field, binding_collection(binding));
 
 			CHECK_FOR_INTERRUPTS();
-			if (entry->kind == ENTRY_EXCLUDE && strstr(row->detail, line) != NULL &&
-				binding_entry(task_find_binding(after, binding), ENTRY_EXCLUDE, entry->field) ==
-					NULL)
+			if (entry->kind != ENTRY_EXCLUDE || strstr(row->detail, line) == NULL)
+				continue;
+			if (binding_entry(task_find_binding(after, binding), ENTRY_EXCLUDE, entry->field) ==
+				NULL)
 				deleted = lappend(deleted, palloc_copy(StoredEntry, binding, *entry));
 		}
 	}
 	return deleted;
 }
 
+/* The projections that the agent deleted in one publication of a collection. */
 static List *
 deleted_projections(const char *name, const HistoryRow *row, const HistoryRow *previous)
 {
@@ -125,6 +134,7 @@ deleted_projections(const char *name, const HistoryRow *row, const HistoryRow *p
 	return deleted;
 }
 
+/* Owes a spec all that the agent has deleted from it since flowrules last saw it. */
 static void
 convert_unseen(const UnseenSpec *unseen, SpecType type)
 {
@@ -154,6 +164,7 @@ convert_unseen(const UnseenSpec *unseen, SpecType type)
  * Drafts.
  */
 
+/* Gives a drafted task back the entries that an earlier release lifted out of it. */
 static void
 put_lifts_back(const OldEdit *old)
 {
@@ -178,8 +189,9 @@ put_lifts_back(const OldEdit *old)
 	{
 		Binding *binding = task_find_binding(model, lift->binding);
 
-		if (binding != NULL &&
-			binding_entry(binding, lift->entry.kind, lift->entry.field) == NULL &&
+		if (binding == NULL)
+			continue;
+		if (binding_entry(binding, lift->entry.kind, lift->entry.field) == NULL &&
 			binding_opposite(binding, &lift->entry) == NULL)
 			revision_move(revision, binding, &lift->entry, IN_FIELDS);
 	}
@@ -203,7 +215,9 @@ convert_draft(FlowId draft_id, const List *edits)
 		if (old->edit.requested)
 			is_requested = true;
 	}
-	if (!use.committed && !use.queued_sealed && (use.queued || is_requested))
+	if (use.committed || use.queued_sealed)
+		return;
+	if (use.queued || is_requested)
 		prepare_again(draft_id, use.queued);
 }
 

@@ -23,12 +23,6 @@ actions_effects(const List *actions)
 	return effects;
 }
 
-static bool
-can_have_hold(const EntryFacts *e)
-{
-	return e->entry.kind == ENTRY_REQUIRE || e->entry.kind == ENTRY_EXCLUDE;
-}
-
 /* An entry that is in no binding any more, and of which only the record is left. */
 static bool
 is_orphan(const BindingFacts *b)
@@ -46,13 +40,16 @@ awaits_build(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e, 
 {
 	HoldState state = open_state_of(e);
 
+	if (e->found != IN_FIELDS)
+		return true;
 	if (task->is_built)
-		return is_rewound || e->found != IN_FIELDS || b->will_run != b->runs;
+		return is_rewound || b->will_run != b->runs;
 	if (state == HOLD_RETURNING || state == HOLD_DISABLING)
-		return task->awaits_rebuild || e->found != IN_FIELDS;
+		return task->awaits_rebuild;
 	return true;
 }
 
+/* The reason to give for the next state of the entry's hold. */
 static Reason
 reason_for_state(const BindingFacts *b, const EntryFacts *e)
 {
@@ -97,17 +94,19 @@ disable_by_policy(const TaskFacts *task, BindingFacts *b)
 	return DO_DISABLE_TASK | DO_REBUILD;
 }
 
+/* Adds the actions that take an entry's hold to its next state. */
 static void
 decide_hold(Decision *decision, BindingFacts *b, EntryFacts *e)
 {
 	HoldState state = open_state_of(e);
 	bool must_disable = e->next_state == HOLD_DISABLING && b->will_run;
+	bool had_policy = e->hold != NULL && e->hold->policy_stands;
 	Reason reason;
 	int effects = 0;
 
 	if (state != HOLD_NONE && !span_same_bytes(e->entry.config, e->hold->entry.config))
 		add_action(decision, REASON_NEW_SETTINGS, b, e);
-	if (e->hold != NULL && e->hold->policy_stands && !e->grounds.put_back_by_policy)
+	if (had_policy && !e->grounds.put_back_by_policy)
 		add_action(decision, REASON_POLICY_ENDED, b, e);
 
 	/* An entry that was owed to a binding which has gone is quoted, although it has no hold. */
@@ -126,7 +125,10 @@ decide_hold(Decision *decision, BindingFacts *b, EntryFacts *e)
 	add_action(decision, reason, b, e, effects, .state = e->next_state);
 }
 
-/* All next states are found first, so that a policy stops no other entry from falling due. */
+/*
+ * Decides for every hold.  All next states are found first, so that a policy stops no other entry
+ * from falling due.
+ */
 static void
 decide_holds(Decision *decision)
 {
@@ -137,7 +139,10 @@ decide_holds(Decision *decision)
 	{
 		foreach_ptr(EntryFacts, e, b->entries)
 		{
-			if (can_have_hold(e) && (hold_is_open(e->hold) || task->step != STEP_DETACH))
+			/* detach() opens no hold. */
+			if (task->step == STEP_DETACH && !hold_is_open(e->hold))
+				continue;
+			if (is_liftable_kind(e))
 				e->next_state = next_hold_state(e, b, awaits_build(task, b, e, is_rewound));
 		}
 	}
@@ -145,7 +150,7 @@ decide_holds(Decision *decision)
 	{
 		foreach_ptr(EntryFacts, e, b->entries)
 		{
-			if (can_have_hold(e))
+			if (is_liftable_kind(e))
 				decide_hold(decision, b, e);
 		}
 	}
@@ -155,6 +160,7 @@ decide_holds(Decision *decision)
  * Places.
  */
 
+/* The reason to give for moving an entry to this place. */
 static Reason
 reason_for_move(const TaskFacts *task, const EntryFacts *e, EntryPlace place)
 {
@@ -189,13 +195,16 @@ move_needs_build(const TaskFacts *task, const BindingFacts *b, const EntryFacts 
 	/* Any later build shows that it has overwritten this amendment, by the hash that it finds. */
 	if (e->is_released || e->accident == ADDED_BY_CALLER)
 		return true;
-	if (!b->will_run && e->found == IN_HELD)
-		return !task->is_built;
-	if (!b->will_run || (place == IN_FIELDS) == (e->found == IN_FIELDS))
+	if (!b->will_run)
+		return e->found == IN_HELD && !task->is_built;
+
+	/* The agent sees only "fields", and there it passes over an exclusion of a missing field. */
+	if ((place == IN_FIELDS) == (e->found == IN_FIELDS))
 		return false;
 	return e->entry.kind == ENTRY_REQUIRE || e->field == FIELD_PRESENT;
 }
 
+/* Adds an action for each entry of a binding that is not where it belongs. */
 static void
 decide_places(Decision *decision, BindingFacts *b)
 {
@@ -215,14 +224,20 @@ decide_places(Decision *decision, BindingFacts *b)
 		if (move_needs_build(task, b, e, place))
 			effects |= DO_REBUILD;
 		add_action(decision, reason_for_move(task, e, place), b, e, effects, .place = place);
-		if (e->is_selected && place == IN_FIELDS && !task->is_built)
+
+		/* A build that has just selected the field is rewound.  An earlier one has run. */
+		if (task->is_built)
+			continue;
+		if (e->is_selected && place == IN_FIELDS)
 			add_action(decision, REASON_EXPOSED, b, e);
 	}
 
 	/* In a draft, even an empty "held" stays: it shows that its user has not overlooked it. */
 	if (task->step == STEP_DRAFT)
 	{
-		if (b->doubt != NULL && b->runs && b->entries != NIL)
+		bool needs_fields = b->runs && b->entries != NIL;
+
+		if (needs_fields && b->doubt != NULL)
 			add_action(decision, REASON_UNPREDICTABLE, b, linitial(b->entries));
 	}
 	else if (b->held_problem != NULL)
@@ -235,6 +250,7 @@ decide_places(Decision *decision, BindingFacts *b)
  * Modes.
  */
 
+/* Has flowrules taken on anything in this binding? */
 static bool
 has_managed_entry(const BindingFacts *b)
 {

@@ -10,6 +10,7 @@
 #include "reset/catch_up.h"
 #include "reset/draft.h"
 
+/* Raises an error if the agent may be building the draft. */
 static void
 check_not_queued(FlowId draft_id)
 {
@@ -24,7 +25,7 @@ check_not_queued(FlowId draft_id)
 			 errhint("Try again when that publication has ended.")));
 }
 
-/* A user's own copy of a spec may carry entries too. */
+/* Moves the held entries of a drafted task to "fields".  A user's own copy may carry some too. */
 static void
 empty_held(FlowId draft_id, const DraftSpec *drafted)
 {
@@ -57,6 +58,7 @@ empty_held(FlowId draft_id, const DraftSpec *drafted)
 						  "draft, because flowrules is being detached."});
 }
 
+/* Takes back all that Prepare did, and leaves no "held" in any draft. */
 static void
 give_drafts_back(void)
 {
@@ -85,6 +87,7 @@ give_drafts_back(void)
 	}
 }
 
+/* Takes the specs that two lists of state_to_sweep() name through a step, waiting for locks. */
 static void
 take_specs_through(Step step, const char *collections, const char *tasks)
 {

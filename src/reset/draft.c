@@ -15,6 +15,7 @@
  * The quick look.
  */
 
+/* Has the collection been reset, or has a reader a hold on it? */
 static bool
 is_known_collection(const char *name)
 {
@@ -22,6 +23,7 @@ is_known_collection(const char *name)
 		   state_has_record(OF_COLLECTION_OPEN_HOLDS, arg_text(name));
 }
 
+/* Has the task holds, or something to catch up with? */
 static bool
 is_known_task(const char *name)
 {
@@ -29,7 +31,7 @@ is_known_task(const char *name)
 		   state_has_record(OF_SPEC_BEHIND, arg_text(name));
 }
 
-/* The parent of such a field may have to be excluded too, with or without a reset. */
+/* The parent of an excluded nested field may have to be excluded too, even without a reset. */
 static bool
 excludes_nested_field(const Binding *binding)
 {
@@ -70,6 +72,7 @@ kind_of_materialization(const char *name, const text *spec)
 	return DRAFT_UNCONCERNED;
 }
 
+/* How far one drafted spec concerns flowrules. */
 static DraftKind
 kind_of_spec(const DraftSpec *drafted)
 {
@@ -84,7 +87,10 @@ kind_of_spec(const DraftSpec *drafted)
 	return is_known_collection(drafted->name) ? DRAFT_KNOWN : DRAFT_UNCONCERNED;
 }
 
-/* This takes no lock and checks no rights.  Most drafts need nothing more. */
+/*
+ * How far a draft concerns flowrules.  This takes no lock and checks no rights.  Most drafts need
+ * nothing more.
+ */
 DraftKind
 draft_kind(FlowId draft_id)
 {
@@ -110,6 +116,7 @@ draft_kind(FlowId draft_id)
  * The analysis.
  */
 
+/* An analysis without a draft, which is what the preview needs. */
 DraftAnalysis *
 analysis_begin(void)
 {
@@ -135,6 +142,7 @@ check_spec(const StepContext *context, const DraftSpec *drafted, const text *spe
 	return NULL;
 }
 
+/* Is it a live materialization that may be owed something? */
 static bool
 is_live_and_behind(const DraftSpec *drafted)
 {
@@ -185,7 +193,7 @@ read_specs(DraftAnalysis *analysis)
 	return collections;
 }
 
-/* Lock the draft first.  Look at "problem" before visiting the decisions. */
+/* Reads a draft, which must be locked.  Look at "problem" before visiting the decisions. */
 DraftAnalysis *
 analyze_draft(const Cause *cause, const char *owner, const char *submitter)
 {
@@ -215,6 +223,7 @@ analyze_draft(const Cause *cause, const char *owner, const char *submitter)
 	return analysis;
 }
 
+/* Gathers and decides for one task, and hands the actions to the visitor. */
 static void
 visit_task(DraftAnalysis *analysis, TaskInput input, DecisionVisitor visit, void *arg)
 {

@@ -11,12 +11,6 @@
 
 #define MAX_REBUILDS 3
 
-static bool
-is_liftable_kind(const EntryFacts *e)
-{
-	return e->entry.kind == ENTRY_REQUIRE || e->entry.kind == ENTRY_EXCLUDE;
-}
-
 /*
  * Refusals.
  */
@@ -25,35 +19,43 @@ is_liftable_kind(const EntryFacts *e)
 static bool
 is_groundless(const BindingFacts *b, const EntryFacts *e)
 {
-	if (!b->runs || !is_liftable_kind(e) || e->is_stale || e->field != FIELD_MISSING)
+	if (!b->runs || !is_liftable_kind(e))
+		return false;
+	if (e->is_stale || e->field != FIELD_MISSING)
 		return false;
 	return !may_be_lifted(&e->entry, &e->grounds);
 }
 
+/* Refuses an entry that Flow would refuse, where the agent would not see it or lets it pass. */
 static void
 decide_entry_refusal(Decision *decision, BindingFacts *b, EntryFacts *e)
 {
-	bool is_new_requirement =
-		e->entry.kind == ENTRY_REQUIRE && !e->grounds.is_live && !e->has_projection;
+	bool is_new = !e->grounds.is_live && !e->has_projection;
+	bool is_new_requirement = is_new && e->entry.kind == ENTRY_REQUIRE;
 	bool escapes_agent = e->found != IN_FIELDS;
+	bool may_escape_later = b->runs && e->field == FIELD_MISSING;
+	bool starts_afresh = b->is_reset && b->gets_placeholder;
 
 	/* The agent refuses \u0000, but not in a "held" that it replaces. */
 	if (entry_has_nul(&e->entry))
 	{
-		if (escapes_agent || (b->runs && e->field == FIELD_MISSING))
+		if (escapes_agent || may_escape_later)
 			add_action(decision, REASON_NUL, b, e, DO_REFUSE);
 		return;
 	}
 	if (!is_groundless(b, e))
 		return;
 
-	if (decision->task->is_built && (escapes_agent || is_new_requirement))
-		add_action(decision, REASON_NO_SUCH_FIELD, b, e, DO_REFUSE);
-	else if (is_new_requirement && b->is_reset && b->gets_placeholder)
+	if (decision->task->is_built)
+	{
+		if (escapes_agent || is_new_requirement)
+			add_action(decision, REASON_NO_SUCH_FIELD, b, e, DO_REFUSE);
+	}
+	else if (is_new_requirement && starts_afresh)
 		add_action(decision, REASON_NEW_IN_DRAFT, b, e, DO_REFUSE);
 }
 
-/* For what a user has submitted, in its draft or at its commit. */
+/* Refuses what is wrong with a binding that a user has submitted, in its draft or at its commit. */
 void
 decide_refusals(Decision *decision, BindingFacts *b)
 {
@@ -80,10 +82,12 @@ was_built_without(const BindingFacts *b, const EntryFacts *e)
 		return false;
 	if (e->entry.kind == ENTRY_PARENT)
 		return e->is_selected && parent_is_excluded(&e->parent, binding_depth(b->binding));
-	return is_liftable_kind(e) && e->field == FIELD_PRESENT && !e->is_stale;
+	if (!is_liftable_kind(e) || e->is_stale)
+		return false;
+	return e->field == FIELD_PRESENT;
 }
 
-/* Returns whether the build is rewound. */
+/* Refuses or rewinds a build that saw a field without its entry.  Returns whether it rewinds. */
 static bool
 stop_wrong_build(Decision *decision)
 {
@@ -165,7 +169,10 @@ repeat_amendments(Decision *decision)
 	}
 }
 
-/* Sets will_run where a binding's "disable" is taken back or repeated. */
+/*
+ * Judges the build that is being committed.  Sets will_run where a binding's "disable" is taken
+ * back or repeated.
+ */
 void
 decide_build(Decision *decision)
 {
@@ -205,32 +212,37 @@ foresee_policy(Decision *decision, BindingFacts *b)
 	bool in_draft = task->step == STEP_DRAFT;
 	bool is_raised = b->binding->backfill > b->live_counter;
 	bool key_overrules = b->is_rekeyed && !task->host_is_newer;
+	bool reset_disables = policy_disables(b->policy) && !task->host_is_newer;
+	bool is_accepted = task->has_consent && can_be_raised(b->live_counter);
 
-	if (b->live_path.start == NULL || (is_raised && !key_overrules))
+	/* No policy applies to a new table, or to one whose user has asked for a backfill. */
+	if (b->live_path.start == NULL)
+		return;
+	if (is_raised && !key_overrules)
 		return;
 
-	if (policy_disables(b->policy) && in_draft && !task->host_is_newer)
+	if (in_draft && reset_disables)
 		add_action(decision, REASON_MAY_DISABLE, b);
 	if (b->policy != POLICY_ABORT)
 		return;
 
 	if (key_overrules)
 		add_action(decision, REASON_NEW_KEY_BLOCKS, b, NULL, DO_BLOCK);
-	else if (in_draft && task->has_consent && can_be_raised(b->live_counter))
+	else if (in_draft && is_accepted)
 		add_action(decision, REASON_ABORT_ACCEPTED, b, NULL, DO_SET_COUNTER,
 				   .counter = b->live_counter + 1);
 	else
 		add_action(decision, REASON_ABORT_BLOCKS, b, NULL, DO_BLOCK);
 }
 
-/* The entries that no lift can help, and those that need none. */
+/* Names the entries that block a reset, since no lift can help them, and those that need none. */
 static void
 foresee_entries(Decision *decision, BindingFacts *b)
 {
 	foreach_ptr(EntryFacts, e, b->entries)
 	{
-		bool stays_excluded =
-			e->entry.kind == ENTRY_EXCLUDE && e->found == IN_FIELDS && !e->agent_refuses;
+		bool stays_in_fields = e->found == IN_FIELDS && !e->agent_refuses;
+		bool stays_excluded = stays_in_fields && e->entry.kind == ENTRY_EXCLUDE;
 
 		if (e->field != FIELD_MISSING || !e->grounds.is_live)
 			continue;
@@ -245,18 +257,29 @@ foresee_entries(Decision *decision, BindingFacts *b)
 	}
 }
 
+/* A consent is used up by the commit of the reset that it has let through. */
+static void
+use_consent(Decision *decision, BindingFacts *b)
+{
+	bool needed_consent = b->is_reset && b->policy == POLICY_ABORT;
+	bool is_backfilled = b->origin != NULL && b->binding->backfill > b->origin->backfill;
+
+	if (!decision->task->has_consent)
+		return;
+	if (needed_consent && is_backfilled)
+		add_action(decision, REASON_CONSENT_USED, b, NULL, DO_USE_CONSENT);
+}
+
+/* What a binding needs because its collection is being reset, or has been. */
 void
 decide_reset_duties(Decision *decision, BindingFacts *b)
 {
 	const TaskFacts *task = decision->task;
 
-	/* The build that uses a consent may also disable the task, for another binding's policy. */
+	/* The binding need not run: the same build may disable the task, for another's policy. */
 	if (task->is_built)
 	{
-		bool is_backfilled = b->origin != NULL && b->binding->backfill > b->origin->backfill;
-
-		if (b->is_reset && b->policy == POLICY_ABORT && is_backfilled && task->has_consent)
-			add_action(decision, REASON_CONSENT_USED, b, NULL, DO_USE_CONSENT);
+		use_consent(decision, b);
 		return;
 	}
 
@@ -283,21 +306,28 @@ has_just_returned(const EntryFacts *e)
 {
 	HoldState state = open_state_of(e);
 
-	return e->field == FIELD_PRESENT && (state == HOLD_HELD || state == HOLD_LAPSED);
+	if (e->field != FIELD_PRESENT)
+		return false;
+	return state == HOLD_HELD || state == HOLD_LAPSED;
 }
 
-/* Call it once the holds' next states are known. */
+/*
+ * Adds the backfill that a returning requirement needs, if any.  Call it once the holds' next
+ * states are known.
+ */
 void
 decide_return_duties(Decision *decision, BindingFacts *b)
 {
 	const TaskFacts *task = decision->task;
 	bool may_raise = can_be_raised(b->binding->backfill);
+	bool is_accepted = b->policy == POLICY_ABORT && task->has_consent;
 	int backfill = DO_SET_COUNTER | DO_REBUILD;
 
 	foreach_ptr(EntryFacts, e, b->entries)
 	{
-		bool fails_to_return = open_state_of(e) == HOLD_RETURNING &&
-							   e->next_state == HOLD_RETURNING && task->is_failing;
+		bool is_still_returning =
+			open_state_of(e) == HOLD_RETURNING && e->next_state == HOLD_RETURNING;
+		bool fails_to_return = is_still_returning && task->is_failing;
 
 		if (e->entry.kind != ENTRY_REQUIRE || e->is_released)
 			continue;
@@ -313,13 +343,16 @@ decide_return_duties(Decision *decision, BindingFacts *b)
 		}
 
 		/* A backfill keeps the old columns, so a field with another type falls to the policy. */
-		if (fails_to_return && b->policy == POLICY_ABORT && task->has_consent && may_raise)
+		if (fails_to_return && is_accepted && may_raise)
 			add_action(decision, REASON_RETURN_ACCEPTED, b, e, backfill | DO_USE_CONSENT,
 					   .counter = b->binding->backfill + 1);
 	}
 }
 
-/* A controller that is backing off may wait for hours, but tries again at once for a new hash. */
+/*
+ * Asks again for a build that a hold waits for.  A controller that is backing off may wait for
+ * hours, but tries again at once for a new hash.
+ */
 void
 decide_rebuild(Decision *decision)
 {

@@ -11,9 +11,9 @@
 
 #include "model/binding.h"
 #include "model/built.h"
-#include "reset/accidents.h"
 #include "reset/gather.h"
 #include "reset/null_key.h"
+#include "reset/races.h"
 #include "reset/step.h"
 #include "reset/versions.h"
 
@@ -35,6 +35,7 @@ typedef struct Fetcher
  * The live task.
  */
 
+/* The key of an entry in live_entries. */
 static char *
 live_key(Binding *binding, EntryKind kind, const char *field)
 {
@@ -81,6 +82,15 @@ agent_tolerates(const Fetcher *f, const BindingFacts *b, const char *field)
 	return entry != NULL && entry->place == IN_FIELDS;
 }
 
+/* Does the live task have the entry, for this collection or for this table? */
+static bool
+is_live(Fetcher *f, const BindingFacts *b, const Entry *entry)
+{
+	if (live_entry(f, b, entry->kind, entry->field) != NULL)
+		return true;
+	return entry->kind == ENTRY_EXCLUDE && agent_tolerates(f, b, entry->field);
+}
+
 /*
  * Where an entry goes shows whether its field exists, so a task must not learn that of a
  * collection that it may not read.  The agent checks only the bindings that are enabled.
@@ -121,6 +131,7 @@ find_built(const LiveSpec *version, BuiltTask **cached, const Binding *binding)
 	return built_task_find(*cached, binding);
 }
 
+/* How the binding's table was built before this transaction, or NULL. */
 static const BuiltBinding *
 running_build(Fetcher *f, const BindingFacts *b)
 {
@@ -130,7 +141,7 @@ running_build(Fetcher *f, const BindingFacts *b)
 					  f->versions->tables[b->binding->index]);
 }
 
-/* The same build, unless it dates from before the collection's latest reset. */
+/* The built binding, or NULL if it dates from before the collection's latest reset. */
 static const BuiltBinding *
 if_since_reset(const BuiltBinding *built, Collection *collection)
 {
@@ -144,6 +155,7 @@ if_since_reset(const BuiltBinding *built, Collection *collection)
  * Entries.
  */
 
+/* Has a task that the user may edit an open hold of this entry? */
 static bool
 another_task_holds(const Fetcher *f, const Collection *collection, const Entry *entry)
 {
@@ -162,6 +174,7 @@ has_had_policy(const Hold *hold)
 		   hold->state == HOLD_DISABLING || hold->state == HOLD_DISABLED;
 }
 
+/* Fetches whether a policy has been applied to the entry's hold, and whether that still counts. */
 static void
 fetch_policy(EntryFacts *e, Collection *collection)
 {
@@ -173,11 +186,13 @@ fetch_policy(EntryFacts *e, Collection *collection)
 	reset = collection_reset(collection);
 	e->reset_since_hold =
 		collection->is_reset || (reset != NULL && reset->reset_at > e->hold->changed_at);
-	e->grounds.put_back_by_policy =
-		e->hold->state != HOLD_LAPSED && !e->reset_since_hold && e->field != FIELD_PRESENT;
+
+	/* A lapsed entry stays in "held".  Under any other policy it is back until the next reset. */
+	if (e->hold->state != HOLD_LAPSED)
+		e->grounds.put_back_by_policy = !e->reset_since_hold && e->field != FIELD_PRESENT;
 }
 
-/* For an entry whose field is missing. */
+/* Fetches what may_be_lifted() asks about an entry whose field is missing. */
 static void
 fetch_grounds(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collection)
 {
@@ -185,6 +200,7 @@ fetch_grounds(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *coll
 	const Entry *live = live_entry(f, b, entry->kind, entry->field);
 	EntryKind opposite = entry->kind == ENTRY_REQUIRE ? ENTRY_EXCLUDE : ENTRY_REQUIRE;
 	bool is_owed = e->accident == DROPPED_IN_PAUSE || e->accident == ADDED_BY_CALLER;
+	bool is_held_live = live != NULL && live->place == IN_HELD;
 	Grounds *grounds = &e->grounds;
 
 	e->has_projection = collection_field(collection, entry->field).status != PROJECTION_ABSENT;
@@ -201,7 +217,7 @@ fetch_grounds(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *coll
 	grounds->is_lost_by_reset = reset_has_taken(collection, entry->field);
 	grounds->was_never_reset = !collection->is_reset && collection_reset(collection) == NULL;
 	grounds->is_carried = entry->place == IN_HELD;
-	grounds->is_on_hold = hold_is_open(e->hold) || is_owed || (live && live->place == IN_HELD);
+	grounds->is_on_hold = hold_is_open(e->hold) || is_owed || is_held_live;
 	if (may_be_lifted(entry, grounds) || f->context->users == NIL)
 		return;
 
@@ -209,7 +225,10 @@ fetch_grounds(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *coll
 	grounds->is_on_hold = another_task_holds(f, collection, entry);
 }
 
-/* For a held requirement whose field is back. */
+/*
+ * For a held requirement whose field is back: has the running build written rows that could have
+ * had the field, and lack its column?
+ */
 static bool
 rows_may_lack_field(Fetcher *f, const BindingFacts *b, const char *field,
 					Collection *collection)
@@ -224,8 +243,9 @@ rows_may_lack_field(Fetcher *f, const BindingFacts *b, const char *field,
 	built = if_since_reset(running_build(f, b), collection);
 	if (built == NULL || built->backfill < b->binding->backfill)
 		return false;
-	return (is_late || built_binding_knows(built, field)) &&
-		   !built_binding_selects(built, field);
+	if (built_binding_selects(built, field))
+		return false;
+	return is_late || built_binding_knows(built, field);
 }
 
 /* For an exclusion or a parent that "fields" lacks: is it a column of the latest build? */
@@ -244,12 +264,14 @@ is_selected(Fetcher *f, const BindingFacts *b, const char *field, Collection *co
 	return built_binding_selects(if_since_reset(built, collection), field);
 }
 
+/* Fetches whether the entry's field is there, and whatever else its fate then depends on. */
 static void
 fetch_entry(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collection)
 {
 	const Entry *entry = &e->entry;
 	HoldState state = open_state_of(e);
 	bool is_exclusion = entry->kind == ENTRY_EXCLUDE;
+	bool was_held = state == HOLD_HELD || state == HOLD_LAPSED;
 
 	CHECK_FOR_INTERRUPTS();
 	e->field = collection_presence(collection, entry);
@@ -258,8 +280,7 @@ fetch_entry(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collec
 
 	fetch_policy(e, collection);
 	if (e->field == FIELD_MISSING || e->found == NOWHERE)
-		e->grounds.is_live = live_entry(f, b, entry->kind, entry->field) != NULL ||
-							 (is_exclusion && agent_tolerates(f, b, entry->field));
+		e->grounds.is_live = is_live(f, b, entry);
 
 	if (e->field == FIELD_MISSING && entry->kind != ENTRY_GROUP_BY)
 	{
@@ -269,17 +290,20 @@ fetch_entry(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collec
 	}
 	else if (is_exclusion && e->found != IN_FIELDS)
 		e->is_selected = is_selected(f, b, entry->field, collection);
-	else if (f->task->step != STEP_DRAFT && (state == HOLD_HELD || state == HOLD_LAPSED))
+	else if (was_held && f->task->step != STEP_DRAFT)
 		e->rows_may_lack_field = rows_may_lack_field(f, b, entry->field, collection);
 }
 
-/* In modes observe and off, the agent may go on deleting exclusions that have no hold. */
+/*
+ * Has flowrules taken the entry on?  In modes observe and off, the agent may go on deleting
+ * exclusions that have no hold.
+ */
 static bool
 is_managed(const EntryFacts *e)
 {
-	if (e->hold != NULL || e->is_stale || e->entry.place == IN_HELD)
+	if (e->hold != NULL || e->is_stale)
 		return true;
-	if (e->entry.kind == ENTRY_PARENT)
+	if (is_part_of_held(&e->entry))
 		return true;
 	if (e->accident == DROPPED_BY_AGENT)
 		return e->entry.kind != ENTRY_EXCLUDE || e->field == FIELD_PRESENT;
@@ -314,6 +338,7 @@ typedef struct Parents
 	NameSet *excluded; /* by the user */
 } Parents;
 
+/* Notes that the object "field", at this depth, would contain the excluded child. */
 static void
 add_parent(Fetcher *f, BindingFacts *b, Parents *parents, const EntryFacts *child, char *field,
 		   int depth)
@@ -350,9 +375,12 @@ is_missing_nested_exclusion(const EntryFacts *e)
 {
 	if (e->entry.kind != ENTRY_EXCLUDE || e->field != FIELD_MISSING)
 		return false;
-	return !e->is_released && !e->is_stale && strchr(e->entry.field, '/') != NULL;
+	if (e->is_released || e->is_stale)
+		return false;
+	return strchr(e->entry.field, '/') != NULL;
 }
 
+/* Lists each object that a missing excluded field would lie in: for "a/b/c", "a" and "a/b". */
 static void
 fetch_parents(Fetcher *f, BindingFacts *b)
 {
@@ -401,7 +429,10 @@ fetch_parents(Fetcher *f, BindingFacts *b)
  * Bindings.
  */
 
-/* A file that disabled the binding may have left the live one without its path or counter. */
+/*
+ * Fetches the path and the counter of the binding's table.  A file that disabled the binding may
+ * have left the live one without them, and then its last build has them.
+ */
 static void
 fetch_table(Fetcher *f, BindingFacts *b)
 {
@@ -422,21 +453,29 @@ fetch_table(Fetcher *f, BindingFacts *b)
 	}
 }
 
+/* Fetches what a reset of the collection, now or earlier, means for the binding as a whole. */
 static void
 fetch_reset(Fetcher *f, BindingFacts *b, Collection *collection)
 {
 	bool has_own_key = !span_is_empty(binding_entry_list(b->binding, ENTRY_GROUP_BY));
+	bool gets_new_key = collection->is_rekeyed && !has_own_key;
 
 	b->is_reset = collection->is_reset;
 	b->gets_placeholder = collection->gets_placeholder;
 	if (f->task->is_built || !b->runs)
 		return;
 
-	if (b->is_reset || (f->task->step == STEP_DRAFT && collection_reset(collection) != NULL))
-		fetch_table(f, b);
-	if (b->is_reset)
-		b->nullable_key = key_made_nullable(collection, b->binding);
-	if (b->is_reset && collection->is_rekeyed && b->policy != POLICY_BACKFILL && !has_own_key)
+	if (!b->is_reset)
+	{
+		/* A file needs its table's path and counter at any time after a reset. */
+		if (f->task->step == STEP_DRAFT && collection_reset(collection) != NULL)
+			fetch_table(f, b);
+		return;
+	}
+
+	fetch_table(f, b);
+	b->nullable_key = key_made_nullable(collection, b->binding);
+	if (gets_new_key && b->policy != POLICY_BACKFILL)
 	{
 		const BuiltBinding *built = running_build(f, b);
 
@@ -444,6 +483,7 @@ fetch_reset(Fetcher *f, BindingFacts *b, Collection *collection)
 	}
 }
 
+/* Fetches the facts of one binding and of its entries. */
 static void
 fetch_binding(Fetcher *f, BindingFacts *b)
 {
@@ -482,6 +522,7 @@ fetch_binding(Fetcher *f, BindingFacts *b)
 	fetch_parents(f, b);
 }
 
+/* Fills in the facts of the bindings that gather_task() has listed. */
 void
 fetch_facts(StepContext *context, TaskFacts *task, const Versions *versions)
 {

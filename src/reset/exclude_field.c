@@ -20,12 +20,16 @@ check_field_name(const char *field)
 				 errhint("Write a nested field as customer/iban, with no slash in front.")));
 }
 
-/* The same answer for a collection that the task may not read as for one that does not exist. */
+/*
+ * The task's bindings of a collection.  If there are none, the error is the same for a collection
+ * that the task may not read as for one that does not exist.
+ */
 static List *
 bindings_of(const TaskModel *model, const char *task, Collection *collection)
 {
 	List *bindings = NIL;
 	bool any_enabled = false;
+	bool may_read;
 
 	foreach_ptr(Binding, binding, model->bindings)
 	{
@@ -36,14 +40,16 @@ bindings_of(const TaskModel *model, const char *task, Collection *collection)
 			any_enabled = true;
 	}
 
-	if (bindings == NIL || !collection_exists(collection) ||
-		(!any_enabled && !prefixes_cover(host_readable_prefixes(task), collection->name)))
+	/* The agent has checked the task's right to read only for a binding that is enabled. */
+	may_read = any_enabled || prefixes_cover(host_readable_prefixes(task), collection->name);
+	if (bindings == NIL || !may_read || !collection_exists(collection))
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_OBJECT),
 						errmsg("materialization \"%s\" does not read collection \"%s\"", task,
 							   collection->name)));
 	return bindings;
 }
 
+/* Raises an error if an exclusion could not keep the field out of the table. */
 static void
 check_binding(Binding *binding, const BuiltTask *built, const char *field)
 {
@@ -70,6 +76,7 @@ check_binding(Binding *binding, const BuiltTask *built, const char *field)
 	}
 }
 
+/* Checks the call, and leaves the edit to an ordinary step. */
 ENTRY_POINT(exclude_field)
 {
 	TaskInput input = {.name = required_text(fcinfo, 0, "materialization")};

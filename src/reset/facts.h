@@ -159,6 +159,14 @@ author_is_a_user(Author author)
 	return author == AUTHOR_USER || author == AUTHOR_WITHDRAWN;
 }
 
+/* Only a requirement or an exclusion is ever lifted, or has a hold in a task. */
+static inline bool
+is_liftable_kind(const EntryFacts *entry)
+{
+	return entry->entry.kind == ENTRY_REQUIRE || entry->entry.kind == ENTRY_EXCLUDE;
+}
+
+/* HOLD_NONE unless the entry has an open hold. */
 static inline HoldState
 open_state_of(const EntryFacts *entry)
 {

@@ -45,7 +45,7 @@ is_unchanged(const Binding *binding, const Binding *earlier)
 		   span_same_bytes(binding->resource, earlier->resource);
 }
 
-/* Most bindings are not, which spares reading their collections. */
+/* Does this step have to look at the binding?  Mostly not, which spares reading its collection. */
 static bool
 is_in_question(const Gathering *g, Binding *binding)
 {
@@ -68,6 +68,7 @@ is_in_question(const Gathering *g, Binding *binding)
 		   !is_unchanged(binding, versions->origins[binding->index]);
 }
 
+/* Adds the facts of a binding that its models give, and lists its entries. */
 static void
 add_binding(Gathering *g, Binding *binding)
 {
@@ -91,6 +92,7 @@ add_binding(Gathering *g, Binding *binding)
 	g->task->bindings = lappend(g->task->bindings, b);
 }
 
+/* Would the holds that this reset could open for the task pass MAX_HOLDS_BYTES? */
 static bool
 needs_too_many_holds(const Gathering *g)
 {
@@ -125,6 +127,7 @@ add_orphan(TaskFacts *task, Binding *binding, const Entry *entry, Hold *hold)
 	return b;
 }
 
+/* Adds what a pause owes to bindings that are gone, so that the history quotes it. */
 static void
 add_owed_orphans(Gathering *g)
 {
@@ -142,6 +145,7 @@ typedef struct Candidates
 	int next;
 } Candidates;
 
+/* What a hold and its entry have in common.  The table may be "", for any. */
 static char *
 hold_key(Binding *binding, const Entry *entry, const char *table)
 {
@@ -155,6 +159,7 @@ table_of(const Binding *binding)
 	return canonical_text(binding->resource, "_meta");
 }
 
+/* The Candidates of each hold_key(). */
 static NameMap *
 index_candidates(const Gathering *g, bool by_table)
 {
@@ -210,6 +215,7 @@ give_holds(const Gathering *g, const List *holds, bool by_table)
 	return left;
 }
 
+/* Adds a hold whose entry is gone.  Its binding may still be there, which the message tells. */
 static void
 add_orphaned_hold(Gathering *g, Hold *hold)
 {
@@ -218,7 +224,10 @@ add_orphaned_hold(Gathering *g, Hold *hold)
 	b->origin = task_find_binding(g->versions->model, hold->binding);
 }
 
-/* Holds of one field differ only in their state, so it does no harm if two trade places. */
+/*
+ * Gives each hold to its entry, in the same table if possible.  Holds of one field differ only in
+ * their state, so it does no harm if two trade places.
+ */
 static void
 attach_holds(Gathering *g, const List *holds, const Release *release)
 {
@@ -241,6 +250,7 @@ attach_holds(Gathering *g, const List *holds, const Release *release)
 	}
 }
 
+/* The facts of the task as a whole. */
 static TaskFacts *
 begin_facts(const StepContext *context, const TaskInput *input, const Versions *versions)
 {
@@ -262,8 +272,8 @@ begin_facts(const StepContext *context, const TaskInput *input, const Versions *
 }
 
 /*
- * If the model's "problem" is set, it could not be read, which must not be taken for the removal
- * of its bindings.  No binding is then in question.
+ * Gathers all that the decisions need.  If the model's "problem" is set, it could not be read,
+ * which must not be taken for the removal of its bindings.  No binding is then in question.
  */
 TaskFacts *
 gather_task(StepContext *context, const TaskInput *input)

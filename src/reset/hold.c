@@ -9,6 +9,7 @@
 
 #include "reset/decide.h"
 
+/* Should an entry that has no open hold get one? */
 static bool
 needs_hold(const EntryFacts *entry, const BindingFacts *binding)
 {
@@ -23,6 +24,7 @@ needs_hold(const EntryFacts *entry, const BindingFacts *binding)
 	return may_be_lifted(&entry->entry, &entry->grounds);
 }
 
+/* The state of a hold that has fallen due. */
 static HoldState
 state_by_policy(Policy policy)
 {
@@ -31,6 +33,7 @@ state_by_policy(Policy policy)
 	return policy_disables(policy) ? HOLD_DISABLING : HOLD_LAPSED;
 }
 
+/* The next state of a requirement's hold, for as long as its field stays away. */
 static HoldState
 while_requirement_is_missing(const EntryFacts *entry, const BindingFacts *binding)
 {

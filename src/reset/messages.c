@@ -282,6 +282,7 @@ static const Message messages[REASONS] = {
  * The names in braces.
  */
 
+/* The sentence that tells what the policy will do, and when. */
 static const char *
 deadline_of(const TaskFacts *task, const Action *action)
 {
@@ -296,6 +297,7 @@ deadline_of(const TaskFacts *task, const Action *action)
 		state_grace_in_words(task->name), outcomes[action->binding->policy]);
 }
 
+/* The sentence with the command that gives the entry up, if tenants have one. */
 static const char *
 how_to_release(const TaskFacts *task, const Action *action)
 {
@@ -320,6 +322,7 @@ how_to_accept(const TaskFacts *task)
 					task->name);
 }
 
+/* Why an entry moves to "fields". */
 static const char *
 why_back(const Action *action)
 {
@@ -330,6 +333,7 @@ why_back(const Action *action)
 	return "it is for Flow to judge";
 }
 
+/* The text for a name in braces that is about the entry. */
 static const char *
 expand_for_entry(const TaskFacts *task, const Action *action, const char *name)
 {
@@ -363,6 +367,7 @@ expand_for_entry(const TaskFacts *task, const Action *action, const char *name)
 					binding_label(action->binding->binding));
 }
 
+/* The text for a name in braces that is about the binding, or its entry. */
 static const char *
 expand_for_binding(const TaskFacts *task, const Action *action, const char *name)
 {
@@ -390,6 +395,7 @@ expand_for_binding(const TaskFacts *task, const Action *action, const char *name
 	return expand_for_entry(task, action, name);
 }
 
+/* The text for any name in braces. */
 static const char *
 expand(const TaskFacts *task, const Action *action, const char *name)
 {
@@ -408,6 +414,7 @@ expand(const TaskFacts *task, const Action *action, const char *name)
 	return expand_for_binding(task, action, name);
 }
 
+/* The action's message, with its names in braces filled in. */
 char *
 action_sentence(const TaskFacts *task, const Action *action)
 {
@@ -469,7 +476,7 @@ action_event(const TaskFacts *task, const Action *action)
 	return event;
 }
 
-/* Call it once the new holds have their ids. */
+/* The events to log for the actions.  Call it once the new holds have their ids. */
 List *
 actions_events(const TaskFacts *task, const List *actions)
 {

@@ -10,7 +10,10 @@
 
 #include "reset/null_key.h"
 
-/* A field that goes altogether, or cannot be predicted, is another matter. */
+/*
+ * Does the reset allow this field to be null?  One that goes altogether, or cannot be predicted,
+ * is another matter.
+ */
 static bool
 becomes_nullable(Collection *collection, const char *field)
 {
@@ -45,7 +48,7 @@ table_key(const Collection *collection, Binding *binding)
 	return fields;
 }
 
-/* The first such field of a binding whose collection is being reset, or NULL. */
+/* The first field of the table's key that a reset of the collection allows to be null, or NULL. */
 const char *
 key_made_nullable(Collection *collection, Binding *binding)
 {

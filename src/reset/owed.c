@@ -36,7 +36,7 @@ owed_entries(const Backlog *backlog)
 	return owed;
 }
 
-/* "name" is the binding's path or its resource. */
+/* The key of a binding in the map of what is owed.  "name" is its path or its resource. */
 static char *
 key_of(Binding *binding, Span name)
 {

@@ -13,11 +13,18 @@
 #include "reset/reset.h"
 #include "reset/step.h"
 
+/* Would flowrules act for this entry, but for the pause? */
+static bool
+is_looked_after(const TaskFacts *task, const EntryFacts *e)
+{
+	return task->mode == MODE_ENFORCE || e->is_managed;
+}
+
 /* Is the entry the binding's, although the model that is now stored does not show that? */
 static bool
 is_owed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 {
-	if (task->mode != MODE_ENFORCE && !e->is_managed)
+	if (!is_looked_after(task, e))
 		return false;
 
 	/* What was owed to a binding that has gone is quoted in the history after the pause. */
@@ -26,16 +33,17 @@ is_owed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 	return e->accident != NO_ACCIDENT;
 }
 
+/* Has the build a column that the entry should have kept out? */
 static bool
 is_exposed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 {
-	if (!e->is_selected || (task->mode != MODE_ENFORCE && !e->is_managed))
+	if (!e->is_selected || !is_looked_after(task, e))
 		return false;
 	return e->entry.kind != ENTRY_PARENT ||
 		   parent_is_excluded(&e->parent, binding_depth(b->binding));
 }
 
-/* For a task that the agent has written. */
+/* Notes what is owed to a task that the agent has written, and which columns it exposes. */
 void
 note_while_paused(const StepContext *context, const TaskFacts *task)
 {
@@ -69,8 +77,9 @@ note_renames_while_paused(const TaskFacts *facts, const List *actions)
 
 	foreach_ptr(const Action, action, actions)
 	{
-		if (action->place == IN_FIELDS && action->effects & DO_MOVE &&
-			action->entry->found != IN_FIELDS)
+		bool moves_to_fields = action->effects & DO_MOVE && action->place == IN_FIELDS;
+
+		if (moves_to_fields && action->entry->found != IN_FIELDS)
 			owed = lappend(
 				owed, palloc_copy(StoredEntry, action->binding->binding, action->entry->entry));
 	}
@@ -85,6 +94,7 @@ typedef struct PausedCommit
 	const Row *publication; /* NULL for a controller's */
 } PausedCommit;
 
+/* Settle, for try_step(). */
 static bool
 note_commit(void *arg)
 {
@@ -96,6 +106,7 @@ note_commit(void *arg)
 	return true;
 }
 
+/* Stores each written spec as it was before the commit, for try_step(). */
 static bool
 keep_models(void *arg)
 {

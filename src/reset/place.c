@@ -23,8 +23,11 @@ may_be_lifted(const Entry *entry, const Grounds *grounds)
 		return true;
 
 	/* Exclusions need no reset.  A new one may go with the reset that purges its column. */
-	if (entry->kind == ENTRY_EXCLUDE && (grounds->is_live || grounds->is_lost_now))
-		return true;
+	if (entry->kind == ENTRY_EXCLUDE)
+	{
+		if (grounds->is_live || grounds->is_lost_now)
+			return true;
+	}
 
 	if (grounds->is_lost_by_reset)
 		return grounds->is_live || grounds->opposite_is_live || grounds->is_carried;
@@ -39,7 +42,7 @@ may_be_lifted(const Entry *entry, const Grounds *grounds)
 	return false;
 }
 
-/* For a requirement or an exclusion. */
+/* Where a requirement or an exclusion belongs. */
 static EntryPlace
 entry_belongs(const EntryFacts *entry, bool is_looked_after, bool may_lift)
 {
@@ -59,8 +62,9 @@ entry_belongs(const EntryFacts *entry, bool is_looked_after, bool may_lift)
 }
 
 /*
- * The agent makes a column of an object that has no known children, and keeps it until a
- * backfill.  So "customer" would carry an excluded "customer/iban" into the table.
+ * Must this object be excluded, for a missing excluded field inside it?  The agent makes a column
+ * of an object that has no known children, and keeps it until a backfill.  So "customer" would
+ * carry an excluded "customer/iban" into the table.
  */
 bool
 parent_is_excluded(const ParentFacts *parent, int recommended_depth)
@@ -87,7 +91,7 @@ is_taken_out(const TaskFacts *task, const EntryFacts *e)
 	return e->field != FIELD_PRESENT;
 }
 
-/* For any kind of entry, once its hold's next state is known. */
+/* Where an entry of any kind belongs.  Call it once its hold's next state is known. */
 EntryPlace
 next_place(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 {
@@ -96,11 +100,11 @@ next_place(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 
 	if (e->entry.kind == ENTRY_PARENT)
 	{
-		if (is_looked_after && b->doubt != NULL)
+		if (!is_looked_after)
+			return NOWHERE;
+		if (b->doubt != NULL)
 			return e->found;
-		if (is_looked_after && parent_is_excluded(&e->parent, binding_depth(b->binding)))
-			return IN_FIELDS;
-		return NOWHERE;
+		return parent_is_excluded(&e->parent, binding_depth(b->binding)) ? IN_FIELDS : NOWHERE;
 	}
 	if (e->is_stale || is_taken_out(task, e))
 		return NOWHERE;

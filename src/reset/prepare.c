@@ -29,7 +29,7 @@ typedef struct Preparation
 	ErrorData *refusal;
 } Preparation;
 
-/* Any edit would fail a queued publication that has a hash of the draft. */
+/* Has a queued publication a hash of the draft?  Any edit would fail that publication. */
 static bool
 is_sealed(Preparation *preparation)
 {
@@ -44,6 +44,7 @@ is_sealed(Preparation *preparation)
 	return preparation->is_sealed;
 }
 
+/* Logs that a spec of the draft is left as it is, and why. */
 static void
 decline(const Preparation *preparation, const char *name, const char *reason)
 {
@@ -52,6 +53,7 @@ decline(const Preparation *preparation, const char *name, const char *reason)
 										   .detail = psprintf(LEFT_TO_AGENT "%s", reason)});
 }
 
+/* A StoredEntry for each entry that the actions move. */
 static List *
 moved_entries(const List *actions)
 {
@@ -97,7 +99,10 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
 	log_events(&preparation->cause, actions_events(task, actions));
 }
 
-/* Settle then knows that a user submitted the model, even if it has left the draft by then. */
+/*
+ * Notes a drafted task that has holds and needs no edit.  Settle then knows that a user submitted
+ * the model, even if it has left the draft by then.
+ */
 static void
 note_unedited(const Preparation *preparation, const TaskInput *input, const TaskFacts *task)
 {
@@ -109,6 +114,7 @@ note_unedited(const Preparation *preparation, const TaskInput *input, const Task
 	state_add_edit(preparation->cause.draft_id, &edit, NIL);
 }
 
+/* Carries out the actions for one task of the draft.  The first refusal ends all work. */
 static void
 prepare_task(const TaskInput *input, const TaskFacts *task, const List *actions, void *arg)
 {
@@ -139,6 +145,7 @@ prepare_task(const TaskInput *input, const TaskFacts *task, const List *actions,
 		edit_draft(preparation, input, task, actions);
 }
 
+/* Locks the draft, takes back earlier edits, and makes those that it needs now. */
 static void
 prepare_draft(Preparation *preparation)
 {
@@ -161,6 +168,7 @@ prepare_draft(Preparation *preparation)
 		decline(preparation, analysis->problem_name, analysis->problem);
 }
 
+/* Most drafts are left after a quick look. */
 static void
 prepare_if_concerned(Preparation *preparation)
 {
@@ -171,6 +179,7 @@ prepare_if_concerned(Preparation *preparation)
 		prepare_draft(preparation);
 }
 
+/* For try_step(), on a row of publications. */
 static bool
 prepare_for_publication(void *arg)
 {
@@ -196,6 +205,7 @@ prepare_publication(const Row *publication)
 		ThrowErrorData(preparation.refusal);
 }
 
+/* For try_step(), on a row of drafts. */
 static bool
 prepare_for_staging(void *arg)
 {

@@ -48,7 +48,7 @@ put_row(const Preview *preview, PreviewRow row)
 	tuplestore_putvalues(preview->result->setResult, preview->result->setDesc, values, nulls);
 }
 
-/* NULL if the action is not worth showing. */
+/* The value of the column "outcome", or NULL if the action is not worth showing. */
 static const char *
 outcome_of(const Action *action)
 {
@@ -62,6 +62,7 @@ outcome_of(const Action *action)
 	return action->effects & DO_BLOCK ? "blocks" : outcomes[action->reason];
 }
 
+/* Adds the row for an action, if it is about the reset and worth showing. */
 static void
 show_action(const Preview *preview, const TaskFacts *task, const Action *action,
 			bool is_enforced)
@@ -100,6 +101,7 @@ show_action(const Preview *preview, const TaskFacts *task, const Action *action,
 	put_row(preview, row);
 }
 
+/* Adds the rows for one task, or for one collection's projections. */
 static void
 show_actions(const TaskInput *input, const TaskFacts *task, const List *actions, void *arg)
 {

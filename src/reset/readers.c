@@ -81,6 +81,7 @@ readers_include(const Readers *readers, const char *name)
 	return readers != NULL && name_set_has(readers->of_reset, name);
 }
 
+/* Logs, once, that the model of a task cannot be read. */
 void
 decline_unreadable(const StepContext *context, const TaskFacts *task)
 {
@@ -103,10 +104,12 @@ may_move(Collections *collections, const Hold *hold)
 	is_present = collection_presence(collection, &hold->entry) == FIELD_PRESENT;
 	if (is_present != (hold->state == HOLD_RETURNING))
 		return true;
-	return !is_present && hold->entry.kind == ENTRY_EXCLUDE && strchr(hold->entry.field, '/');
+	if (is_present || hold->entry.kind != ENTRY_EXCLUDE)
+		return false;
+	return strchr(hold->entry.field, '/') != NULL;
 }
 
-/* A look without a lock, since most new schemas change nothing for a reader. */
+/* Must the reader be locked and settled?  Most new schemas change nothing for it. */
 static bool
 may_be_affected(Batch *batch, const char *name)
 {
@@ -127,7 +130,7 @@ may_be_affected(Batch *batch, const char *name)
 	return false;
 }
 
-/* Returns false if the reader has to wait. */
+/* Takes one reader through a step.  Returns false if it has to wait. */
 static bool
 settle_reader(Batch *batch, const char *name)
 {
@@ -160,6 +163,7 @@ settle_reader(Batch *batch, const char *name)
 	return true;
 }
 
+/* Settles a Batch, for run_subxact(). */
 static bool
 settle_batch(void *arg)
 {
@@ -177,6 +181,7 @@ settle_batch(void *arg)
 	return true;
 }
 
+/* Settles a batch in a subtransaction, and returns its error, if any.  A cancel is raised again. */
 static ErrorData *
 try_batch(Batch *batch)
 {
@@ -217,7 +222,10 @@ settle_all_that_can_be(const Readers *readers, const List *names)
 	return postponed;
 }
 
-/* "readers" may be NULL. */
+/*
+ * Settles the readers that the commit did not write, or marks them as behind.  "readers" may be
+ * NULL.
+ */
 void
 settle_readers(Readers *readers, const List *writes)
 {

@@ -21,6 +21,7 @@ count_released(const List *actions)
 	return count;
 }
 
+/* Does the call name this hold?  Unlike release_covers(), naming no field includes exclusions. */
 static bool
 names_hold(const Release *release, const Hold *hold)
 {
@@ -51,6 +52,7 @@ close_holds(const char *name, LiveSpec *live, const Release *release)
 	return decision.actions;
 }
 
+/* Releases the holds of a collection or a materialization.  Returns the actions. */
 static List *
 release_holds(const char *name, const Release *release)
 {
@@ -76,6 +78,7 @@ optional_text(FunctionCallInfo fcinfo, int number)
 	return PG_ARGISNULL(number) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(number));
 }
 
+/* Returns how many holds it has closed. */
 ENTRY_POINT(release)
 {
 	const char *name = required_text(fcinfo, 0, "materialization");

@@ -16,6 +16,7 @@
 #include "reset/renames.h"
 #include "reset/step.h"
 
+/* The projections of one version of the collection, which may be NULL. */
 static List *
 projections_of(const LiveSpec *version)
 {
@@ -46,20 +47,23 @@ collides(Step step, Collection *collection, const Entry *entry)
 		return false;
 	if (built != NULL && strcmp(built, own_location) == 0)
 		return true;
-	if (step == STEP_DRAFT || (step == STEP_COMMIT && !collection->is_reset))
+	if (step == STEP_DRAFT)
+		return false;
+	if (step == STEP_COMMIT && !collection->is_reset)
 		return false;
 	return collection_will_infer(collection, entry->field);
 }
 
 /* The projections that are being listed, each name once. */
-typedef struct Listing
+typedef struct ProjectionList
 {
 	BindingFacts *binding;
 	NameMap *by_field;
-} Listing;
+} ProjectionList;
 
+/* Lists those of the projections whose names are not listed yet. */
 static void
-list_projections(Listing *listing, const List *projections, Accident accident)
+list_projections(ProjectionList *listing, const List *projections, Accident accident)
 {
 	foreach_ptr(const Entry, entry, projections)
 	{
@@ -79,7 +83,10 @@ list_projections(Listing *listing, const List *projections, Accident accident)
 	}
 }
 
-/* Those of the model that the agent was given: the drafted one, else the previous one. */
+/*
+ * The projections of the model that the agent was given: the drafted one, else the previous one.
+ * Sets the author.
+ */
 static List *
 given_projections(const StepContext *context, const Write *write, TaskFacts *facts)
 {
@@ -92,6 +99,7 @@ given_projections(const StepContext *context, const Write *write, TaskFacts *fac
 				   : projections_of(write->before);
 }
 
+/* The projections that the agent deleted during a pause. */
 static List *
 owed_projections(const Backlog *backlog)
 {
@@ -104,7 +112,9 @@ owed_projections(const Backlog *backlog)
 	return owed;
 }
 
-/* "earlier" has the projections that were published before this step. */
+/*
+ * Fetches the facts of one projection.  "earlier" has those that were published before this step.
+ */
 static void
 fetch_projection(Step step, Collection *collection, EntryFacts *e, const NameMap *earlier)
 {
@@ -128,7 +138,10 @@ fetch_projection(Step step, Collection *collection, EntryFacts *e, const NameMap
 						collection_field(collection, pointer + 1).status != PROJECTION_ABSENT;
 }
 
-/* The write is NULL unless the agent has written the collection in this transaction. */
+/*
+ * Gathers the facts of a collection's projections.  The write is NULL unless the agent has
+ * written the collection in this transaction.
+ */
 TaskFacts *
 gather_renames(StepContext *context, Collection *collection, const Write *write,
 			   const Release *release)
@@ -143,7 +156,7 @@ gather_renames(StepContext *context, Collection *collection, const Write *write,
 		.is_built = write != NULL, .row = write ? write->after : live,
 		.before = write ? write->before : NULL, .backlog = state_backlog(collection->name));
 	const NameMap *earlier = by_name(projections_of(write ? write->before : live));
-	Listing listing = {b, name_map_create()};
+	ProjectionList listing = {b, name_map_create()};
 
 	if (live != NULL)
 	{
@@ -177,11 +190,13 @@ gather_renames(StepContext *context, Collection *collection, const Write *write,
 	return facts;
 }
 
+/* Adds the actions for one projection and its hold. */
 static void
 decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
 {
 	HoldState state = open_state_of(e);
 	bool is_in_model = e->found == IN_FIELDS;
+	bool is_built_in = is_in_model && e->field == FIELD_PRESENT;
 
 	if (e->is_released && decision->task->step == STEP_DETACH)
 		add_action(decision, REASON_DETACHED, b, e, .state = HOLD_RELEASED);
@@ -189,10 +204,13 @@ decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
 		add_action(decision, REASON_RELEASED, b, e, DO_MOVE | DO_REBUILD, NOWHERE,
 				   HOLD_RELEASED);
 	else if (e->collides)
-		add_action(decision, REASON_RENAME_COLLIDES, b, e,
-				   is_in_model ? DO_MOVE | DO_REBUILD : 0, NOWHERE,
-				   state == HOLD_NONE ? HOLD_NONE : HOLD_SUPERSEDED);
-	else if (e->field == FIELD_PRESENT && is_in_model && state != HOLD_NONE)
+	{
+		int effects = is_in_model ? DO_MOVE | DO_REBUILD : 0;
+		HoldState next = state == HOLD_NONE ? HOLD_NONE : HOLD_SUPERSEDED;
+
+		add_action(decision, REASON_RENAME_COLLIDES, b, e, effects, NOWHERE, next);
+	}
+	else if (is_built_in && state != HOLD_NONE)
 		add_action(decision, REASON_RESTORED, b, e, .state = HOLD_RESTORED);
 	else if (e->field == FIELD_MISSING)
 	{
@@ -212,6 +230,7 @@ decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
 	}
 }
 
+/* The actions for a collection's projections. */
 List *
 decide_renames(TaskFacts *facts)
 {
@@ -265,7 +284,10 @@ revise_collection(Collection *collection, const List *actions, NameSet *untrue)
 	return spec;
 }
 
-/* A reset needs its new id even if the model is as before, or no reader would be built again. */
+/*
+ * May the amended collection keep its earlier last_pub_id?  A reset needs its new id even if the
+ * model is as before, or no reader would be built again.
+ */
 static bool
 is_as_before(const Collection *collection, const TaskFacts *facts, const text *spec)
 {
@@ -274,7 +296,10 @@ is_as_before(const Collection *collection, const TaskFacts *facts, const text *s
 	return span_same_bytes(span_of_text(stored_json(facts->before->spec)), span_of_text(spec));
 }
 
-/* During a pause the collection's readers are still judged as if it had been amended. */
+/*
+ * Carries out the actions, or notes them during a pause.  Either way the collection's readers are
+ * judged as if it had been amended.
+ */
 void
 apply_renames(const StepContext *context, Collection *collection, const TaskFacts *facts,
 			  const List *actions)

@@ -75,7 +75,10 @@ replace_record(Collection *collection, Reset reset)
 	MemoryContextSwitchTo(caller);
 }
 
-/* The fields that an earlier reset took are still away.  A sweep cannot know the publication. */
+/*
+ * The record of a new reset.  The fields that an earlier one took are still away.  A sweep that
+ * finds the reset afterwards cannot know its publication.
+ */
 static Reset
 begin_record(Collection *collection, const Reset *earlier)
 {
@@ -91,6 +94,7 @@ begin_record(Collection *collection, const Reset *earlier)
 				   .taken_fields = earlier ? earlier->taken_fields : NIL};
 }
 
+/* Adds to the list the fields that this step's reset takes away. */
 static List *
 add_lost_fields(Collection *collection, List *taken)
 {
@@ -117,6 +121,7 @@ bool
 reset_follow_commit(Collection *collection)
 {
 	const Reset *earlier = collection_reset(collection);
+	bool resets_or_ends_wait = collection->is_reset || collection->gets_schema;
 	List *away = NIL;
 	List *back = NIL;
 	Reset reset;
@@ -134,7 +139,7 @@ reset_follow_commit(Collection *collection)
 		else
 			away = lappend(away, field);
 	}
-	if (back == NIL && !collection->is_reset && !collection->gets_schema)
+	if (back == NIL && !resets_or_ends_wait)
 		return false;
 
 	reset.taken_fields = add_lost_fields(collection, away);

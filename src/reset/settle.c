@@ -21,6 +21,7 @@
  * Collections.
  */
 
+/* Has the collection been reset, now or earlier, or has a reader a hold on it? */
 static bool
 is_of_interest(const Write *write)
 {
@@ -37,6 +38,7 @@ is_of_interest(const Write *write)
 		   state_has_record(OF_COLLECTION_OPEN_HOLDS, name);
 }
 
+/* Could the agent have deleted one of the collection's projections for a reset? */
 static bool
 may_lose_renames(Collection *collection, const Write *write)
 {
@@ -67,7 +69,7 @@ settle_collection(StepContext *context, Collection *collection, const Write *wri
 	return false;
 }
 
-/* Returns the names of those that flowrules has an interest in. */
+/* Settles the written collections that are of interest, and returns their names. */
 static List *
 settle_collections(StepContext *context, const List *writes)
 {
@@ -102,6 +104,7 @@ settle_collections(StepContext *context, const List *writes)
  * The materializations that the agent has written.
  */
 
+/* Has any binding of the model a "held"? */
 static bool
 carries_entries(const TaskModel *model)
 {
@@ -151,6 +154,7 @@ may_change_entries(const StepContext *context, const Write *write)
 		   draft_may_carry_entries(context->cause.draft_id, write->after->name);
 }
 
+/* Must a written materialization be taken through a step?  Every commit asks this. */
 static bool
 is_concerned(const StepContext *context, const Write *write, const Readers *readers)
 {
@@ -171,6 +175,7 @@ is_concerned(const StepContext *context, const Write *write, const Readers *read
 	return context->draft_was_edited || may_change_entries(context, write);
 }
 
+/* Gathers, decides and applies for one written task.  During a pause it only takes notes. */
 static void
 settle_written_task(StepContext *context, const Write *write)
 {
@@ -189,6 +194,7 @@ settle_written_task(StepContext *context, const Write *write)
 		apply_to_live(context, task, decide_task(task));
 }
 
+/* Settles those of the written tasks that are concerned. */
 static void
 settle_written_tasks(StepContext *context, const List *writes, const Readers *readers)
 {
@@ -220,7 +226,10 @@ settle_written_tasks(StepContext *context, const List *writes, const Readers *re
 	}
 }
 
-/* A deleted task comes last, because a copy of it may rely on its holds. */
+/*
+ * The writes of materializations.  A deleted one comes last, since its copy may rely on its
+ * holds.
+ */
 static List *
 written_tasks(const List *writes)
 {
@@ -247,7 +256,7 @@ forget_draft(FlowId draft_id)
 		state_forget_draft(draft_id);
 }
 
-/* For the agent's writes in one commit.  A controller has no publication. */
+/* Settles the agent's writes in one commit.  A controller has no publication. */
 void
 settle_commit(const List *writes, const FlowPublication *publication, bool is_paused)
 {

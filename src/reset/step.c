@@ -14,7 +14,10 @@ step_begin(Step step)
 	return palloc_copy(StepContext, .step = step, .collections = collections_create());
 }
 
-/* What is copied into a draft is shown to its owner, and published by its submitter. */
+/*
+ * May the users of this step edit the name?  What is copied into a draft is shown to its owner,
+ * and published by its submitter, so both must.
+ */
 bool
 step_may_edit(const StepContext *context, const char *name)
 {
@@ -26,13 +29,17 @@ step_may_edit(const StepContext *context, const char *name)
 	return true;
 }
 
+/* The mode in which this step treats a spec. */
 RuleMode
 step_mode(const StepContext *context, const char *name)
 {
 	return context->as_enforced ? MODE_ENFORCE : state_mode(RULE_RESETS, name);
 }
 
-/* release(task) is a remedy in an incident, and must not let an excluded column through. */
+/*
+ * Does a call of release() give this hold up?  release(task) is a remedy in an incident, and must
+ * not let an excluded column through.
+ */
 bool
 release_covers(const Release *release, const Hold *hold)
 {

@@ -10,7 +10,7 @@
 #include "reset/draft.h"
 #include "reset/reset.h"
 
-/* Returns what to log. */
+/* Takes back one edit, if its spec is still as Prepare left it.  Returns what to log. */
 static const char *
 undo_edit(FlowId draft_id, const DraftEdit *edit)
 {
@@ -62,6 +62,7 @@ typedef struct Ending
 	Cause cause;
 } Ending;
 
+/* For try_step(), on a publication that has ended without a commit. */
 static bool
 undo_step(void *arg)
 {
@@ -98,7 +99,10 @@ undo_step(void *arg)
 	return true;
 }
 
-/* If this raised, the agent would build the publication again without end. */
+/*
+ * Runs Undo, and only logs an error: if this raised, the agent would build the publication again
+ * without end.
+ */
 void
 undo_publication(const Row *publication)
 {

@@ -9,6 +9,7 @@
 #include "reset/step.h"
 #include "reset/versions.h"
 
+/* A task that is not live has a model without bindings. */
 static TaskModel *
 model_of(const LiveSpec *live)
 {
@@ -26,7 +27,7 @@ find_edit(const StepContext *context, const char *name)
 	return first_or_null(state_edits(context->cause.draft_id, name));
 }
 
-/* The same, unless someone has changed the text since. */
+/* The edit, or NULL if there is none or someone has changed the drafted text since. */
 static const DraftEdit *
 if_current(const DraftEdit *edit, const TaskModel *drafted)
 {
@@ -35,6 +36,7 @@ if_current(const DraftEdit *edit, const TaskModel *drafted)
 	return edit;
 }
 
+/* Notes that a user stands behind the model.  "edit" is NULL unless it is as Prepare left it. */
 static void
 take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
 			 const DraftEdit *edit)
@@ -128,6 +130,7 @@ match_versions(Versions *versions)
 	}
 }
 
+/* Reads the models that a step compares: for a draft, a commit, or else the live spec alone. */
 Versions *
 versions_read(const StepContext *context, const TaskInput *input)
 {
@@ -153,4 +156,18 @@ versions_read(const StepContext *context, const TaskInput *input)
 	}
 	match_versions(versions);
 	return versions;
+}
+
+/* For each binding of an earlier version, by its index, what it has become in the model. */
+Binding **
+successors_in(const TaskModel *model, const TaskModel *earlier, Binding *const *matches)
+{
+	Binding **successors = palloc0(sizeof(Binding *) * list_length(earlier->bindings));
+
+	foreach_ptr(Binding, binding, model->bindings)
+	{
+		if (matches[binding->index] != NULL)
+			successors[matches[binding->index]->index] = binding;
+	}
+	return successors;
 }

@@ -28,5 +28,7 @@ typedef struct Versions
 } Versions;
 
 extern Versions *versions_read(const StepContext *context, const TaskInput *input);
+extern Binding **successors_in(const TaskModel *model, const TaskModel *earlier,
+							   Binding *const *matches);
 
 #endif

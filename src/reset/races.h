@@ -1,0 +1,25 @@
+/*
+ * races.h
+ *		What to make of a commit whose draft or live spec changed while it was built.
+ */
+#ifndef FLOWRULES_RESET_RACES_H
+#define FLOWRULES_RESET_RACES_H
+
+#include "reset/listing.h"
+#include "reset/versions.h"
+
+/* For one task, in one step. */
+typedef struct Races
+{
+	const StepContext *context;
+	const Versions *versions;
+	const List
+		*orphans;	   /* a StoredEntry for each that a pause owes to a binding which is gone */
+	NameMap *at_stake; /* by collection, a List of Entry; filled on first use */
+} Races;
+
+extern void recover_from_race(Listing *listing, const Races *races);
+extern void note_unaccounted(Listing *listing, Races *races);
+extern bool accident_is_plausible(const Versions *versions, const EntryFacts *entry);
+
+#endif
