@@ -7,7 +7,10 @@
  */
 #include "postgres.h"
 
-#include "fields/internal.h"
+#include "miscadmin.h"
+
+#include "fields/bundle.h"
+#include "fields/place.h"
 
 #define WRITE_SCHEMA_URI "flow://write-schema"
 #define RELAXED_WRITE_SCHEMA_URI "flow://relaxed-write-schema"

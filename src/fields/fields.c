@@ -5,13 +5,19 @@
  * The fields are the locations that the schema describes, those of the key, the model's own
  * projections, and the few that Flow adds to every collection.
  *
+ * bundle.c assembles the collection's schema, schema.c expands it to a shape with the operations
+ * of shape.c, and this file lists the locations of that shape.
+ *
  * After a reset, Flow's placeholder stands for the inferred schema, and the write schema applies
  * unrelaxed.  A projection then goes if the schema says nothing of its location.  A key or a
  * partition stays in the list, though Flow would refuse that reset.
  */
 #include "postgres.h"
 
-#include "fields/internal.h"
+#include "fields/fields.h"
+#include "fields/place.h"
+#include "fields/pointer.h"
+#include "fields/schema.h"
 
 #define MAX_FIELDS 200000
 #define MAX_FIELD_BYTES (32 << 20)

@@ -55,7 +55,6 @@ extern Prediction *fields_predict(Span collection, Inference inference, Span giv
 								  const List *pointers, int64 *shared_steps,
 								  MemoryContext destination);
 
-extern char *pointer_next_token(const char **pointer);
 extern void projections_mark_parents(NameMap *fields);
 
 /* What a map of projections has for a name.  The map may be NULL. */

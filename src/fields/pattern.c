@@ -22,7 +22,9 @@
 
 #include "common/string.h"
 
-#include "fields/internal.h"
+#include "fields/pattern.h"
+#include "json/name_map.h"
+#include "json/span.h"
 
 #define MATCH_LIMIT 100000
 #define HEAP_LIMIT_KB 8192

@@ -9,7 +9,10 @@
 
 #include "lib/qunique.h"
 
-#include "fields/internal.h"
+#include "fields/place.h"
+#include "fields/pointer.h"
+#include "fields/schema.h"
+#include "fields/url.h"
 
 #define FIRST_BASE "schema://bundle"
 #define MAX_EXPANSION_DEPTH 1000

@@ -8,7 +8,9 @@
  */
 #include "postgres.h"
 
-#include "fields/internal.h"
+#include "fields/pattern.h"
+#include "fields/pointer.h"
+#include "fields/shape.h"
 
 /* Walks two sorted lists of children together, one name at a time. */
 typedef struct ChildPair

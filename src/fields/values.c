@@ -8,7 +8,7 @@
 
 #include <limits.h>
 
-#include "fields/internal.h"
+#include "fields/values.h"
 
 #define MAX_EXPONENT (PG_INT64_MAX / 2)
 #define MAX_COUNT_DIGITS 18

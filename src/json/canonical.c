@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "json/json.h"
+#include "json/canonical.h"
 
 /*
  * Values nested deeper than this are compared byte for byte.  Each level reads its text again,

@@ -7,7 +7,7 @@
 #include "common/hashfn.h"
 #include "port/pg_bitutils.h"
 
-#include "json/json.h"
+#include "json/name_map.h"
 
 typedef struct Slot
 {

@@ -9,10 +9,9 @@
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
-
 #include "utils/json.h"
 
-#include "json/json.h"
+#include "json/span.h"
 
 #define UNICODE_ESCAPE_LENGTH 6
 

@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "json/json.h"
+#include "json/splice.h"
 
 /* A range of the document, perhaps empty, and what takes its place. */
 typedef struct Splice

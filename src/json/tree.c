@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 #include "utils/json.h"
 
-#include "json/json.h"
+#include "json/tree.h"
 
 #define TREE_MAX_BYTES (16 << 20)
 #define TREE_MAX_DEPTH 1000

@@ -8,6 +8,7 @@
 
 #include "miscadmin.h"
 
+#include "fields/pointer.h"
 #include "model/collection.h"
 #include "model/entries.h"
 #include "model/task.h"

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "json/json.h"
+#include "json/tree.h"
 
 #include "../subject.h"
 

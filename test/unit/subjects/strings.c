@@ -4,7 +4,10 @@
  */
 #include "postgres.h"
 
-#include "fields/internal.h"
+#include "fields/pattern.h"
+#include "fields/pointer.h"
+#include "fields/url.h"
+#include "json/json.h"
 
 #include "../subject.h"
 

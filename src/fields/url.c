@@ -1,6 +1,6 @@
 /*
- * reference.c
- *		How a part of a model is referred to: by a URL, by a JSON pointer, or in an error.
+ * url.c
+ *		Resolving the URLs in a schema's $id and $ref.
  *
  * uriparser follows RFC 3986, and Flow the WHATWG URL standard, which accepts more spellings
  * and makes more of them equal.  So a URL is respelled before and after it is resolved.
@@ -10,7 +10,9 @@
 
 #include <uriparser/Uri.h>
 
-#include "fields/internal.h"
+#include "lib/stringinfo.h"
+
+#include "fields/url.h"
 
 /* Without the fragment.  uriparser recurses for each character, and checks no stack depth. */
 #define MAX_URL_BYTES 4096
@@ -191,104 +193,4 @@ url_decoded_fragment(const char *url)
 
 	uriUnescapeInPlaceA(fragment);
 	return fragment;
-}
-
-/* Adds a token: the name, or without one the index. */
-void
-pointer_append(StringInfo pointer, const char *name, int index)
-{
-	if (name == NULL)
-	{
-		appendStringInfo(pointer, "/%d", index);
-		return;
-	}
-
-	appendStringInfoChar(pointer, '/');
-	for (; *name; name++)
-	{
-		if (*name == '~' || *name == '/')
-			appendStringInfoString(pointer, *name == '~' ? "~0" : "~1");
-		else
-			appendStringInfoCharMacro(pointer, *name);
-	}
-}
-
-/* Takes the first token off a pointer and unescapes it.  Returns NULL at the end. */
-char *
-pointer_next_token(const char **pointer)
-{
-	const char *p = *pointer;
-	char *token;
-	char *out;
-
-	if (*p++ != '/')
-		return NULL;
-
-	*pointer = p + strcspn(p, "/");
-	out = token = palloc(*pointer - p + 1);
-	for (; p < *pointer; p++)
-	{
-		if (p[0] == '~' && (p[1] == '0' || p[1] == '1'))
-			*out++ = *++p == '0' ? '~' : '/';
-		else
-			*out++ = *p;
-	}
-	*out = '\0';
-	return token;
-}
-
-/* The array index that a token spells, or -1.  One too large to hold becomes the largest. */
-int64
-pointer_index(const char *token)
-{
-	size_t digits = strspn(token, "0123456789");
-
-	if (digits == 0 || token[digits] != '\0' || (token[0] == '0' && digits > 1))
-		return -1;
-	return strtoll(token, NULL, 10);
-}
-
-const Place *
-place_make(const Place *parent, const char *name, int index)
-{
-	return palloc_copy(Place, parent, name, index);
-}
-
-static void
-append_place(StringInfo pointer, const Place *place)
-{
-	if (place == NULL)
-		return;
-
-	check_stack_depth();
-	append_place(pointer, place->parent);
-	pointer_append(pointer, place->name, place->index);
-}
-
-/* Words for a place, with which a message can start. */
-char *
-place_describe(const Place *place)
-{
-	StringInfoData words;
-
-	initStringInfo(&words);
-	append_place(&words, place);
-	appendStringInfoString(&words, place ? " in the collection" : "the collection");
-	return words.data;
-}
-
-/* Raises the error for a value that is not what its place calls for. */
-void
-place_reject(const Place *place, const char *expected, const char *found)
-{
-	ereport(ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg("%s must be %s, but is %s", place_describe(place), expected, found)));
-}
-
-void
-place_expect(const Place *place, SpanKind expected, SpanKind found)
-{
-	if (found != expected)
-		place_reject(place, span_kind_name(expected), span_kind_name(found));
 }

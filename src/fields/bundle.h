@@ -1,0 +1,22 @@
+/*
+ * bundle.h
+ *		Assembling the one schema that decides a collection's fields.
+ */
+#ifndef FLOWRULES_FIELDS_BUNDLE_H
+#define FLOWRULES_FIELDS_BUNDLE_H
+
+#include "fields/fields.h"
+#include "json/tree.h"
+
+typedef struct Bundle
+{
+	Tree *root;
+	const char *member; /* of the model, from which the root came */
+	bool uses_inference;
+	Tree *write_schema; /* its installed copies, if any */
+	Tree *relaxed_write_schema;
+} Bundle;
+
+extern Bundle bundle_assemble(Span collection, Inference inference, Span given);
+
+#endif
