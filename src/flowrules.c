@@ -51,8 +51,9 @@ check_duration(char **value, void **extra, GucSource source)
 	if (ParseDateTime(*value, buffer, sizeof(buffer), fields, types, MAXDATEFIELDS, &count) !=
 		0)
 		return false;
-	if (DecodeInterval(fields, types, count, INTERVAL_FULL_RANGE, &kind, &parts) != 0 ||
-		kind != DTK_DELTA)
+	if (DecodeInterval(fields, types, count, INTERVAL_FULL_RANGE, &kind, &parts) != 0)
+		return false;
+	if (kind != DTK_DELTA)
 		return false;
 
 	days = parts.tm_mday + (double) parts.tm_usec / (double) USECS_PER_DAY;

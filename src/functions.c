@@ -76,7 +76,9 @@ ENTRY_POINT(is_failing)
 	const LiveSpec *live =
 		host_live_spec(text_to_cstring(PG_GETARG_TEXT_PP(0)), SPEC_MATERIALIZATION);
 
-	PG_RETURN_BOOL(live != NULL && live->awaits_rebuild && host_controller_is_failing(live));
+	if (live == NULL)
+		PG_RETURN_BOOL(false);
+	PG_RETURN_BOOL(live->awaits_rebuild && host_controller_is_failing(live));
 }
 
 ENTRY_POINT(live_binding)

@@ -18,22 +18,42 @@
 #include "discover/discover.h"
 #include "reset/reset.h"
 
+/* Was the function fired with this timing, for a row that is inserted or updated? */
+static bool
+is_fired_for_written_row(FunctionCallInfo fcinfo, TriggerEvent timing)
+{
+	TriggerEvent event;
+
+	if (!CALLED_AS_TRIGGER(fcinfo))
+		return false;
+	event = ((TriggerData *) fcinfo->context)->tg_event;
+	if (!TRIGGER_FIRED_FOR_ROW(event) || TRIGGER_FIRED_BY_DELETE(event))
+		return false;
+	return (event & TRIGGER_EVENT_TIMINGMASK) == timing;
+}
+
 /*
- * The rules trust their rows, so they take them from the host's own table and no other.  A pause
- * must silence this too, in case the host has renamed or partitioned the table.
+ * The rules trust their rows, so they take them from the host's own table and no other.  During a
+ * pause any table will do, in case the host has renamed or partitioned it.
  */
+static bool
+is_expected_table(Relation relation, const char *table)
+{
+	bool is_host_table = strcmp(RelationGetRelationName(relation), table) == 0 &&
+						 RelationGetNamespace(relation) == get_namespace_oid("public", true);
+
+	return is_host_table || state_is_paused();
+}
+
+/* The old and the new row of a trigger's call.  Raises an error if it is not the call expected. */
 static PendingRow
 trigger_rows(FunctionCallInfo fcinfo, const char *table, TriggerEvent timing)
 {
 	const TriggerData *trigger = (TriggerData *) fcinfo->context;
 	TupleDesc desc;
 
-	if (!CALLED_AS_TRIGGER(fcinfo) || !TRIGGER_FIRED_FOR_ROW(trigger->tg_event) ||
-		(trigger->tg_event & TRIGGER_EVENT_TIMINGMASK) != timing ||
-		TRIGGER_FIRED_BY_DELETE(trigger->tg_event) ||
-		((strcmp(RelationGetRelationName(trigger->tg_relation), table) != 0 ||
-		  RelationGetNamespace(trigger->tg_relation) != get_namespace_oid("public", true)) &&
-		 !state_is_paused()))
+	if (!is_fired_for_written_row(fcinfo, timing) ||
+		!is_expected_table(trigger->tg_relation, table))
 		ereport(ERROR,
 				(errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
 				 errmsg("function must be fired %s each row that is written to public.%s",
@@ -77,9 +97,10 @@ ENTRY_POINT(prepare)
 ENTRY_POINT(end_publication)
 {
 	PendingRow publication = trigger_rows(fcinfo, "publications", TRIGGER_EVENT_AFTER);
+	bool was_queued =
+		publication.old_row.tuple != NULL && publication_is_queued(&publication.old_row);
 
-	if (publication.old_row.tuple == NULL || !publication_is_queued(&publication.old_row) ||
-		publication_is_queued(&publication.new_row))
+	if (!was_queued || publication_is_queued(&publication.new_row))
 		return PointerGetDatum(NULL);
 	if (publication_is_committed(&publication.new_row))
 		return keep_for_later(PENDING_PUBLICATION, publication);
@@ -159,11 +180,18 @@ ENTRY_POINT(hold_gate)
 {
 	PendingRow job = trigger_rows(fcinfo, "controller_jobs", TRIGGER_EVENT_BEFORE);
 	Row *row = &job.new_row;
-	Datum status = PointerGetDatum(job.old_row.tuple ? gate_status(&job.old_row, row) : NULL);
+	const text *status = NULL;
 
-	if (status)
-		row->tuple = heap_modify_tuple_by_cols(row->tuple, row->desc, 1,
-											   &(int){SPI_fnumber(row->desc, "status")},
-											   &status, &(bool){false});
+	if (job.old_row.tuple != NULL)
+		status = gate_status(&job.old_row, row);
+	if (status != NULL)
+	{
+		int column = SPI_fnumber(row->desc, "status");
+		Datum value = PointerGetDatum(status);
+		bool isnull = false;
+
+		row->tuple =
+			heap_modify_tuple_by_cols(row->tuple, row->desc, 1, &column, &value, &isnull);
+	}
 	return PointerGetDatum(row->tuple);
 }

@@ -226,10 +226,13 @@ amend(const Amendment *amendment)
 {
 	FlowId pub_id = 0;
 
-	if (amendment->spec != NULL && amendment->keeps_pub_id && !has_later_history(amendment))
-		pub_id = store_same_meaning(amendment);
-	else if (amendment->spec != NULL)
-		pub_id = store_new_meaning(amendment);
+	if (amendment->spec != NULL)
+	{
+		if (amendment->keeps_pub_id && !has_later_history(amendment))
+			pub_id = store_same_meaning(amendment);
+		else
+			pub_id = store_new_meaning(amendment);
+	}
 	else if (amendment->reason != NULL)
 		pub_id = add_note(amendment, amendment->live->last_pub_id);
 

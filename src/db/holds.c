@@ -21,7 +21,7 @@ static const char *const state_names[] = {
 	[HOLD_DISABLED] = "disabled",	[HOLD_SUPERSEDED] = "superseded",
 	[HOLD_RELEASED] = "released"};
 
-const char *
+static const char *
 hold_state_name(HoldState state)
 {
 	return state_names[state];

@@ -53,7 +53,6 @@ hold_is_open(const Hold *hold)
 	return hold != NULL && !hold_state_is_closed(hold->state);
 }
 
-extern const char *hold_state_name(HoldState state);
 extern List *state_holds(const char *owner, const List *collections);
 extern List *state_holds_for_sweep(const char *owner);
 extern List *state_holders(const List *collections);

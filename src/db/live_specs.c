@@ -58,9 +58,14 @@ read_live_spec(const Row *row)
 static LiveSpec *
 read_if_live(const Row *row, SpecType type)
 {
-	LiveSpec *live = row != NULL && row->tuple != NULL ? read_live_spec(row) : NULL;
+	LiveSpec *live;
 
-	return live != NULL && live->spec.datum && live->type == type ? live : NULL;
+	if (row == NULL || row->tuple == NULL)
+		return NULL;
+	live = read_live_spec(row);
+	if (!live->spec.datum || live->type != type)
+		return NULL;
+	return live;
 }
 
 /* The agent's writes among these pending rows of live_specs, one for each spec. */
@@ -259,6 +264,12 @@ move_config_update(void *arg)
 		   query_run(&move, ARGS(arg_text(before->name), arg_id(before->last_build_id))) > 0;
 }
 
+static Span
+endpoint_of(const LiveSpec *live)
+{
+	return span_member(span_of_text(stored_json(live->spec)), "endpoint");
+}
+
 /*
  * An amendment fails a token refresh that is under way, and the agent drops one that was
  * reported for an earlier build.  So a build that flowrules asked for inherits it.
@@ -266,10 +277,11 @@ move_config_update(void *arg)
 void
 host_carry_config_update(const Write *write)
 {
-	if (write->before == NULL || !write->before->awaits_rebuild || !write->after->spec.datum ||
-		!span_same_bytes(
-			span_member(span_of_text(stored_json(write->before->spec)), "endpoint"),
-			span_member(span_of_text(stored_json(write->after->spec)), "endpoint")))
+	if (write->before == NULL || write_result(write) == NULL)
+		return;
+	if (!write->before->awaits_rebuild)
+		return;
+	if (!span_same_bytes(endpoint_of(write->before), endpoint_of(write->after)))
 		return;
 	(void) try_step("Carrying over a config update", move_config_update, write->before,
 					write->after->name, NULL);

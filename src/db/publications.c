@@ -22,8 +22,9 @@ job_status(const Row *row)
 		return "unknown";
 
 	status = DatumGetJsonbP(row_datum(row, "job_status", JSONBOID));
-	if (!JB_ROOT_IS_OBJECT(status) ||
-		!getKeyJsonValueFromContainer(&status->root, "type", strlen("type"), &type) ||
+	if (!JB_ROOT_IS_OBJECT(status))
+		return "unknown";
+	if (!getKeyJsonValueFromContainer(&status->root, "type", strlen("type"), &type) ||
 		type.type != jbvString)
 		return "unknown";
 	return pnstrdup(type.val.string.val, type.val.string.len);
@@ -39,8 +40,9 @@ publication_is_queued(const Row *row)
 bool
 publication_is_committed(const Row *row)
 {
-	return strcmp(job_status(row), "success") == 0 && row_has_value(row, "dry_run", BOOLOID) &&
-		   !row_bool(row, "dry_run");
+	if (strcmp(job_status(row), "success") != 0)
+		return false;
+	return row_has_value(row, "dry_run", BOOLOID) && !row_bool(row, "dry_run");
 }
 
 /* One that has not been committed has a pub_id all the same, from the column's default. */

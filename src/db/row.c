@@ -27,8 +27,9 @@ find_column(TupleDesc desc, const char *column, Oid type)
 		/* A commit asks dozens of times, and most names differ at once. */
 		if (*name != *column || strcmp(name, column) != 0)
 			continue;
-		if (type == ANYOID || type == attribute->atttypid ||
-			type == getBaseType(attribute->atttypid))
+		if (type == ANYOID)
+			return i + 1;
+		if (type == attribute->atttypid || type == getBaseType(attribute->atttypid))
 			return i + 1;
 	}
 	return 0;

@@ -48,8 +48,10 @@ try_subxact(Subxact step, void *arg)
 {
 	ErrorData *error = run_subxact(step, arg);
 
-	if (error != NULL && (error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE ||
-						  error->sqlerrcode == ERRCODE_QUERY_CANCELED))
+	if (error == NULL)
+		return NULL;
+	if (error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE ||
+		error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		ReThrowError(error);
 	return error;
 }

@@ -20,7 +20,9 @@ looks_like_auto_discover(const Write *write)
 {
 	const HistoryRow *row;
 
-	if (write->before == NULL || !write->after->spec.datum || write_is_touch(write))
+	if (write->before == NULL || write_result(write) == NULL)
+		return false;
+	if (write_is_touch(write))
 		return false;
 	row = host_history_at(write->after, write->after->last_pub_id);
 	return history_is_auto_discover(row) && row->is_new;
@@ -63,7 +65,7 @@ may_have_gate(const Write *write, Connector connector)
 		return true;
 	if (write->before == NULL || write_is_touch(write))
 		return false;
-	return !write->after->spec.datum ||
+	return write_result(write) == NULL ||
 		   strcmp(connector.image, capture_image(stored_json(write->before->spec))) != 0;
 }
 

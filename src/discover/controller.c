@@ -1,7 +1,7 @@
 /*
  * controller.c
- *		Gate's part in each run of a controller: holding the status to the gate, and learning from
- *		an auto-discover that published nothing.
+ *		Gate's part in each run of a controller: making the status agree with the gate, and
+ *		learning from an auto-discover that published nothing.
  */
 #include "postgres.h"
 
@@ -31,23 +31,32 @@ has_returned_all(const ControllerRun *run, const Gate *gate, const LiveSpec *liv
 		return false;
 	if (span_kind(removed) == SPAN_ARRAY && !span_is_empty(removed))
 		return false;
-	return gate->pub_id == live->last_pub_id &&
-		   state_gate_is_older(live->id, span_string(ts)) &&
-		   !host_run_was_overtaken(live, gate->pub_id);
+
+	/* The discover must have started from the model that Gate has seen, and from no older one. */
+	if (gate->pub_id != live->last_pub_id)
+		return false;
+	if (!state_gate_is_older(live->id, span_string(ts)))
+		return false;
+	return !host_run_was_overtaken(live, gate->pub_id);
 }
 
 /* A pause stops a gate from changing, but not from holding. */
 static bool
-hold_status(void *arg)
+apply_gate_to_status(void *arg)
 {
 	ControllerRun *run = arg;
 	Gate gate = state_gate(row_id(run->job, "live_spec_id"));
-	LiveSpec *live = gate.name ? host_live_spec(gate.name, SPEC_CAPTURE) : NULL;
+	LiveSpec *live;
+	bool has_new_findings;
 
+	if (gate.name == NULL)
+		return true;
+	live = host_live_spec(gate.name, SPEC_CAPTURE);
 	if (live == NULL)
 		return true;
 
-	if (gate_is_open(gate.state) && has_returned_all(run, &gate, live) && !state_is_paused())
+	has_new_findings = gate_is_open(gate.state) && has_returned_all(run, &gate, live);
+	if (has_new_findings && !state_is_paused())
 		gate = gate_after_discover(live, run->status);
 	else if (note_host_interval(&gate, gate.state, run->status))
 		state_save_gate(live->id, &gate);
@@ -65,7 +74,9 @@ from_schedule_on(const text *status)
 	static const char key[] = "\"auto_discover\"";
 	Span span = span_of_text(status);
 
-	span.start = status ? memmem(span.start, span_length(span), key, strlen(key)) : NULL;
+	if (status == NULL)
+		return NO_SPAN;
+	span.start = memmem(span.start, span_length(span), key, strlen(key));
 	return span.start ? span : NO_SPAN;
 }
 
@@ -86,5 +97,7 @@ gate_status(const Row *old_job, const Row *new_job)
 		return NULL;
 	if (span_same_bytes(status_schedule(run.status), status_schedule(run.old_status)))
 		return NULL;
-	return try_step("Gate", hold_status, &run, NULL, NULL) ? run.wanted : NULL;
+	if (!try_step("Gate", apply_gate_to_status, &run, NULL, NULL))
+		return NULL;
+	return run.wanted;
 }

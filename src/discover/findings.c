@@ -103,7 +103,9 @@ has_stale_path(const Capture *capture, const Binding *binding)
 	const char *name = resource_name(capture, binding);
 	const List *path = binding_path(binding);
 
-	return name != NULL && list_length(path) == 1 && strcmp(name, linitial(path)) != 0;
+	if (name == NULL || list_length(path) != 1)
+		return false;
+	return strcmp(name, linitial(path)) != 0;
 }
 
 static Finding
@@ -163,7 +165,11 @@ note_discover(Capture *before, const TaskModel *merged)
 
 		CHECK_FOR_INTERRUPTS();
 		if (finding == NOT_SEEN)
-			finding = match != NULL && !has_stale_path(before, binding) ? RETURNED : LEFT_OUT;
+		{
+			bool was_returned = match != NULL && !has_stale_path(before, binding);
+
+			finding = was_returned ? RETURNED : LEFT_OUT;
+		}
 		note_finding(before, binding, finding);
 		if (match != NULL)
 			is_old[match->index] = true;

@@ -105,8 +105,9 @@ is_up_to_date(const GateFacts *facts, const char *config)
 {
 	if (!facts->capture.connector.is_file_source || facts->mode != MODE_ENFORCE)
 		return false;
-	return facts->discovered ||
-		   (facts->gate.state == GATE_UP_TO_DATE && strcmp(facts->gate.config, config) == 0);
+	if (facts->discovered)
+		return true;
+	return facts->gate.state == GATE_UP_TO_DATE && strcmp(facts->gate.config, config) == 0;
 }
 
 /* The table above. */
@@ -152,12 +153,13 @@ gate_has_changed(const GateFacts *facts, const Gate *gate)
 {
 	const Gate *stored = &facts->gate;
 
-	return stored->name == NULL || gate->state != stored->state ||
-		   gate->pub_id != stored->pub_id;
+	if (stored->name == NULL)
+		return true;
+	return gate->state != stored->state || gate->pub_id != stored->pub_id;
 }
 
 static bool
-is_gates_interval(const char *interval)
+is_closed_interval(const char *interval)
 {
 	return interval != NULL && strcmp(interval, CLOSED_INTERVAL) == 0;
 }
@@ -167,6 +169,8 @@ restore_host_interval(const Gate *gate, const text *status)
 {
 	StringInfoData interval;
 
+	if (is_closed_interval(gate->host_interval))
+		return status;
 	if (gate->host_interval == NULL)
 		return status_open_gate(status, NULL);
 	initStringInfo(&interval);
@@ -184,9 +188,8 @@ wanted_status(const Gate *gate, const text *status)
 		return NULL;
 	if (gate_is_enforced(gate->state))
 		wanted = status_close_gate(status);
-	else if (gate->state == GATE_REOPENED && is_gates_interval(status_interval(status)))
-		wanted = is_gates_interval(gate->host_interval) ? status
-														: restore_host_interval(gate, status);
+	else if (gate->state == GATE_REOPENED && is_closed_interval(status_interval(status)))
+		wanted = restore_host_interval(gate, status);
 	return span_same_bytes(span_of_text(wanted), span_of_text(status)) ? NULL : wanted;
 }
 
@@ -195,10 +198,12 @@ bool
 note_host_interval(Gate *gate, GateState earlier, const text *status)
 {
 	const char *interval = status_interval(status);
-	bool is_our_own = earlier != GATE_OPEN && is_gates_interval(interval);
+	bool is_our_own = earlier != GATE_OPEN && is_closed_interval(interval);
 	bool is_stale_status = gate_is_enforced(earlier) && interval == NULL;
 
-	if (!gate_is_enforced(gate->state) || is_our_own || is_stale_status)
+	if (!gate_is_enforced(gate->state))
+		return false;
+	if (is_our_own || is_stale_status)
 		return false;
 	gate->host_interval = interval;
 	return true;
@@ -268,8 +273,9 @@ has_work(const GateFacts *facts)
 	if (!is_followed(facts))
 		return false;
 	gate = decide(facts);
-	return gate_has_changed(facts, &gate) || findings_have_changed(&facts->capture) ||
-		   wanted_status(&gate, host_capture_status(facts->live)) != NULL;
+	if (gate_has_changed(facts, &gate) || findings_have_changed(&facts->capture))
+		return true;
+	return wanted_status(&gate, host_capture_status(facts->live)) != NULL;
 }
 
 /* Brings a gate and its controller up to date.  The caller has locked the status. */
@@ -298,8 +304,9 @@ warn_of_moved_endpoint(const GateFacts *facts, const Cause *cause)
 	Event event = {.name = facts->live->name, .action = "left_behind"};
 	List *left = NIL;
 
-	if (facts->mode != MODE_ENFORCE || !facts->capture.connector.is_file_source ||
-		span_same_bytes(config, new_config))
+	if (facts->mode != MODE_ENFORCE || !facts->capture.connector.is_file_source)
+		return;
+	if (span_same_bytes(config, new_config))
 		return;
 
 	foreach_ptr(Binding, binding, protected_bindings(&facts->capture))

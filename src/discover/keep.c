@@ -102,6 +102,7 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 	const List *kept;
 	const List *overwritten;
 	Merge merge;
+	bool changes_model;
 
 	task_check(before.model, psprintf("the stored spec of %s", name));
 	task_check(after, psprintf("the stored spec of %s", name));
@@ -126,7 +127,8 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 	/* A file source has one schema for all files, so its discover has nothing to add to any. */
 	overwritten = find_overwritten(connector.is_file_source ? after->bindings : kept, writes);
 	merge = capture_merge(before.model, after, kept, connector.is_file_source && kept != NIL);
-	if (merge.dropped != NIL || merge.withheld != NIL || overwritten != NIL)
+	changes_model = merge.dropped != NIL || merge.withheld != NIL;
+	if (changes_model || overwritten != NIL)
 	{
 		const char *reason = describe_merge(&before, &merge, names_of(overwritten));
 

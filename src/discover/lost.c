@@ -169,9 +169,9 @@ was_moved_root(const LiveSpec *live, const LostBinding *lost)
 		had_it = row != NULL && same != NULL && strcmp(binding_stream(same), root) == 0;
 		if (had_it)
 		{
-			bool was_returned = history_is_auto_discover(row) &&
-								!strstr(row->detail, MSG_KEPT) &&
-								list_length(model->bindings) == 1;
+			bool is_stock_discover =
+				history_is_auto_discover(row) && !strstr(row->detail, MSG_KEPT);
+			bool was_returned = is_stock_discover && list_length(model->bindings) == 1;
 
 			moved = was_returned ||
 					root_has_moved(root, task_config(model), new_root, task_config(result));

@@ -92,12 +92,14 @@ recall_status(Capture *capture, const LiveSpec *live)
 {
 	Span success = status_last_success(host_capture_status(live));
 	const char *ended_at = span_string(span_member(success, "ts"));
-	const List *models = ended_at ? host_models_during_discover(live, ended_at) : NIL;
+	const List *models = NIL;
 	const NameMap *removals = index_removals(span_member(success, "removed"));
 	StoredFindings findings = {0};
 	const TaskModel *first;
 	List *outlived;
 
+	if (ended_at != NULL)
+		models = host_models_during_discover(live, ended_at);
 	if (models == NIL)
 		return;
 	first = capture_read_past(stored_json(*(StoredJson *) linitial(models)));

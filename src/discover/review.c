@@ -154,7 +154,7 @@ review_step(void *arg)
 {
 	Review *review = arg;
 	DraftSpec *merged;
-	const text *spec;
+	const text *spec = NULL;
 	Connector connector;
 	const char *owner;
 
@@ -163,7 +163,8 @@ review_step(void *arg)
 
 	review->drafted = take_overwritten(review->cause.draft_id);
 	merged = host_draft_spec(review->cause.draft_id, review->name);
-	spec = merged != NULL && merged->type == SPEC_CAPTURE ? draft_spec_model(merged) : NULL;
+	if (merged != NULL && merged->type == SPEC_CAPTURE)
+		spec = draft_spec_model(merged);
 	connector = find_connector(spec);
 	if (!connector.is_listed)
 		return true;

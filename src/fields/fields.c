@@ -29,7 +29,7 @@
 #define TRUNCATED_FIELD "_meta/flow_truncated"
 #define TRUNCATED_POINTER "/" TRUNCATED_FIELD
 
-/* Where a field comes from.  Of several with one name, the first of these is kept. */
+/* Where a field comes from. */
 typedef enum Origin
 {
 	FROM_PROJECTIONS,
@@ -37,6 +37,10 @@ typedef enum Origin
 	FROM_SCHEMA,
 	FROM_KEY
 } Origin;
+
+/* Of several fields with one name, the one with the lowest rank is kept. */
+static const int origin_rank[] = {
+	[FROM_PROJECTIONS] = 1, [FROM_FLOW] = 2, [FROM_SCHEMA] = 3, [FROM_KEY] = 4};
 
 typedef struct Field
 {
@@ -92,11 +96,11 @@ add_location(Listing *listing, StringInfo pointer, const Child *child, int index
 {
 	const Shape *shape = child->shape ? child->shape : &blank_shape;
 	Types types = existence == LOCATION_IMPOSSIBLE ? 0 : shape->types & ~TYPE_NULL;
+	bool has_empty_name = child->name != NULL && child->name[0] == '\0';
 	int parent_length = pointer->len;
 
 	pointer_append(pointer, child->name, index);
-	if ((child->name && child->name[0] == '\0') ||
-		strcmp(pointer->data, "/" DOCUMENT_FIELD) == 0)
+	if (has_empty_name || strcmp(pointer->data, "/" DOCUMENT_FIELD) == 0)
 		count_candidate(listing, pointer->len);
 	else
 	{
@@ -188,7 +192,9 @@ read_pointer(Listing *listing, Span value, const Place *place, bool may_be_root)
 	place_expect(place, SPAN_STRING, span_kind(value));
 	listing->bytes += span_length(value);
 	pointer = span_string(value);
-	if (pointer[0] != '/' && !(may_be_root && pointer[0] == '\0'))
+	if (may_be_root && pointer[0] == '\0')
+		return pointer;
+	if (pointer[0] != '/')
 		place_reject(place, "a JSON pointer", psprintf("\"%s\"", pointer));
 	return pointer;
 }
@@ -223,14 +229,19 @@ add_key(Listing *listing, Span collection)
 static const char *
 add_projection(Listing *listing, const Place *place, Span value, Inference inference)
 {
-	bool is_object = span_kind(value) == SPAN_OBJECT;
-	char *pointer = read_pointer(listing, is_object ? span_member(value, "location") : value,
-								 is_object ? place_make(place, "location", 0) : place, true);
+	bool is_partition = span_is_true(span_member(value, "partition"));
+	bool may_be_dropped = inference != INFERENCE_AS_HELD && !is_partition;
+	char *pointer;
+
+	if (span_kind(value) == SPAN_OBJECT)
+		pointer = read_pointer(listing, span_member(value, "location"),
+							   place_make(place, "location", 0), true);
+	else
+		pointer = read_pointer(listing, value, place, true);
 
 	if (strcmp(pointer, DOCUMENT_POINTER) == 0 || strcmp(pointer, PUBLISHED_AT_POINTER) == 0)
 		add_synthetic(listing, FROM_PROJECTIONS, place->name, pointer);
-	else if (inference == INFERENCE_AS_HELD || span_is_true(span_member(value, "partition")) ||
-			 locate(listing, pointer).existence != LOCATION_UNKNOWN)
+	else if (!may_be_dropped || locate(listing, pointer).existence != LOCATION_UNKNOWN)
 		add_located(listing, FROM_PROJECTIONS, place->name, pointer);
 	else
 		count_candidate(listing, strlen(place->name));
@@ -285,9 +296,13 @@ compare_fields(const ListCell *a, const ListCell *b)
 	int order = strcmp(left->name, right->name);
 
 	CHECK_FOR_INTERRUPTS();
-	if (order == 0)
-		order = (int) left->origin - (int) right->origin;
-	return order != 0 ? order : (int) right->projection.status - (int) left->projection.status;
+	if (order != 0)
+		return order;
+	if (left->origin != right->origin)
+		return origin_rank[left->origin] - origin_rank[right->origin];
+	if (left->projection.status == right->projection.status)
+		return 0;
+	return left->projection.status == PROJECTION_USABLE ? -1 : 1;
 }
 
 /* Sets has_children.  Flow names each location's own field after its pointer. */
@@ -351,7 +366,7 @@ fields_predict(Span collection, Inference inference, Span given, const List *poi
 	MemoryContext caller;
 	Prediction *prediction;
 
-	/* One that has failed at the limit leaves the next its free steps all the same. */
+	/* Credit the free steps.  Min() keeps them whole even if an earlier prediction ran over. */
 	*shared_steps =
 		Min(*shared_steps, BUDGET_MAX_STEPS) -
 		BUDGET_FREE_STEPS_PER_BYTE * (int64) (span_length(collection) + span_length(given));

@@ -21,8 +21,10 @@ pointer_append(StringInfo pointer, const char *name, int index)
 	appendStringInfoChar(pointer, '/');
 	for (; *name; name++)
 	{
-		if (*name == '~' || *name == '/')
-			appendStringInfoString(pointer, *name == '~' ? "~0" : "~1");
+		if (*name == '~')
+			appendStringInfoString(pointer, "~0");
+		else if (*name == '/')
+			appendStringInfoString(pointer, "~1");
 		else
 			appendStringInfoCharMacro(pointer, *name);
 	}
@@ -36,17 +38,26 @@ pointer_next_token(const char **pointer)
 	char *token;
 	char *out;
 
-	if (*p++ != '/')
+	if (*p != '/')
 		return NULL;
 
+	p++;
 	*pointer = p + strcspn(p, "/");
 	out = token = palloc(*pointer - p + 1);
-	for (; p < *pointer; p++)
+	while (p < *pointer)
 	{
-		if (p[0] == '~' && (p[1] == '0' || p[1] == '1'))
-			*out++ = *++p == '0' ? '~' : '/';
+		if (p[0] == '~' && p[1] == '0')
+		{
+			*out++ = '~';
+			p += 2;
+		}
+		else if (p[0] == '~' && p[1] == '1')
+		{
+			*out++ = '/';
+			p += 2;
+		}
 		else
-			*out++ = *p;
+			*out++ = *p++;
 	}
 	*out = '\0';
 	return token;
@@ -57,8 +68,10 @@ int64
 pointer_index(const char *token)
 {
 	size_t digits = strspn(token, "0123456789");
+	bool is_number = digits > 0 && token[digits] == '\0';
+	bool has_leading_zero = token[0] == '0' && digits > 1;
 
-	if (digits == 0 || token[digits] != '\0' || (token[0] == '0' && digits > 1))
+	if (!is_number || has_leading_zero)
 		return -1;
 	return strtoll(token, NULL, 10);
 }

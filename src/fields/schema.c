@@ -205,13 +205,17 @@ static int64
 read_count(const Schema *schema, const char *keyword, int64 otherwise)
 {
 	Tree *tree = tree_member(schema->tree, keyword);
-	int64 count = value_as_count(tree);
+	int64 count;
 
-	if (tree && count < 0)
+	if (tree == NULL)
+		return otherwise;
+
+	count = value_as_count(tree);
+	if (count < 0)
 		place_reject(place_make(schema->place, keyword, 0), "a whole number",
 					 tree_number(tree) ? "negative or fractional"
 									   : span_kind_name(tree_kind(tree)));
-	return tree ? count : otherwise;
+	return count;
 }
 
 static void
@@ -240,11 +244,12 @@ read_branches(Expansion *expansion, Schema *schema)
 	Schema *condition = read_single(expansion, schema, "if");
 	Schema *then = read_single(expansion, schema, "then");
 	Schema *otherwise = read_single(expansion, schema, "else");
+	bool has_both_outcomes = then != NULL && otherwise != NULL;
 
 	schema->all_of = read_group(expansion, schema, "allOf", SPAN_ARRAY);
 	schema->one_of = read_group(expansion, schema, "oneOf", SPAN_ARRAY);
 	schema->any_of = read_group(expansion, schema, "anyOf", SPAN_ARRAY);
-	if (condition && then && otherwise)
+	if (condition != NULL && has_both_outcomes)
 		schema->outcomes = lappend(lappend(NIL, then), otherwise);
 }
 
@@ -374,14 +379,21 @@ follow_pointer(Expansion *expansion, const Schema *from, const char *pointer)
 		const Schema *passed;
 
 		budget_spend(expansion->budget, 2);
-		tree = tree_kind(tree) == SPAN_ARRAY ? tree_element(tree, pointer_index(token))
-											 : tree_member(tree, token);
+		if (tree_kind(tree) == SPAN_ARRAY)
+			tree = tree_element(tree, pointer_index(token));
+		else
+			tree = tree_member(tree, token);
 		if (tree == NULL)
 			return NULL;
 
 		passed = tree_annotation(tree);
-		place = passed ? passed->place : place_make(place, token, 0);
-		base = passed ? passed->base : base;
+		if (passed != NULL)
+		{
+			place = passed->place;
+			base = passed->base;
+		}
+		else
+			place = place_make(place, token, 0);
 	}
 	return read_schema(expansion, tree, place, base);
 }
@@ -465,17 +477,17 @@ expand_reference(Expansion *expansion, Schema *schema)
 }
 
 static const Shape *
-meet_alternatives(Expansion *expansion, const Shape *shape, const List *branches)
+intersect_alternatives(Expansion *expansion, const Shape *shape, const List *branches)
 {
-	const Shape *joined = NULL;
+	const Shape *any_branch = NULL;
 
 	for (int i = 0; i < list_length(branches); i++)
 	{
 		const Shape *branch = expand(expansion, list_nth(branches, i));
 
-		joined = joined ? shape_join(expansion->budget, joined, branch) : branch;
+		any_branch = any_branch ? shape_union(expansion->budget, any_branch, branch) : branch;
 	}
-	return shape_meet(expansion->budget, shape, joined);
+	return shape_intersect(expansion->budget, shape, any_branch);
 }
 
 static const Shape *
@@ -524,12 +536,12 @@ expand(Expansion *expansion, Schema *schema)
 
 	shape = expand_own(expansion, schema);
 	if (schema->ref)
-		shape = shape_meet(budget, shape, expand_reference(expansion, schema));
+		shape = shape_intersect(budget, shape, expand_reference(expansion, schema));
 	for (int i = 0; i < list_length(schema->all_of); i++)
-		shape = shape_meet(budget, shape, expand(expansion, list_nth(schema->all_of, i)));
-	shape = meet_alternatives(expansion, shape, schema->one_of);
-	shape = meet_alternatives(expansion, shape, schema->any_of);
-	shape = meet_alternatives(expansion, shape, schema->outcomes);
+		shape = shape_intersect(budget, shape, expand(expansion, list_nth(schema->all_of, i)));
+	shape = intersect_alternatives(expansion, shape, schema->one_of);
+	shape = intersect_alternatives(expansion, shape, schema->any_of);
+	shape = intersect_alternatives(expansion, shape, schema->outcomes);
 
 	if (schema->unevaluated_extra && shape->object->extra == NULL)
 		shape = with_extra(budget, shape, expand(expansion, schema->unevaluated_extra));

@@ -1,10 +1,10 @@
 /*
  * shape.c
- *		Operations on shapes: meet for schemas that all apply, join for alternatives, and
- *		following a JSON pointer.
+ *		Operations on shapes: the intersection of schemas that all apply, the union of
+ *		alternatives, and following a JSON pointer.
  *
- * These are Flow's operations rather than those of logic.  Meet is not associative, and even
- * meeting the blank shape has an effect, so no step here may be skipped or reordered.
+ * These are Flow's operations rather than those of logic.  Intersection is not associative, and
+ * even one with the blank shape has an effect, so no step here may be skipped or reordered.
  */
 #include "postgres.h"
 
@@ -51,12 +51,27 @@ children_pair(Budget *budget, Children left, Children right, ChildPair *pair)
 	if (a == NULL && b == NULL)
 		return false;
 
-	order = a && b ? strcmp(a->name, b->name) : (a ? -1 : 1);
-	pair->name = order <= 0 ? a->name : b->name;
-	pair->left = order <= 0 ? a : NULL;
-	pair->right = order >= 0 ? b : NULL;
-	pair->next_left += order <= 0;
-	pair->next_right += order >= 0;
+	if (a == NULL)
+		order = 1;
+	else if (b == NULL)
+		order = -1;
+	else
+		order = strcmp(a->name, b->name);
+
+	pair->left = NULL;
+	pair->right = NULL;
+	if (order >= 0)
+	{
+		pair->name = b->name;
+		pair->right = b;
+		pair->next_right++;
+	}
+	if (order <= 0)
+	{
+		pair->name = a->name;
+		pair->left = a;
+		pair->next_left++;
+	}
 	budget_spend_bytes(budget, strlen(pair->name));
 	return true;
 }
@@ -68,6 +83,20 @@ is_required(const Child *child)
 	return child != NULL && child->is_required;
 }
 
+/* Is the name required, but not described?  The child may be NULL. */
+static bool
+is_bare(const Child *child)
+{
+	return child != NULL && child->shape == NULL;
+}
+
+/* The shape of a child that may be NULL, or else the other one. */
+static const Shape *
+child_shape_or(const Child *child, const Shape *otherwise)
+{
+	return child != NULL ? child->shape : otherwise;
+}
+
 /* Makes a shape whose types and values have been narrowed to agree. */
 const Shape *
 shape_make(Budget *budget, Shape shape)
@@ -75,7 +104,8 @@ shape_make(Budget *budget, Shape shape)
 	/* Most shapes are no more than their types, and one of each is enough. */
 	static Shape plain[TYPE_ANY + 1];
 	bool has_parts = shape.object != &empty_object_part || shape.array != &empty_array_part;
-	bool is_plain = !has_parts && !shape.values && !shape.default_value;
+	bool has_values = shape.values != NULL || shape.default_value != NULL;
+	bool is_plain = !has_parts && !has_values;
 	Shape *made = is_plain ? &plain[shape.types] : palloc(sizeof(Shape));
 
 	budget_spend(budget, 1);
@@ -85,17 +115,17 @@ shape_make(Budget *budget, Shape shape)
 	return made;
 }
 
-/* Meets a shape, which may be unset, with each pattern that matches the name. */
+/* Intersects a shape, which may be unset, with that of each pattern that matches the name. */
 static const Shape *
-shape_meet_patterns(Budget *budget, const Shape *shape, const ObjectPart *object,
-					const char *name)
+intersect_with_patterns(Budget *budget, const Shape *shape, const ObjectPart *object,
+						const char *name)
 {
 	for (int i = 0; i < object->patterns.count; i++)
 	{
 		const Child *pattern = &object->patterns.items[i];
 
 		if (pattern_matches(budget, pattern->name, name))
-			shape = shape_meet(budget, shape, pattern->shape);
+			shape = shape_intersect(budget, shape, pattern->shape);
 	}
 	return shape;
 }
@@ -110,7 +140,7 @@ shape_of_name(Budget *budget, const ObjectPart *object, const Child *listed, con
 	if (listed)
 		return listed->shape;
 
-	shape = shape_meet_patterns(budget, NULL, object, name);
+	shape = intersect_with_patterns(budget, NULL, object, name);
 	return shape ? shape : object->extra;
 }
 
@@ -134,11 +164,14 @@ object_part_make(Budget *budget, ObjectPart declared, Children required)
 	object->names = children_make(budget, declared.names.count + required.count);
 	for (ChildPair pair = {0}; children_pair(budget, declared.names, required, &pair);)
 	{
-		const Shape *shape =
-			pair.left ? shape_meet_patterns(budget, pair.left->shape, object, pair.name)
-					  : shape_of_name(budget, object, NULL, pair.name);
-		Child *child = children_add(&object->names, pair.name, shape);
+		const Shape *shape;
+		Child *child;
 
+		if (pair.left != NULL)
+			shape = intersect_with_patterns(budget, pair.left->shape, object, pair.name);
+		else
+			shape = shape_of_name(budget, object, NULL, pair.name);
+		child = children_add(&object->names, pair.name, shape);
 		child->is_required = pair.right != NULL;
 	}
 	return object;
@@ -147,10 +180,11 @@ object_part_make(Budget *budget, ObjectPart declared, Children required)
 const ArrayPart *
 array_part_make(Budget *budget, ArrayPart declared)
 {
+	bool describes_items = declared.tuple.count != 0 || declared.rest != NULL;
+	bool bounds_length = declared.min_items != 0 || declared.max_items != NO_MAXIMUM;
 	ArrayPart *array;
 
-	if (declared.tuple.count == 0 && !declared.rest && declared.min_items == 0 &&
-		declared.max_items == NO_MAXIMUM)
+	if (!describes_items && !bounds_length)
 		return &empty_array_part;
 
 	array = budget_alloc(budget, sizeof(ArrayPart));
@@ -159,12 +193,14 @@ array_part_make(Budget *budget, ArrayPart declared)
 }
 
 static const ObjectPart *
-meet_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
+intersect_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 {
 	ObjectPart *object;
 
-	if (left == &empty_object_part || right == &empty_object_part)
-		return left == &empty_object_part ? right : left;
+	if (left == &empty_object_part)
+		return right;
+	if (right == &empty_object_part)
+		return left;
 
 	object = budget_alloc(budget, sizeof(ObjectPart));
 	object->names = children_make(budget, left->names.count + right->names.count);
@@ -172,7 +208,7 @@ meet_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 	{
 		const Shape *a = shape_of_name(budget, left, pair.left, pair.name);
 		const Shape *b = shape_of_name(budget, right, pair.right, pair.name);
-		Child *child = children_add(&object->names, pair.name, shape_meet(budget, a, b));
+		Child *child = children_add(&object->names, pair.name, shape_intersect(budget, a, b));
 
 		child->is_required = is_required(pair.left) || is_required(pair.right);
 	}
@@ -180,32 +216,37 @@ meet_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 	object->patterns = children_make(budget, left->patterns.count + right->patterns.count);
 	for (ChildPair pair = {0}; children_pair(budget, left->patterns, right->patterns, &pair);)
 		children_add(&object->patterns, pair.name,
-					 shape_meet(budget, pair.left ? pair.left->shape : NULL,
-								pair.right ? pair.right->shape : NULL));
+					 shape_intersect(budget, child_shape_or(pair.left, NULL),
+									 child_shape_or(pair.right, NULL)));
 
-	object->extra = shape_meet(budget, left->extra, right->extra);
+	object->extra = shape_intersect(budget, left->extra, right->extra);
 	return object;
 }
 
 static const ArrayPart *
-meet_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
+intersect_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 {
 	int length = Max(left->tuple.count, right->tuple.count);
 	ArrayPart *array;
 
-	if (left == &empty_array_part || right == &empty_array_part)
-		return left == &empty_array_part ? right : left;
+	if (left == &empty_array_part)
+		return right;
+	if (right == &empty_array_part)
+		return left;
 
 	array = budget_alloc(budget, sizeof(ArrayPart));
 	array->tuple = children_make(budget, length);
 	for (int i = 0; i < length; i++)
-		children_add(&array->tuple, NULL,
-					 shape_meet(budget, shape_of_index(left, i), shape_of_index(right, i)));
+		children_add(
+			&array->tuple, NULL,
+			shape_intersect(budget, shape_of_index(left, i), shape_of_index(right, i)));
 
-	array->rest = shape_meet(budget, left->rest, right->rest);
+	array->rest = shape_intersect(budget, left->rest, right->rest);
 	array->min_items = Max(left->min_items, right->min_items);
-	if (left->max_items == NO_MAXIMUM || right->max_items == NO_MAXIMUM)
-		array->max_items = Max(left->max_items, right->max_items);
+	if (left->max_items == NO_MAXIMUM)
+		array->max_items = right->max_items;
+	else if (right->max_items == NO_MAXIMUM)
+		array->max_items = left->max_items;
 	else
 		array->max_items = Min(left->max_items, right->max_items);
 	return array;
@@ -213,7 +254,7 @@ meet_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 
 /* The first of two defaults that has one of the types. */
 static const Values *
-meet_defaults(const Values *left, const Values *right, Types types)
+intersect_defaults(const Values *left, const Values *right, Types types)
 {
 	if (left != NULL && (values_types(left) & types))
 		return left;
@@ -222,41 +263,43 @@ meet_defaults(const Values *left, const Values *right, Types types)
 	return NULL;
 }
 
-/* The meet of two shapes.  If one is unset, the other is returned as it is. */
+/* What two shapes both allow, as for allOf.  If one is unset, the other is returned as it is. */
 const Shape *
-shape_meet(Budget *budget, const Shape *left, const Shape *right)
+shape_intersect(Budget *budget, const Shape *left, const Shape *right)
 {
 	Shape shape = blank_shape;
 
-	if (left == NULL || right == NULL)
-		return left ? left : right;
+	if (left == NULL)
+		return right;
+	if (right == NULL)
+		return left;
 
 	check_stack_depth();
 	shape.types = left->types & right->types;
 	shape.values = values_common(budget, left->values, right->values, shape.types);
-	shape.default_value = meet_defaults(left->default_value, right->default_value,
-										shape.types & values_types(shape.values));
+	shape.default_value = intersect_defaults(left->default_value, right->default_value,
+											 shape.types & values_types(shape.values));
 	if (shape.types & TYPE_OBJECT)
-		shape.object = meet_objects(budget, left->object, right->object);
+		shape.object = intersect_objects(budget, left->object, right->object);
 	if (shape.types & TYPE_ARRAY)
-		shape.array = meet_arrays(budget, left->array, right->array);
+		shape.array = intersect_arrays(budget, left->array, right->array);
 	return shape_make(budget, shape);
 }
 
 /* Keeps a child if both sides describe it.  The side that lists it goes first. */
 static Child *
-join_child(Budget *budget, Children *children, const char *name, bool left_lists,
-		   const Shape *left, const Shape *right)
+union_child(Budget *budget, Children *children, const char *name, bool left_lists,
+			const Shape *left, const Shape *right)
 {
 	if (left == NULL || right == NULL)
 		return NULL;
-	return children_add(children, name,
-						left_lists ? shape_join(budget, left, right)
-								   : shape_join(budget, right, left));
+	if (left_lists)
+		return children_add(children, name, shape_union(budget, left, right));
+	return children_add(children, name, shape_union(budget, right, left));
 }
 
 static const ObjectPart *
-join_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
+union_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 {
 	ObjectPart *object = budget_alloc(budget, sizeof(ObjectPart));
 
@@ -266,37 +309,37 @@ join_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 		Child *child;
 
 		/* A bare name is dropped whatever the other side's patterns would say. */
-		if ((pair.left && !pair.left->shape) || (pair.right && !pair.right->shape))
+		if (is_bare(pair.left) || is_bare(pair.right))
 			continue;
-		child = join_child(budget, &object->names, pair.name, pair.left != NULL,
-						   shape_of_name(budget, left, pair.left, pair.name),
-						   shape_of_name(budget, right, pair.right, pair.name));
+		child = union_child(budget, &object->names, pair.name, pair.left != NULL,
+							shape_of_name(budget, left, pair.left, pair.name),
+							shape_of_name(budget, right, pair.right, pair.name));
 		if (child != NULL)
 			child->is_required = is_required(pair.left) && is_required(pair.right);
 	}
 
 	object->patterns = children_make(budget, left->patterns.count + right->patterns.count);
 	for (ChildPair pair = {0}; children_pair(budget, left->patterns, right->patterns, &pair);)
-		join_child(budget, &object->patterns, pair.name, pair.left != NULL,
-				   pair.left ? pair.left->shape : left->extra,
-				   pair.right ? pair.right->shape : right->extra);
+		union_child(budget, &object->patterns, pair.name, pair.left != NULL,
+					child_shape_or(pair.left, left->extra),
+					child_shape_or(pair.right, right->extra));
 
-	object->extra = shape_join(budget, left->extra, right->extra);
+	object->extra = shape_union(budget, left->extra, right->extra);
 	return object;
 }
 
 static const ArrayPart *
-join_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
+union_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 {
 	int length = Max(left->tuple.count, right->tuple.count);
 	ArrayPart *array = budget_alloc(budget, sizeof(ArrayPart));
 
 	array->tuple = children_make(budget, length);
 	for (int i = 0; i < length; i++)
-		join_child(budget, &array->tuple, NULL, i < left->tuple.count, shape_of_index(left, i),
-				   shape_of_index(right, i));
+		union_child(budget, &array->tuple, NULL, i < left->tuple.count, shape_of_index(left, i),
+					shape_of_index(right, i));
 
-	array->rest = shape_join(budget, left->rest, right->rest);
+	array->rest = shape_union(budget, left->rest, right->rest);
 	array->min_items = Min(left->min_items, right->min_items);
 	if (left->max_items == NO_MAXIMUM || right->max_items == NO_MAXIMUM)
 		array->max_items = NO_MAXIMUM;
@@ -307,36 +350,38 @@ join_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 
 /* A default stays only if both sides have the same. */
 static const Values *
-join_defaults(Budget *budget, const Values *left, const Values *right)
+union_defaults(Budget *budget, const Values *left, const Values *right)
 {
 	if (left == NULL || right == NULL)
 		return NULL;
 	return values_types(values_common(budget, left, right, TYPE_ANY)) != 0 ? left : NULL;
 }
 
-/* The join of two shapes, which is unset if either is. */
+/* What either of two shapes allows, as for anyOf.  The result is unset if either is. */
 const Shape *
-shape_join(Budget *budget, const Shape *left, const Shape *right)
+shape_union(Budget *budget, const Shape *left, const Shape *right)
 {
 	Shape shape;
 
 	if (left == NULL || right == NULL)
 		return NULL;
-	if (left->types == 0 || right->types == 0)
-		return left->types == 0 ? right : left;
+	if (left->types == 0)
+		return right;
+	if (right->types == 0)
+		return left;
 
 	check_stack_depth();
 	shape.types = left->types | right->types;
 	shape.values = values_union(budget, left->values, right->values);
-	shape.default_value = join_defaults(budget, left->default_value, right->default_value);
+	shape.default_value = union_defaults(budget, left->default_value, right->default_value);
 
 	if (left->types & right->types & TYPE_OBJECT)
-		shape.object = join_objects(budget, left->object, right->object);
+		shape.object = union_objects(budget, left->object, right->object);
 	else
 		shape.object = (right->types & TYPE_OBJECT) ? right->object : left->object;
 
 	if (left->types & right->types & TYPE_ARRAY)
-		shape.array = join_arrays(budget, left->array, right->array);
+		shape.array = union_arrays(budget, left->array, right->array);
 	else
 		shape.array = (right->types & TYPE_ARRAY) ? right->array : left->array;
 	return shape_make(budget, shape);
@@ -361,7 +406,9 @@ shape_is_never_null(const Shape *shape, Existence existence)
 {
 	if (shape->default_value != NULL)
 		return true;
-	return existence == LOCATION_CERTAIN && shape->types != 0 && !(shape->types & TYPE_NULL);
+	if (existence != LOCATION_CERTAIN)
+		return false;
+	return shape->types != 0 && !(shape->types & TYPE_NULL);
 }
 
 bool
@@ -372,8 +419,9 @@ shape_may_have_index(const Shape *shape, int64 index)
 	/* Flow trusts the minimum even where the maximum contradicts it. */
 	if (shape_must_have_index(shape, index))
 		return true;
-	return (shape->types & TYPE_ARRAY) &&
-		   (array->max_items == NO_MAXIMUM || index < array->max_items);
+	if (!(shape->types & TYPE_ARRAY))
+		return false;
+	return array->max_items == NO_MAXIMUM || index < array->max_items;
 }
 
 static Existence
@@ -386,7 +434,9 @@ locate_index(const Shape *shape, int64 index, const Shape **child)
 		return LOCATION_IMPOSSIBLE;
 	if (shape_must_have_index(shape, index))
 		return LOCATION_CERTAIN;
-	return *child || array->max_items != NO_MAXIMUM ? LOCATION_KNOWN : LOCATION_UNKNOWN;
+	if (*child != NULL || array->max_items != NO_MAXIMUM)
+		return LOCATION_KNOWN;
+	return LOCATION_UNKNOWN;
 }
 
 static int
@@ -405,16 +455,31 @@ locate_name(Budget *budget, const Shape *shape, const char *name, const Shape **
 		found = bsearch(name, object->names.items, object->names.count, sizeof(Child),
 						compare_name_with_child);
 
-	/* Here, unlike in a meet, only the first pattern that matches counts. */
+	/* Here, unlike in an intersection, only the first pattern that matches counts. */
 	for (int i = 0; found == NULL && i < object->patterns.count; i++)
 	{
 		if (pattern_matches(budget, object->patterns.items[i].name, name))
 			found = &object->patterns.items[i];
 	}
-	*child = found ? found->shape : object->extra;
+	*child = child_shape_or(found, object->extra);
 	if (shape_must_have_name(shape, found))
 		return LOCATION_CERTAIN;
-	return found || *child ? LOCATION_KNOWN : LOCATION_UNKNOWN;
+	if (found != NULL || *child != NULL)
+		return LOCATION_KNOWN;
+	return LOCATION_UNKNOWN;
+}
+
+/* A location is only as certain as the least certain step on the way to it. */
+static Existence
+less_certain(Existence a, Existence b)
+{
+	if (a == LOCATION_IMPOSSIBLE || b == LOCATION_IMPOSSIBLE)
+		return LOCATION_IMPOSSIBLE;
+	if (a == LOCATION_UNKNOWN || b == LOCATION_UNKNOWN)
+		return LOCATION_UNKNOWN;
+	if (a == LOCATION_KNOWN || b == LOCATION_KNOWN)
+		return LOCATION_KNOWN;
+	return LOCATION_CERTAIN;
 }
 
 /* Also gives the location's shape, which is blank if the schema does not describe it. */
@@ -436,7 +501,7 @@ shape_locate(Budget *budget, const Shape *root, const char *pointer, const Shape
 			step = locate_index(shape, index, &child);
 		else if (shape->types & TYPE_OBJECT)
 			step = locate_name(budget, shape, token, &child);
-		existence = Max(existence, step);
+		existence = less_certain(existence, step);
 		shape = child ? child : &blank_shape;
 	}
 	*found = shape;

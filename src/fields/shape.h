@@ -70,8 +70,8 @@ extern const ObjectPart *object_part_make(Budget *budget, ObjectPart declared,
 										  Children required);
 extern const ArrayPart *array_part_make(Budget *budget, ArrayPart declared);
 extern const Shape *shape_make(Budget *budget, Shape shape);
-extern const Shape *shape_meet(Budget *budget, const Shape *left, const Shape *right);
-extern const Shape *shape_join(Budget *budget, const Shape *left, const Shape *right);
+extern const Shape *shape_intersect(Budget *budget, const Shape *left, const Shape *right);
+extern const Shape *shape_union(Budget *budget, const Shape *left, const Shape *right);
 extern bool shape_may_have_index(const Shape *shape, int64 index);
 extern bool shape_must_have_index(const Shape *shape, int64 index);
 extern bool shape_must_have_name(const Shape *shape, const Child *child);

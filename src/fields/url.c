@@ -41,7 +41,9 @@ special_port(const char *url)
 static void
 append_encoded(StringInfo out, char c, const char *encoded)
 {
-	if ((unsigned char) c <= ' ' || (unsigned char) c > '~' || strchr(encoded, c))
+	bool is_visible_ascii = (unsigned char) c > ' ' && (unsigned char) c <= '~';
+
+	if (!is_visible_ascii || strchr(encoded, c))
 		appendStringInfo(out, "%%%02X", (unsigned char) c);
 	else
 		appendStringInfoCharMacro(out, c);
@@ -54,15 +56,23 @@ has_scheme(const char *reference)
 		   reference[strspn(reference, LETTERS "0123456789+-.")] == ':';
 }
 
+static bool
+starts_with_two_hex_digits(const char *text)
+{
+	return isxdigit((unsigned char) text[0]) && isxdigit((unsigned char) text[1]);
+}
+
 /* Spells what precedes a reference's fragment as RFC 3986 requires. */
 static void
 append_resource(StringInfo out, const char *reference, bool is_special)
 {
-	/* Brackets may stand only around an IPv6 address, and a path cannot start like a scheme. */
+	/* Brackets may stand only around an IPv6 address. */
 	const char *encoded = strstr(reference, "//[") ? "\"<>\\^`{|}" : "\"<>\\^`{|}[]";
+	const char *delimiters = is_special ? ":/?#\\" : ":/?#";
+	char first_delimiter = reference[strcspn(reference, delimiters)];
 
-	if (!has_scheme(reference) &&
-		reference[strcspn(reference, is_special ? ":/?#\\" : ":/?#")] == ':')
+	/* A path such as "1:2" would be read as a malformed scheme, but "./1:2" is not. */
+	if (!has_scheme(reference) && first_delimiter == ':')
 		appendStringInfoString(out, "./");
 
 	for (const char *p = reference; *p != '\0' && *p != '#'; p++)
@@ -72,8 +82,7 @@ append_resource(StringInfo out, const char *reference, bool is_special)
 			appendStringInfoChar(out, '.');
 			p += 2;
 		}
-		else if (*p == '%' &&
-				 !(isxdigit((unsigned char) p[1]) && isxdigit((unsigned char) p[2])))
+		else if (*p == '%' && !starts_with_two_hex_digits(p + 1))
 			appendStringInfoString(out, "%25");
 		else if (*p == '\\' && is_special)
 			appendStringInfoChar(out, '/');
@@ -82,39 +91,71 @@ append_resource(StringInfo out, const char *reference, bool is_special)
 	}
 }
 
+/* Is the URL's port left out, or the same as the default? */
+static bool
+has_default_port(const UriUriA *url, const char *default_port)
+{
+	size_t digits = url->portText.afterLast - url->portText.first;
+
+	if (digits == 0)
+		return true;
+	return digits == strlen(default_port) &&
+		   memcmp(url->portText.first, default_port, digits) == 0;
+}
+
 /* Writes a resolved URL.  If it is special, it loses a default port and gains a path. */
 static bool
 write_url(char *out, UriUriA url, const char *default_port)
 {
 	UriPathSegmentA root = {.text = {out, out}};
-	size_t digits = url.portText.afterLast - url.portText.first;
 
-	if (default_port &&
-		(digits == 0 || (digits == strlen(default_port) &&
-						 memcmp(url.portText.first, default_port, digits) == 0)))
+	if (default_port && has_default_port(&url, default_port))
 		url.portText.first = NULL;
 	if (default_port && url.pathHead == NULL)
 		url.pathHead = &root;
 	return uriToStringA(out, &url, URL_BUFFER_BYTES, NULL) == URI_SUCCESS;
 }
 
-/* No error may be raised in here, since uriparser's memory is not palloc'd. */
+/* Resolves a parsed reference into "url", and normalizes its case.  False if that fails. */
+static bool
+resolve_parsed(UriUriA *url, const UriUriA *base, const UriUriA *reference, bool is_special)
+{
+	UriResolutionOptions options = URI_RESOLVE_STRICTLY;
+	unsigned int normalized_parts = URI_NORMALIZE_SCHEME;
+
+	if (is_special)
+	{
+		options = URI_RESOLVE_IDENTICAL_SCHEME_COMPAT;
+		normalized_parts |= URI_NORMALIZE_HOST;
+	}
+	if (uriAddBaseUriExA(url, reference, base, options) != URI_SUCCESS)
+		return false;
+	return uriNormalizeSyntaxExA(url, normalized_parts) == URI_SUCCESS;
+}
+
+/*
+ * Resolves a reference that has no fragment, into a buffer of URL_BUFFER_BYTES.  Returns false if
+ * that fails.  No error may be raised in here, since uriparser's memory is not palloc'd.
+ */
 static bool
 resolve_resource(char *out, const char *base_text, const char *text, const char *default_port)
 {
 	UriUriA base = {0};
 	UriUriA reference = {0};
 	UriUriA url = {0};
-	bool resolved =
-		uriParseSingleUriA(&base, base_text, NULL) == URI_SUCCESS &&
-		uriParseSingleUriA(&reference, text, NULL) == URI_SUCCESS &&
-		(reference.scheme.first || base.hostText.first || base.absolutePath || !*text) &&
-		uriAddBaseUriExA(&url, &reference, &base,
-						 default_port ? URI_RESOLVE_IDENTICAL_SCHEME_COMPAT
-									  : URI_RESOLVE_STRICTLY) == URI_SUCCESS &&
-		uriNormalizeSyntaxExA(&url, URI_NORMALIZE_SCHEME | (default_port ? URI_NORMALIZE_HOST
-																		 : 0)) == URI_SUCCESS &&
-		write_url(out, url, default_port);
+	bool resolved = false;
+
+	if (uriParseSingleUriA(&base, base_text, NULL) == URI_SUCCESS &&
+		uriParseSingleUriA(&reference, text, NULL) == URI_SUCCESS)
+	{
+		bool is_relative_path = reference.scheme.first == NULL && *text != '\0';
+		bool base_has_directories = base.hostText.first != NULL || base.absolutePath;
+
+		if (!is_relative_path || base_has_directories)
+			resolved = resolve_parsed(&url, &base, &reference, default_port != NULL);
+	}
+	if (resolved)
+		resolved = write_url(out, url, default_port);
 
 	uriFreeUriMembersA(&url);
 	uriFreeUriMembersA(&reference);
@@ -131,7 +172,9 @@ strip_blanks(const char *text)
 
 	for (; *text; text++)
 	{
-		if (!strchr("\t\n\r", *text) && (out > copy || (unsigned char) *text > ' '))
+		bool is_leading_blank = out == copy && (unsigned char) *text <= ' ';
+
+		if (!is_leading_blank && !strchr("\t\n\r", *text))
 			*out++ = *text;
 	}
 	while (out > copy && (unsigned char) out[-1] <= ' ')
@@ -148,7 +191,7 @@ url_resolve(const char *base, const char *reference)
 {
 	const char *text = strip_blanks(reference);
 	const char *default_port = special_port(has_scheme(text) ? text : base);
-	const char *fragment = strchr(text, '#');
+	const char *fragment = text + strcspn(text, "#");
 	char resource[URL_BUFFER_BYTES];
 	StringInfoData out;
 	char *url;
@@ -165,7 +208,9 @@ url_resolve(const char *base, const char *reference)
 	/* uriparser never sees the fragment, since Flow allows anchors such as C##USER. */
 	resetStringInfo(&out);
 	appendStringInfoString(&out, resource);
-	for (const char *p = fragment && fragment[1] ? fragment : ""; *p != '\0'; p++)
+	if (strcmp(fragment, "#") == 0)
+		fragment = "";
+	for (const char *p = fragment; *p != '\0'; p++)
 	{
 		/* With the two zeros that follow, this is how span_string() spells \u0000. */
 		if (strncmp(p, "%00", 3) == 0)

@@ -47,11 +47,12 @@ read_decimal(const char *text)
 {
 	Decimal number = {.digits = palloc0(strlen(text) + 1)};
 	const char *p = text + (*text == '-');
+	const char *mantissa_end = p + strcspn(p, "eE");
 	char *out = number.digits;
 	bool in_fraction = false;
 	int64 exponent;
 
-	for (; *p && *p != 'e' && *p != 'E'; p++)
+	for (; p < mantissa_end; p++)
 	{
 		if (*p == '.')
 		{
@@ -221,13 +222,13 @@ values_union(Budget *budget, const Values *left, const Values *right)
 }
 
 static void
-gather(Values *list, const Values *values)
+add_all_ids(Values *list, const Values *values)
 {
 	check_stack_depth();
 
-	/* Branches are joined from the left, so that is the side on which unions grow long. */
+	/* Branches are added up from the left, so that is the side on which unions grow long. */
 	for (; values->left; values = values->left)
-		gather(list, values->right);
+		add_all_ids(list, values->right);
 	for (int i = 0; i < values->count; i++)
 		add_id(list, values->ids[i]);
 }
@@ -242,7 +243,7 @@ as_list(Budget *budget, const Values *values)
 		return values;
 
 	list = make_list(budget, values->count);
-	gather(list, values);
+	add_all_ids(list, values);
 	qsort(list->ids, list->count, sizeof(ValueId), compare_ids);
 	return list;
 }
@@ -253,9 +254,13 @@ values_common(Budget *budget, const Values *left, const Values *right, Types all
 {
 	Values *common;
 
-	left = left ? left : right;
-	right = right ? right : left;
-	if (left == NULL || (left == right && (left->types & ~allowed) == 0))
+	if (left == NULL && right == NULL)
+		return NULL;
+	if (left == NULL)
+		left = right;
+	if (right == NULL)
+		right = left;
+	if (left == right && (left->types & ~allowed) == 0)
 		return left;
 
 	left = as_list(budget, left);

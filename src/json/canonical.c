@@ -40,7 +40,9 @@ compare_members(const ListCell *left, const ListCell *right)
 	const Member *b = lfirst(right);
 	int order = strcmp(a->key, b->key);
 
-	return order != 0 ? order : (a->value.start < b->value.start ? 1 : -1);
+	if (order != 0)
+		return order;
+	return a->value.start < b->value.start ? 1 : -1;
 }
 
 static void
@@ -72,13 +74,19 @@ append_object(StringInfo out, Span object, const char *ignored_key, int depth)
 	list_free_deep(members);
 }
 
+/* Is the text between a string's quotes already its value, with no escape to undo? */
+static bool
+is_plain_string(Span string)
+{
+	return span_length(string) >= 2 && !memchr(string.start, '\\', span_length(string));
+}
+
 static void
 append_value(StringInfo out, Span value, const char *ignored_key, int depth)
 {
 	SpanKind kind = span_kind(value);
 
-	if (kind == SPAN_STRING && span_length(value) >= 2 &&
-		!memchr(value.start, '\\', span_length(value)))
+	if (kind == SPAN_STRING && is_plain_string(value))
 		append_string(out, value.start + 1, span_length(value) - 2);
 	else if (kind == SPAN_STRING)
 	{

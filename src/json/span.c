@@ -31,6 +31,13 @@ is_space(char c)
 	return c == ' ' || c == '\n' || c == '\t' || c == '\r';
 }
 
+/* Does this byte end a number, true, false or null? */
+static inline bool
+is_delimiter(char c)
+{
+	return c == ',' || c == '}' || c == ']' || is_space(c);
+}
+
 static inline const char *
 skip_space(const char *p, const char *end)
 {
@@ -96,7 +103,7 @@ read_value(const char *start, const char *end)
 	if (p < end && (*p == '{' || *p == '['))
 		return (Span){start, skip_container(p, end)};
 
-	while (p < end && *p != ',' && *p != '}' && *p != ']' && !is_space(*p))
+	while (p < end && !is_delimiter(*p))
 		p++;
 	if (p == start)
 		report_malformed();
@@ -208,7 +215,7 @@ read_code_unit(const char *p, const char *end)
 {
 	char digits[5] = {0};
 
-	if (end - p < UNICODE_ESCAPE_LENGTH || p[0] != '\\' || p[1] != 'u')
+	if (end - p < UNICODE_ESCAPE_LENGTH || memcmp(p, "\\u", 2) != 0)
 		return -1;
 	memcpy(digits, p + 2, 4);
 	if (strspn(digits, "0123456789abcdefABCDEF") != 4)
@@ -223,6 +230,7 @@ decode_unicode_escape(const char *p, const char *end, char **out)
 	int unit = read_code_unit(p, end);
 	int length = UNICODE_ESCAPE_LENGTH;
 	pg_wchar code = unit;
+	bool is_lone_surrogate;
 
 	if (unit < 0)
 		report_malformed();
@@ -238,7 +246,8 @@ decode_unicode_escape(const char *p, const char *end, char **out)
 		}
 	}
 
-	if (code == 0 || is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code))
+	is_lone_surrogate = is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code);
+	if (code == 0 || is_lone_surrogate)
 		*out += pg_snprintf(*out, 8, REPLACEMENT_CHARACTER "%04x", code);
 	else
 		*out += pg_utf_mblen(unicode_to_utf8(code, (unsigned char *) *out));
@@ -417,13 +426,17 @@ span_mentions(Span value, const char *key, const char *text)
 	while (p != NULL && (p = memchr(p, '"', value.end - p)) != NULL)
 	{
 		Span name = {p, skip_string(p, value.end)};
+		bool is_key;
+		bool has_string_value;
 
 		CHECK_FOR_INTERRUPTS();
 		p = skip_space(name.end, value.end);
-		if (p == value.end || *p != ':' || !span_string_is(name, key))
+		is_key = p != value.end && *p == ':';
+		if (!is_key || !span_string_is(name, key))
 			continue;
 		p = skip_space(p + 1, value.end);
-		if (p < value.end && *p == '"' && span_string_is(read_value(p, value.end), text))
+		has_string_value = p < value.end && *p == '"';
+		if (has_string_value && span_string_is(read_value(p, value.end), text))
 			return true;
 	}
 	return false;

@@ -95,8 +95,11 @@ span_key_is(Span key, const char *literal)
 	/* A key that spells the literal with an escape is longer than it. */
 	if (span_length(key) == length + 2)
 		return memcmp(key.start + 1, literal, length) == 0;
-	return span_length(key) > length + 2 &&
-		   (key.start[1] == *literal || key.start[1] == '\\') && span_string_is(key, literal);
+	if (span_length(key) < length + 2)
+		return false;
+	if (key.start[1] != *literal && key.start[1] != '\\')
+		return false;
+	return span_string_is(key, literal);
 }
 
 #endif

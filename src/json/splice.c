@@ -116,7 +116,9 @@ compare_item_edits(const ListCell *left, const ListCell *right)
 
 	if (a->container.start != b->container.start)
 		return (int) (a->container.start - b->container.start);
-	return a->at != b->at ? (int) (a->at - b->at) : a->order - b->order;
+	if (a->at != b->at)
+		return (int) (a->at - b->at);
+	return a->order - b->order;
 }
 
 static int
@@ -127,8 +129,9 @@ compare_splices(const ListCell *left, const ListCell *right)
 
 	if (a->range.start != b->range.start)
 		return (int) (a->range.start - b->range.start);
-	return a->range.end != b->range.end ? (int) (a->range.end - b->range.end)
-										: a->order - b->order;
+	if (a->range.end != b->range.end)
+		return (int) (a->range.end - b->range.end);
+	return a->order - b->order;
 }
 
 /* The edit at this index, if it is for this place in this container. */
@@ -163,8 +166,9 @@ resolve_container(Splicer *splicer, int index)
 		const char *start = item.in_object ? item.key.start : item.value.start;
 		bool removed = false;
 
-		for (; (edit = edit_at(splicer, index, container, item.value.start)) != NULL; index++)
+		while ((edit = edit_at(splicer, index, container, item.value.start)) != NULL)
 		{
+			index++;
 			if (edit->item.start == NULL)
 				removed = true;
 			else
@@ -192,8 +196,11 @@ resolve_container(Splicer *splicer, int index)
 
 	if (!any_kept && leading_cut != NULL)
 		add_splice(splicer, leading_cut, last_end, NO_SPAN);
-	for (; (edit = edit_at(splicer, index, container, container.end)) != NULL; index++)
+	while ((edit = edit_at(splicer, index, container, container.end)) != NULL)
+	{
+		index++;
 		waiting = lappend(waiting, (void *) edit);
+	}
 	foreach_ptr(const ItemEdit, insertion, waiting)
 	{
 		if (any_kept || insertion != linitial(waiting))

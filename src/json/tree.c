@@ -105,7 +105,10 @@ respell_string(StringInfo out, const char *start, const char *end)
 
 	for (; p < end && *p != '"'; p++)
 	{
-		if (*p == '\\' && p + 1 < end && *++p == 'u')
+		if (*p != '\\' || p + 1 == end)
+			continue;
+		p++;
+		if (*p == 'u')
 			has_unicode_escape = true;
 	}
 	if (p < end)
@@ -122,6 +125,12 @@ respell_string(StringInfo out, const char *start, const char *end)
 	return p;
 }
 
+static bool
+is_number_character(char c)
+{
+	return c != '\0' && strchr("0123456789+-.eE", c) != NULL;
+}
+
 /* json-c clamps an integer, but keeps the text of a number that has an exponent. */
 static const char *
 respell_number(StringInfo out, const char *start, const char *end)
@@ -129,7 +138,7 @@ respell_number(StringInfo out, const char *start, const char *end)
 	const char *p = start;
 	bool has_exponent = false;
 
-	for (; p < end && *p && strchr("0123456789+-.eE", *p); p++)
+	for (; p < end && is_number_character(*p); p++)
 		has_exponent |= (*p == 'e' || *p == 'E');
 	appendBinaryStringInfo(out, start, (int) (p - start));
 	if (!has_exponent)
@@ -137,6 +146,7 @@ respell_number(StringInfo out, const char *start, const char *end)
 	return p;
 }
 
+/* Passes on any other byte, and counts containers and values against the limits. */
 static void
 respell_punctuation(Parse *parse, char c)
 {
@@ -236,8 +246,9 @@ tree_member(Tree *object, const char *name)
 Tree *
 tree_element(Tree *array, int64 index)
 {
-	if (tree_kind(array) != SPAN_ARRAY || index < 0 ||
-		index >= (int64) json_object_array_length(unwrap(array)))
+	if (tree_kind(array) != SPAN_ARRAY)
+		return NULL;
+	if (index < 0 || index >= (int64) json_object_array_length(unwrap(array)))
 		return NULL;
 	return wrap(json_object_array_get_idx(unwrap(array), index));
 }

@@ -147,9 +147,9 @@ look_up(BindingIndex *index, Binding *like, KeyKind kind)
 
 	enabled = first_unmatched(index, &bucket->enabled);
 	disabled = first_unmatched(index, &bucket->disabled);
-	if (enabled == NULL || (like->disabled && disabled != NULL))
+	if (like->disabled && disabled != NULL)
 		return disabled;
-	return enabled;
+	return enabled != NULL ? enabled : disabled;
 }
 
 /* The ways to look for a binding among those that have not been matched. */
@@ -246,8 +246,11 @@ match_bindings(const TaskModel *from, const TaskModel *to, const Finder *finders
 	{
 		foreach_ptr(Binding, like, from->bindings)
 		{
-			Binding *found = matches[like->index] ? NULL : (*finders)(index, like);
+			Binding *found;
 
+			if (matches[like->index] != NULL)
+				continue;
+			found = (*finders)(index, like);
 			if (found == NULL)
 				continue;
 			Assert(!index->matched[found->index]);

@@ -96,8 +96,10 @@ add_bindings(BuiltTask *task, Span bindings, bool are_active, const List *linked
 		foreach_item(member, item.value)
 		{
 			if (span_key_is(member.key, "resourcePath"))
-				name_map_put(task->by_path,
-							 canonical_text(binding->path = member.value, "_meta"), binding);
+			{
+				binding->path = member.value;
+				name_map_put(task->by_path, canonical_text(binding->path, "_meta"), binding);
+			}
 			else if (span_key_is(member.key, "resourceConfig"))
 				name_map_put(task->by_resource, canonical_text(member.value, "_meta"), binding);
 			else if (span_key_is(member.key, "fieldSelection"))

@@ -22,7 +22,9 @@ capture_image(const text *spec)
 	if (image == NULL)
 		return "";
 	image[strcspn(image, "@")] = '\0';
-	last_part = strrchr(image, '/') ? strrchr(image, '/') : image;
+	last_part = strrchr(image, '/');
+	if (last_part == NULL)
+		last_part = image;
 	last_part[strcspn(last_part, ":")] = '\0';
 	return image;
 }
@@ -40,8 +42,9 @@ capture_read_past(const text *spec)
 	TaskModel *capture = task_read(TASK_CAPTURE, spec);
 	Splicer *splicer;
 
-	if (capture->problem == NULL || span_kind(capture->binding_array) != SPAN_ARRAY ||
-		capture->too_large)
+	if (capture->problem == NULL)
+		return capture;
+	if (capture->too_large || span_kind(capture->binding_array) != SPAN_ARRAY)
 		return capture;
 
 	splicer = splicer_begin(spec);

@@ -131,9 +131,10 @@ schema_allows(Span schema, const char *wanted)
 {
 	Span type = span_member(schema, "type");
 
+	if (span_kind(schema) != SPAN_OBJECT)
+		return false;
 	if (span_kind(type) != SPAN_ARRAY)
-		return span_kind(schema) == SPAN_OBJECT &&
-			   (!type.start || span_string_is(type, wanted));
+		return type.start == NULL || span_string_is(type, wanted);
 	foreach_item(item, type)
 	{
 		if (span_string_is(item.value, wanted))
@@ -211,9 +212,11 @@ collection_shuffle_keys(const CollectionModel *model, const char *source)
 	{
 		Span from = span_member(transform.value, "source");
 
-		if (span_is_true(span_member(transform.value, "disable")) ||
-			!span_string_is(span_kind(from) == SPAN_OBJECT ? span_member(from, "name") : from,
-							source))
+		if (span_is_true(span_member(transform.value, "disable")))
+			continue;
+		if (span_kind(from) == SPAN_OBJECT)
+			from = span_member(from, "name");
+		if (!span_string_is(from, source))
 			continue;
 		foreach_item(key, span_member(span_member(transform.value, "shuffle"), "key"))
 		{
@@ -228,7 +231,9 @@ collection_shuffle_keys(const CollectionModel *model, const char *source)
 bool
 generations_differ(const char *journals, const char *other_journals)
 {
-	return journals != NULL && other_journals != NULL && strcmp(journals, other_journals) != 0;
+	if (journals == NULL || other_journals == NULL)
+		return false;
+	return strcmp(journals, other_journals) != 0;
 }
 
 /* The next hex digit of a generation id, past any colons; or zero at its end. */
@@ -236,23 +241,26 @@ static int
 next_digit(const char **id)
 {
 	*id += strspn(*id, ":");
-	return **id != '\0' ? tolower((unsigned char) *(*id)++) : 0;
+	if (**id == '\0')
+		return 0;
+	return tolower((unsigned char) *(*id)++);
 }
 
 static bool
 same_generation(const char *a, const char *b)
 {
-	int digit;
-
 	/* A collection from before generations has none, which is the same as zero. */
 	a += strspn(a, "0:");
 	b += strspn(b, "0:");
-	while ((digit = next_digit(&a)) == next_digit(&b))
+	for (;;)
 	{
+		int digit = next_digit(&a);
+
+		if (digit != next_digit(&b))
+			return false;
 		if (digit == 0)
 			return true;
 	}
-	return false;
 }
 
 /*

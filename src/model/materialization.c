@@ -26,10 +26,11 @@ Policy
 binding_policy(const TaskModel *task, const Binding *binding)
 {
 	Span own = span_member(binding->node, "onIncompatibleSchemaChange");
+	Span name = span_is_set(own) ? own : task->policy;
 
 	for (Policy policy = 0; policy < POLICIES; policy++)
 	{
-		if (span_string_is(span_is_set(own) ? own : task->policy, policy_names[policy]))
+		if (span_string_is(name, policy_names[policy]))
 			return policy;
 	}
 	return POLICY_BACKFILL;
@@ -76,6 +77,9 @@ materialization_read_drafted(const text *spec)
 
 	foreach_ptr(const Binding, binding, task->bindings)
 	{
+		bool has_both_spellings = span_member(binding->fields, "require").start != NULL &&
+								  span_member(binding->fields, "include").start != NULL;
+
 		if (binding->fields.start != NULL && span_kind(binding->fields) != SPAN_OBJECT)
 			task_note_problem(task, psprintf("/bindings/%d/fields", binding->index),
 							  binding->fields, "an object");
@@ -84,8 +88,7 @@ materialization_read_drafted(const text *spec)
 		check_entry_list(task, binding, "exclude", SPAN_ARRAY);
 		check_entry_list(task, binding, "groupBy", SPAN_ARRAY);
 
-		if (task->problem == NULL && span_member(binding->fields, "require").start != NULL &&
-			span_member(binding->fields, "include").start != NULL)
+		if (task->problem == NULL && has_both_spellings)
 			task->problem = psprintf(
 				"/bindings/%d/fields has both \"require\" and \"include\".", binding->index);
 		if (task->problem != NULL)

@@ -1,6 +1,10 @@
 /*
  * root.c
  *		Reading a file source's root from its endpoint config, where no discover can tell.
+ *
+ * A file source discovers one binding, its root: the folder that the config points at.  The
+ * settings {"bucket": "acme", "prefix": "logs/"} are said to spell the stream "acme/logs/".
+ * Connectors name their settings differently, so only the values are looked at.
  */
 #include "postgres.h"
 
@@ -17,9 +21,15 @@ spelled_length(const char *path, Span setting)
 	int length;
 
 	value += strspn(value, "/");
-	for (length = (int) strlen(value); length > 0 && value[length - 1] == '/';)
+	length = (int) strlen(value);
+	while (length > 0 && value[length - 1] == '/')
 		length--;
-	if (length > 0 && (strncmp(path, value, length) != 0 || !strchr("/", path[length])))
+
+	if (length == 0)
+		return 0;
+	if (strncmp(path, value, length) != 0)
+		return -1;
+	if (path[length] != '/' && path[length] != '\0')
 		return -1;
 	return length;
 }
@@ -71,8 +81,13 @@ config_spells(Span config, const char *stream)
 bool
 root_has_moved(const char *root, Span config, const char *new_root, Span new_config)
 {
-	return config_spells(config, root) &&
-		   !(config_spells(new_config, root) && config_spells(config, new_root));
+	if (!config_spells(config, root))
+		return false;
+	if (!config_spells(new_config, root))
+		return true;
+
+	/* Both configs name the old root.  It has moved if the old one did not name the new root. */
+	return !config_spells(config, new_root);
 }
 
 /* Does a stream name a bucket or a folder from which the config has moved away? */

@@ -83,8 +83,10 @@ counter_of(Span number)
 
 	for (const char *digit = number.start; digit < number.end; digit++)
 	{
-		if (*digit < '0' || *digit > '9' ||
-			(counter = counter * 10 + (*digit - '0')) > PG_UINT32_MAX)
+		if (*digit < '0' || *digit > '9')
+			return 0;
+		counter = counter * 10 + (*digit - '0');
+		if (counter > PG_UINT32_MAX)
 			return 0;
 	}
 	return (uint32) counter;
@@ -134,10 +136,12 @@ static Binding *
 add_binding(TaskModel *task)
 {
 	int index = list_length(task->bindings);
-	Binding *binding = index % BINDINGS_PER_BATCH == 0
-						   ? palloc(sizeof(Binding) * BINDINGS_PER_BATCH)
-						   : (Binding *) llast(task->bindings) + 1;
+	Binding *binding;
 
+	if (index % BINDINGS_PER_BATCH == 0)
+		binding = palloc(sizeof(Binding) * BINDINGS_PER_BATCH);
+	else
+		binding = (Binding *) llast(task->bindings) + 1;
 	*binding = (Binding){.index = index};
 	task->bindings = lappend(task->bindings, binding);
 	return binding;
@@ -287,7 +291,7 @@ binding_address(const Binding *binding)
 	if (!binding_has_held(binding))
 		return span_to_cstring(binding->resource);
 
-	/* This is asked for each entry of "held", so that must not be copied or read. */
+	/* This runs once for each held entry, so it must not copy or read all of "held" each time. */
 	copy = cstring_to_text(
 		psprintf("%s{}%s", span_to_cstring(before_held), span_to_cstring(after_held)));
 	span = span_of_text(copy);
@@ -407,7 +411,7 @@ set_member_in_order(Splicer *splicer, Span object, const char *name, const char 
 
 	while (strcmp(*order, name) != 0)
 		order++;
-	while (next.start == NULL && *++order != NULL)
+	for (order++; next.start == NULL && *order != NULL; order++)
 		next = span_member(object, *order);
 	splice_insert(splicer, object, next, span_of_cstring(psprintf("\"%s\":%s", name, value)));
 }
