@@ -21,6 +21,7 @@ static char *stuck_after = NULL;
 
 PGDLLEXPORT void _PG_init(void);
 
+/* Check hook for flowrules.system_user. */
 static bool
 check_system_user(char **value, void **extra, GucSource source)
 {
@@ -30,7 +31,10 @@ check_system_user(char **value, void **extra, GucSource source)
 	return false;
 }
 
-/* The parts of interval input that raise no error, as a check hook must not. */
+/*
+ * Check hook for a setting that is an interval.  A check hook must not raise an error, so this
+ * calls the parsers that interval_in() uses, rather than interval_in() itself.
+ */
 static bool
 check_duration(char **value, void **extra, GucSource source)
 {

@@ -16,6 +16,7 @@
 #include "discover/discover.h"
 #include "reset/catch_up.h"
 
+/* Commits and starts a new transaction, if the sweep may commit and has written anything. */
 static void
 end_transaction(bool commits)
 {
@@ -28,6 +29,10 @@ end_transaction(bool commits)
 	MemoryContextSwitchTo(context);
 }
 
+/*
+ * Sweeps one draft, collection or task in a subtransaction, and logs an error unless it is only
+ * a lock.  The name of a draft is its id.
+ */
 static void
 take_turn(char *name, Subxact turn)
 {
@@ -41,6 +46,7 @@ take_turn(char *name, Subxact turn)
 		log_failure("Sweep", error, name, NULL);
 }
 
+/* Gives each of the names its turn. */
 static void
 sweep_each(const List *names, Subxact turn, bool commits)
 {
@@ -55,6 +61,7 @@ sweep_each(const List *names, Subxact turn, bool commits)
 	}
 }
 
+/* One whole sweep.  If "commits" is set, each turn is a transaction of its own. */
 static void
 sweep(bool commits)
 {
@@ -72,13 +79,14 @@ sweep(bool commits)
 		end_transaction(commits);
 }
 
+/* The sweep as a function, which keeps its locks until the caller commits. */
 ENTRY_POINT(sweep)
 {
 	sweep(false);
 	PG_RETURN_VOID();
 }
 
-/* A procedure, so that each step that changes something commits, and gives up its locks. */
+/* The sweep as a procedure, so that each turn that changes something commits and unlocks. */
 ENTRY_POINT(run_sweep)
 {
 	const CallContext *call = (CallContext *) fcinfo->context;

@@ -66,6 +66,7 @@ trigger_rows(FunctionCallInfo fcinfo, const char *table, TriggerEvent timing)
 	return (PendingRow){{NULL, desc}, {trigger->tg_trigtuple, desc}};
 }
 
+/* Saves the rows for a later trigger of this transaction, and returns an AFTER trigger's result. */
 static Datum
 keep_for_later(PendingKind kind, PendingRow rows)
 {
@@ -73,18 +74,21 @@ keep_for_later(PendingKind kind, PendingRow rows)
 	return PointerGetDatum(NULL);
 }
 
+/* Saves a write of live_specs, which Settle looks at when the transaction commits. */
 ENTRY_POINT(note_write)
 {
 	return keep_for_later(PENDING_WRITE,
 						  trigger_rows(fcinfo, "live_specs", TRIGGER_EVENT_AFTER));
 }
 
+/* Saves a drafted spec that is being overwritten, in case Review has to put it back. */
 ENTRY_POINT(note_draft)
 {
 	return keep_for_later(PENDING_DRAFT_SPEC,
 						  trigger_rows(fcinfo, "draft_specs", TRIGGER_EVENT_AFTER));
 }
 
+/* Runs Prepare for a publication that has just been queued. */
 ENTRY_POINT(prepare)
 {
 	PendingRow publication = trigger_rows(fcinfo, "publications", TRIGGER_EVENT_AFTER);
@@ -93,7 +97,10 @@ ENTRY_POINT(prepare)
 	return PointerGetDatum(NULL);
 }
 
-/* A commit is kept for Settle, and any other ending goes to Undo. */
+/*
+ * For a publication that leaves the queue.  One that has published is saved for Settle.  A Test
+ * or a failure goes to Undo.
+ */
 ENTRY_POINT(end_publication)
 {
 	PendingRow publication = trigger_rows(fcinfo, "publications", TRIGGER_EVENT_AFTER);
@@ -110,8 +117,9 @@ ENTRY_POINT(end_publication)
 }
 
 /*
- * Deferred to the end of a transaction that has touched a draft.  Only the agent stages specs in
- * this way: a request through PostgREST runs as an end user, and a discover is no staging.
+ * Runs Prepare for a draft that the agent has filled itself, which is called staging.  This is
+ * deferred to the end of any transaction that has touched a draft, so it passes over the
+ * others: a request through PostgREST, which runs as an end user, and a discover.
  */
 ENTRY_POINT(prepare_staged)
 {
@@ -125,7 +133,8 @@ ENTRY_POINT(prepare_staged)
 }
 
 /*
- * Deferred to the commit, when the edges, the history and every row are in place.  An error
+ * Runs Keep, Gate and Settle on all the specs that the transaction has written.  This is
+ * deferred to the commit, when the edges, the history and every row are in place.  An error
  * fails the commit, because carrying on could lose configuration.
  */
 ENTRY_POINT(settle)
@@ -167,6 +176,7 @@ ENTRY_POINT(settle)
 	return PointerGetDatum(NULL);
 }
 
+/* Runs Review for a discover that has just succeeded, and notes the discover for prepare_staged. */
 ENTRY_POINT(review)
 {
 	PendingRow discover = trigger_rows(fcinfo, "discovers", TRIGGER_EVENT_AFTER);
@@ -175,7 +185,10 @@ ENTRY_POINT(review)
 	return keep_for_later(PENDING_DISCOVER, discover);
 }
 
-/* A controller writes its whole status back, which must not open a closed gate. */
+/*
+ * Corrects a controller's status before it is stored.  A controller writes its whole status
+ * back after each run, which would otherwise open a gate that has closed meanwhile.
+ */
 ENTRY_POINT(hold_gate)
 {
 	PendingRow job = trigger_rows(fcinfo, "controller_jobs", TRIGGER_EVENT_BEFORE);

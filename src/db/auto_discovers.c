@@ -13,14 +13,14 @@
 /* An auto-discover notes its time when it ends, and is not expected to take longer than this. */
 #define LONGEST_DISCOVER "15 minutes"
 
-/* Of a row of controller_jobs.  Never raises, even if the host has lost the column. */
+/* The status in a row of controller_jobs, or NULL.  Never raises, even if the column is gone. */
 const text *
 host_job_status(const Row *job)
 {
 	return row_has_value(job, "status", JSONOID) ? stored_json(row_json(job, "status")) : NULL;
 }
 
-/* NULL if there is no such row. */
+/* The status of the capture's controller, or NULL if it has none. */
 const text *
 host_capture_status(const LiveSpec *capture)
 {
@@ -30,7 +30,10 @@ host_capture_status(const LiveSpec *capture)
 	return row ? host_job_status(row) : NULL;
 }
 
-/* False if someone else has the row. */
+/*
+ * Locks the capture's row of controller_jobs, if it has one.  False if someone else has the
+ * lock.
+ */
 bool
 host_lock_capture_status(const LiveSpec *capture, LockWait wait)
 {
@@ -51,7 +54,10 @@ host_set_capture_status(const LiveSpec *capture, const text *status)
 	query_run(&query, ARGS(arg_id(capture->id), arg_json(status)));
 }
 
-/* A publication that came while the controller was running has left its message in inbox_next. */
+/*
+ * Did this publication come while the capture's controller was running?  If so, its message is
+ * waiting in the task's inbox_next.
+ */
 bool
 host_run_was_overtaken(const LiveSpec *capture, FlowId pub_id)
 {
@@ -62,7 +68,7 @@ host_run_was_overtaken(const LiveSpec *capture, FlowId pub_id)
 	return query_run(&query, ARGS(arg_id(capture->controller), arg_id(pub_id))) > 0;
 }
 
-/* The names of the failing ones, among a capture and the tasks whose sourceCapture it is. */
+/* Which of a capture and the tasks whose sourceCapture it is have a failing controller, by name. */
 List *
 host_failing_around_capture(const LiveSpec *capture)
 {
@@ -97,7 +103,7 @@ host_models_during_discover(const LiveSpec *capture, const char *ended_at)
 	return models;
 }
 
-/* The id of an auto-discover's latest row, passing over those whose detail says "unless"; or zero. */
+/* The pub_id of the latest auto-discover whose detail does not contain "unless", or zero. */
 FlowId
 host_last_auto_discover(const LiveSpec *capture, const char *unless)
 {

@@ -7,6 +7,7 @@
 #include "db/backlog.h"
 #include "db/probe.h"
 
+/* What a spec has to catch up with.  Nearly always that is nothing, and no query is run. */
 Backlog
 state_backlog(const char *name)
 {
@@ -34,7 +35,7 @@ state_backlog(const char *name)
 	return backlog;
 }
 
-/* Has each spec's next step look at all its entries.  This needs no lock, and never waits. */
+/* Marks specs as behind, so that their next step looks at all their entries.  This never waits. */
 void
 state_mark_behind(const List *names, SpecType type)
 {
@@ -79,7 +80,7 @@ state_set_owed(const char *name, const List *entries)
 		query_run(&add, ARGS(arg_text(name), arg_int64(++position), STORED_ENTRY_ARGS(owed)));
 }
 
-/* A mark that has come since the backlog was read stays. */
+/* Deletes a backlog that has been dealt with.  A mark that has come since it was read stays. */
 void
 state_clear_backlog(const char *name, const Backlog *backlog)
 {
@@ -93,7 +94,7 @@ state_clear_backlog(const char *name, const Backlog *backlog)
 		state_set_owed(name, NIL);
 }
 
-/* For status(): an excluded field has been built as a column of the binding. */
+/* Records, for status(), that an excluded field has been built as a column of the binding. */
 void
 state_add_exposure(const char *task, Binding *binding, const char *field)
 {
@@ -106,7 +107,7 @@ state_add_exposure(const char *task, Binding *binding, const char *field)
 						   arg_int64(binding->backfill)));
 }
 
-/* The drafts, collections or tasks that a sweep has to look at: see that view. */
+/* What a sweep has to look at, of the kind "draft", "collection" or "task". */
 List *
 state_to_sweep(const char *kind)
 {

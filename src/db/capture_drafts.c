@@ -29,7 +29,10 @@ host_user_exists(const char *user_id)
 	return query_run(&query, ARGS(arg_text(user_id))) > 0;
 }
 
-/* Touching a draft queues it, and a restricted operation may defer no trigger. */
+/*
+ * Makes flowrules_prepare_staged immediate, if it is attached.  Writing a draft fires that
+ * trigger, and our queries of the host are restricted operations, which may defer none.
+ */
 static void
 fire_staging_trigger_at_once(void)
 {
@@ -43,8 +46,9 @@ fire_staging_trigger_at_once(void)
 }
 
 /*
- * The user's draft in which the capture has this mark for its detail, or a new one.  The dashboard
- * opens the draft whose detail is the capture's name and which was updated last.
+ * The id of the user's draft in which the capture has this mark for its detail, or of a new
+ * draft.  The dashboard opens the draft whose detail is the capture's name and which was
+ * updated last.
  */
 FlowId
 host_open_capture_draft(const char *capture, const char *user_id, const char *mark)

@@ -8,7 +8,10 @@
 #include "db/probe.h"
 #include "model/capture.h"
 
-/* The image is read from the model, since the host's column for it is cut at a registry's port. */
+/*
+ * What the lists say of a capture's connector.  The image is read from the model, which may be
+ * NULL, since the host's column for it is cut at a registry's port.
+ */
 Connector
 find_connector(const text *spec)
 {

@@ -9,6 +9,7 @@
 
 #include "db/discovers.h"
 
+/* The findings in a row of _findings or _discovers.  NULL if the row is NULL. */
 static StoredFindings *
 read_findings(const Row *row)
 {
@@ -19,7 +20,7 @@ read_findings(const Row *row)
 					   .left_out = texts_from_datum(row_datum(row, "left_out", TEXTARRAYOID)));
 }
 
-/* Those of the live model, or NULL if Gate has yet to see the capture. */
+/* The findings for the live model, or NULL if Gate has yet to see the capture. */
 StoredFindings *
 state_findings(const char *capture)
 {
@@ -29,6 +30,7 @@ state_findings(const char *capture)
 	return read_findings(query_row(&query, ARGS(arg_text(capture))));
 }
 
+/* Replaces the findings for the live model. */
 void
 state_save_findings(const char *capture, const StoredFindings *findings)
 {
@@ -40,7 +42,7 @@ state_save_findings(const char *capture, const StoredFindings *findings)
 						   arg_texts(findings->left_out)));
 }
 
-/* Those of the model that the draft's latest discover left in it, or NULL. */
+/* The findings of the latest discover in a draft, or NULL. */
 StoredFindings *
 state_draft_findings(const char *capture, FlowId draft_id)
 {
@@ -53,7 +55,10 @@ state_draft_findings(const char *capture, FlowId draft_id)
 	return read_findings(query_row(&query, ARGS(arg_text(capture), arg_id(draft_id))));
 }
 
-/* The same for the latest discover with this config, in any draft. */
+/*
+ * The findings of the latest discover with this config, in any draft, or NULL.  With
+ * or_any_config, falls back on the latest with another config.
+ */
 StoredFindings *
 state_recent_findings(const char *capture, const char *config, bool or_any_config)
 {
@@ -66,6 +71,7 @@ state_recent_findings(const char *capture, const char *config, bool or_any_confi
 		query_row(&query, ARGS(arg_text(capture), arg_text(config), arg_bool(or_any_config))));
 }
 
+/* Stores the findings of a discover in a draft.  "config" is a digest. */
 void
 state_save_draft_findings(const char *capture, FlowId draft_id, const char *config,
 						  const StoredFindings *findings)
@@ -80,6 +86,7 @@ state_save_draft_findings(const char *capture, FlowId draft_id, const char *conf
 						   arg_texts(findings->returned), arg_texts(findings->left_out)));
 }
 
+/* Remembers, by their digests, discovered bindings that the capture no longer has. */
 void
 state_add_former_bindings(const char *capture, const List *digests)
 {
@@ -91,7 +98,10 @@ state_add_former_bindings(const char *capture, const List *digests)
 		query_run(&query, ARGS(arg_text(capture), arg_texts(digests)));
 }
 
-/* Those of the bindings whose digest, at the same place in the other list, was added above. */
+/*
+ * Those of the bindings that state_add_former_bindings() was told of.  "digests" has one for
+ * each.
+ */
 List *
 state_former_bindings(const char *capture, const List *bindings, const List *digests)
 {
@@ -119,6 +129,7 @@ state_add_intended_removal(const char *capture, FlowId pub_id)
 	query_run(&query, ARGS(arg_text(capture), arg_id(pub_id)));
 }
 
+/* Was state_add_intended_removal() called for this history row? */
 bool
 state_is_intended_removal(const char *capture, FlowId pub_id)
 {
@@ -157,7 +168,10 @@ state_remembered_captures(const List *others)
 	return query_texts(&query, ARGS(arg_texts(others)));
 }
 
-/* For a capture that is deleted.  A new one of that name inherits nothing. */
+/*
+ * Deletes all that is stored of a deleted capture, so that a new one of its name inherits
+ * nothing.
+ */
 void
 state_forget_capture(const char *capture)
 {

@@ -10,7 +10,7 @@
 #include "db/draft_edits.h"
 #include "db/probe.h"
 
-/* From a row of _lifts or _owed.  Such an entry is in flowrules' care, as a held one is. */
+/* Reads a row of _lifts or _owed.  flowrules is keeping such an entry, so it counts as held. */
 StoredEntry *
 read_stored_entry(const Row *row)
 {
@@ -32,7 +32,7 @@ state_knows_draft(FlowId draft_id)
 		   state_has_record(OF_DRAFT_EDITS, arg_id(draft_id));
 }
 
-/* An entry that is moved again takes the place of its earlier record. */
+/* Records entries in _lifts.  One that is moved again takes the place of its earlier record. */
 static void
 add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
 {
@@ -55,7 +55,10 @@ add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
 		query_run(&forget_earlier, ARGS(draft, name));
 }
 
-/* Remembers an edit, and the entries that it moved.  That of a sealed draft is there already. */
+/*
+ * Records an edit, and the entries that it moved.  If the spec has an edit on record already,
+ * as in a sealed draft, that record stays.
+ */
 void
 state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved)
 {
@@ -117,7 +120,7 @@ state_moved_entries(FlowId draft_id, const char *materialization)
 	return entries;
 }
 
-/* The entries that it moved are still remembered: a client may have read the edited text. */
+/* Forgets an edit, but not the entries that it moved: a client may have read the edited text. */
 void
 state_forget_edit(FlowId draft_id, const char *materialization)
 {
@@ -128,7 +131,7 @@ state_forget_edit(FlowId draft_id, const char *materialization)
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
 }
 
-/* For a draft that no publication can commit any more. */
+/* Forgets the edits and the moved entries of a draft that no publication can commit any more. */
 void
 state_forget_draft(FlowId draft_id)
 {

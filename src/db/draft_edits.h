@@ -30,9 +30,8 @@ typedef struct DraftEdit
 	bool added;			/* Prepare copied the live spec into the draft */
 	bool requested;		/* ahead of a publication that is still to come */
 	const char *digest; /* of the text that Prepare left */
-	StoredJson
-		written; /* the array of bindings as the user wrote it, if Prepare has changed that */
-	const char *notes; /* lines for the history, if that text is published */
+	StoredJson written; /* the user's array of bindings, if Prepare has changed it */
+	const char *notes;	/* lines for the history, if that text is published */
 } DraftEdit;
 
 extern StoredEntry *read_stored_entry(const Row *row);

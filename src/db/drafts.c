@@ -17,7 +17,7 @@
 /* FOR UPDATE would conflict with the foreign key of the errors that a publication inserts. */
 #define LOCK_DRAFT SELECT_OWNER " FOR NO KEY UPDATE"
 
-/* NULL if there is no row. */
+/* Reads a row of draft_specs.  NULL if the row is NULL. */
 DraftSpec *
 host_read_draft_spec(const Row *row)
 {
@@ -30,7 +30,7 @@ host_read_draft_spec(const Row *row)
 					   .created_at = row_time(row, "created_at"));
 }
 
-/* NULL if there is no row, or if the draft deletes the spec, as JSON null does too. */
+/* The drafted model.  NULL if "drafted" is, or if it deletes the spec with SQL's or JSON's null. */
 const text *
 draft_spec_model(const DraftSpec *drafted)
 {
@@ -39,13 +39,14 @@ draft_spec_model(const DraftSpec *drafted)
 	return span_is_set(span_of_text(spec)) ? spec : NULL;
 }
 
+/* Runs a variant of SELECT_OWNER.  Returns the user's id, or NULL if it finds no row. */
 static const char *
 find_owner(Statement *query, FlowId draft_id)
 {
 	return first_or_null(query_texts(query, ARGS(arg_id(draft_id))));
 }
 
-/* NULL if there is no such draft. */
+/* The id of the draft's user, or NULL if there is no such draft. */
 const char *
 host_draft_owner(FlowId draft_id)
 {
@@ -69,6 +70,10 @@ typedef struct DraftLock
 	const char *busy; /* a drafted spec that someone else has locked */
 } DraftLock;
 
+/*
+ * One attempt to lock a draft's materializations, as a Subxact.  If one is busy, this notes its
+ * name and returns false, which frees the others.  The next attempt first waits for that one.
+ */
 static bool
 lock_all_or_none(void *arg)
 {
@@ -118,7 +123,7 @@ host_lock_draft(FlowId draft_id, LockWait wait)
 	}
 }
 
-/* Keeps a draft from being deleted.  False if it is gone, or on its way. */
+/* Keeps a draft from being deleted.  False if it is gone, or is being deleted. */
 bool
 host_pin_draft(FlowId draft_id)
 {
@@ -152,7 +157,7 @@ host_drafts_that_mention(const char *text)
 	return query_texts(&query, ARGS(arg_text(text)));
 }
 
-/* NULL if the draft does not have the name. */
+/* One spec of a draft, as last committed.  NULL if the draft does not have the name. */
 DraftSpec *
 host_draft_spec(FlowId draft_id, const char *name)
 {
@@ -178,7 +183,7 @@ host_add_draft_spec(FlowId draft_id, const LiveSpec *live, const text *spec, con
 								  arg_id(live->last_pub_id), arg_text(detail))) > 0;
 }
 
-/* A zero expect_pub_id leaves that column as it is. */
+/* Replaces a drafted model.  A zero expect_pub_id leaves that column as it is. */
 void
 host_set_draft_spec(FlowId draft_id, const char *name, const text *spec, FlowId expect_pub_id)
 {
@@ -201,6 +206,7 @@ host_delete_draft_spec(FlowId draft_id, const char *name)
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(name)));
 }
 
+/* Adds an error to those that Flow shows the draft's user. */
 void
 host_add_draft_error(FlowId draft_id, const char *scope, const char *detail)
 {

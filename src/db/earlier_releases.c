@@ -8,6 +8,7 @@
 
 #include "db/earlier_releases.h"
 
+/* An OldGate for each gate whose capture has no findings. */
 List *
 state_old_gates(void)
 {
@@ -36,7 +37,7 @@ state_first_trace(void)
 	return query_row(&query, NO_ARGS);
 }
 
-/* The capture's last model from before both, or NULL. */
+/* The capture's last model from before the row that state_first_trace() gave, or NULL. */
 const text *
 host_model_before_trace(const LiveSpec *capture, const Row *trace)
 {
@@ -61,6 +62,7 @@ state_old_resets(void)
 	return query_texts(&query, NO_ARGS);
 }
 
+/* The fields of a collection that have an open hold. */
 List *
 state_fields_on_hold(const char *collection)
 {
@@ -101,6 +103,7 @@ state_take_old_edits(void)
 	return edits;
 }
 
+/* Appends an UnseenSpec for each row. */
 static List *
 add_unseen(List *specs, const List *rows)
 {
@@ -110,7 +113,10 @@ add_unseen(List *specs, const List *rows)
 	return specs;
 }
 
-/* Those that were to catch up, and those that were written during a pause.  A name may repeat. */
+/*
+ * The specs that an earlier release had marked as behind, and those that were written during
+ * its pause.  A name may repeat.
+ */
 List *
 state_unseen_specs(void)
 {
@@ -131,7 +137,10 @@ state_unseen_specs(void)
 	return add_unseen(specs, query_rows(&written, ARGS(arg_time(row_time(pause, "since")))));
 }
 
-/* pg_dump would take a grant that an update script makes for the extension's own, and leave it out. */
+/*
+ * Calls _replace_old_release() as if outside the update script.  pg_dump would take a grant
+ * that such a script makes for the extension's own, and leave it out.
+ */
 void
 state_replace_old_release(void)
 {

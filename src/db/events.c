@@ -6,6 +6,7 @@
 
 #include "db/events.h"
 
+/* Has the latest event of the same name the same action and detail? */
 static bool
 repeats_latest(const Event *event)
 {
@@ -18,7 +19,10 @@ repeats_latest(const Event *event)
 	return row != NULL && row_bool(row, "same");
 }
 
-/* The cause may be NULL.  Anyone may LISTEN, so a notification carries nothing but the id. */
+/*
+ * Adds an event, and notifies listeners.  The cause may be NULL.  Anyone may LISTEN, so the
+ * notification carries nothing but the event's id.
+ */
 void
 log_event(const Cause *cause, Event event)
 {
@@ -42,6 +46,7 @@ log_event(const Cause *cause, Event event)
 				   arg_int64(event.hold_id), arg_bool(event.observed)));
 }
 
+/* Logs each Event of a list. */
 void
 log_events(const Cause *cause, const List *events)
 {
@@ -60,6 +65,7 @@ typedef struct Failure
 	Event event;
 } Failure;
 
+/* Logs the event of a Failure.  This is a Subxact. */
 static bool
 write_failure(void *arg)
 {
@@ -70,8 +76,8 @@ write_failure(void *arg)
 }
 
 /*
- * For a step whose absence loses nothing, and which has been rolled back.  The client is told
- * nothing, because the error may speak of specs that it cannot see.
+ * Logs the error of a step that has been rolled back, as an event and in the server's log.  The
+ * client is told nothing, because the error may speak of specs that it cannot see.
  */
 void
 log_failure(const char *rule, const ErrorData *error, const char *name, const Cause *cause)
@@ -89,7 +95,10 @@ log_failure(const char *rule, const ErrorData *error, const char *name, const Ca
 	(void) try_subxact(write_failure, &failure);
 }
 
-/* Runs such a step, and logs its error if it has one.  The step may fill in the cause. */
+/*
+ * Runs a step that Flow can do without, in a subtransaction.  If it fails, logs the error under
+ * the rule's name and returns false.  The step may fill in the cause.
+ */
 bool
 try_step(const char *rule, Subxact step, void *arg, const char *name, const Cause *cause)
 {

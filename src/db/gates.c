@@ -23,7 +23,7 @@ gate_state_named(const char *name)
 	elog(ERROR, "unrecognized state of a gate: \"%s\"", name);
 }
 
-/* An open one without a name, if none is stored. */
+/* A capture's stored gate.  If there is none, returns an open one whose name is NULL. */
 Gate
 state_gate(FlowId live_spec_id)
 {
@@ -40,6 +40,7 @@ state_gate(FlowId live_spec_id)
 				  .host_interval = row_text(row, "host_interval")};
 }
 
+/* Adds or replaces a gate.  The caller has locked the controller's status. */
 void
 state_save_gate(FlowId live_spec_id, const Gate *gate)
 {

@@ -9,11 +9,11 @@
 
 typedef enum GateState
 {
-	GATE_OPEN, /* and has never been closed, so any interval is the host's own */
-	GATE_REOPENED,
-	GATE_LEFT_CLOSED, /* the trigger lets an operator open it */
-	GATE_UP_TO_DATE,
-	GATE_CLOSED
+	GATE_OPEN,		  /* and has never been closed, so any interval is the host's own */
+	GATE_REOPENED,	  /* open, but a stale status may still bring Gate's interval back */
+	GATE_LEFT_CLOSED, /* the rule no longer applies, so an operator may open it */
+	GATE_UP_TO_DATE,  /* closed, because a file source has nothing more to find */
+	GATE_CLOSED		  /* because the capture has hand-written bindings */
 } GateState;
 
 typedef struct Gate
@@ -32,7 +32,7 @@ gate_is_open(GateState state)
 	return state == GATE_OPEN || state == GATE_REOPENED;
 }
 
-/* Is it closed, with the controller's status held to that? */
+/* Is the gate closed, with every status that its controller writes corrected to keep it so? */
 static inline bool
 gate_is_enforced(GateState state)
 {

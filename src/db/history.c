@@ -24,13 +24,14 @@
 	"This publication was under way during the automatic change before it, and has " \
 	"replaced that change."
 
-/* Unlike arg_id(), takes zero as it is. */
+/* An id as an argument.  Unlike arg_id(), this does not turn zero into null. */
 static Arg
 at_pub_id(FlowId pub_id)
 {
 	return arg_datum(MACADDR8OID, flow_id_to_datum(pub_id));
 }
 
+/* Runs a variant of SELECT_HISTORY, with "position" for $2, and returns a list of HistoryRow. */
 static List *
 read_history(Statement *query, const LiveSpec *live, Arg position)
 {
@@ -53,7 +54,7 @@ read_history(Statement *query, const LiveSpec *live, Arg position)
 	return history;
 }
 
-/* NULL if that publication did not change the spec. */
+/* The spec's history row for a publication, or NULL if that did not change the spec. */
 HistoryRow *
 host_history_at(const LiveSpec *live, FlowId pub_id)
 {
@@ -81,8 +82,9 @@ host_history_after(const LiveSpec *live, FlowId pub_id)
 }
 
 /*
- * Adds a row as the system user, and returns its id.  The agent's clock may be ahead of ours,
- * so a fresh id is not always above "above" and all the spec's earlier ones.
+ * Adds a history row as the system user, and returns its id.  That id is higher than "above",
+ * and than all the spec's earlier ones.  A fresh id alone might not be, since the agent's clock
+ * may be ahead of ours.
  */
 static FlowId
 add_history(const LiveSpec *live, FlowId above, const text *spec, const char *detail)
@@ -152,7 +154,10 @@ host_delete_history(const LiveSpec *live)
 	query_run(&query, ARGS(arg_id(live->id), arg_id(live->last_pub_id)));
 }
 
-/* Each of these three returns the id of the history row that has the reason, or zero. */
+/*
+ * Writes the amendment into an existing history row.  Returns pub_id, or zero if there is no
+ * such row.
+ */
 static FlowId
 add_note(const Amendment *amendment, FlowId pub_id)
 {
@@ -165,6 +170,9 @@ add_note(const Amendment *amendment, FlowId pub_id)
 }
 
 /*
+ * Stores a model that means what the spec meant before, under its earlier last_pub_id.  Returns
+ * the id of the history row that was revised, or zero.
+ *
  * If the agent has published the spec only to fix what the amendment takes back, its row goes.
  * updated_at and the hash stay as it wrote them, or the controller would touch the spec again.
  */
@@ -184,6 +192,10 @@ store_same_meaning(const Amendment *amendment)
 	return add_note(amendment, before->last_pub_id);
 }
 
+/*
+ * Stores a model with a new meaning, and returns the id of its history row.  That is the row
+ * which this transaction has added, if there is one, or else a new row.
+ */
 static FlowId
 store_new_meaning(const Amendment *amendment)
 {
@@ -205,7 +217,10 @@ store_new_meaning(const Amendment *amendment)
 	return pub_id;
 }
 
-/* A build that overtook an amendment during a pause has left the spec with an older id. */
+/*
+ * Has the history a row above the spec's earlier last_pub_id, other than its current one?  A
+ * build that overtook an amendment during a pause leaves the spec with such an older id.
+ */
 static bool
 has_later_history(const Amendment *amendment)
 {
@@ -220,7 +235,10 @@ has_later_history(const Amendment *amendment)
 	return false;
 }
 
-/* Returns the id of the history row that explains the change, or zero if none was needed. */
+/*
+ * Changes a live spec, its history and its build as the amendment says.  Returns the id of the
+ * history row that explains the change, or zero if none was needed.
+ */
 FlowId
 amend(const Amendment *amendment)
 {
@@ -244,8 +262,9 @@ amend(const Amendment *amendment)
 }
 
 /*
- * A build that was under way during an amendment writes a lower last_pub_id over it.  If no
- * rule has amended the spec again, its history would end with a model that is no longer live.
+ * Adds a history row if the agent's write has lowered the spec's last_pub_id, as a build does
+ * that was under way during an amendment.  Unless a rule has amended the spec again, its
+ * history would otherwise end with a model that is no longer live.
  */
 void
 amend_if_overtaken(const Write *write, const Cause *cause)

@@ -27,10 +27,11 @@ hold_state_name(HoldState state)
 	return state_names[state];
 }
 
+/* Reads a row of _holds.  Raises an error for one that an earlier release wrote. */
 static Hold *
 read_hold(const Row *row)
 {
-	/* Its entry is in no spec yet, and must not be taken for one that its user has removed. */
+	/* An old hold's entry is in no spec yet, and would look as if its user had removed it. */
 	if (!row_has_value(row, "policy_stands", BOOLOID))
 		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 						errmsg("flowrules has holds from a dump of an earlier release"),
@@ -75,7 +76,7 @@ state_holds(const char *owner, const List *collections)
 	return read_holds(query_rows(&some, ARGS(arg_text(owner), arg_texts(collections))));
 }
 
-/* All of them, with whether each is due.  Only a sweep asks that. */
+/* Like state_holds() for all collections, but also sets is_due, which only a sweep needs. */
 List *
 state_holds_for_sweep(const char *owner)
 {
@@ -135,6 +136,7 @@ state_add_hold(Hold *hold, FlowId pub_id)
 	hold->id = row_int64(row, "id");
 }
 
+/* Saves a stored hold.  Raises a serialization failure if our snapshot does not have it. */
 void
 state_change_hold(const Hold *hold)
 {

@@ -22,7 +22,7 @@ static const char *const spec_type_names[] = {[SPEC_CAPTURE] = "capture",
 											  [SPEC_COLLECTION] = "collection",
 											  [SPEC_MATERIALIZATION] = "materialization"};
 
-/* Of a row of live_specs or draft_specs. */
+/* The spec_type of a row of live_specs or draft_specs. */
 SpecType
 host_spec_type(const Row *row)
 {
@@ -38,6 +38,7 @@ host_spec_type(const Row *row)
 	return SPEC_OTHER;
 }
 
+/* Reads a row of live_specs, even that of a deleted spec. */
 static LiveSpec *
 read_live_spec(const Row *row)
 {
@@ -54,7 +55,7 @@ read_live_spec(const Row *row)
 					   .writes_to = row_datum(row, "writes_to", TEXTARRAYOID));
 }
 
-/* NULL unless the row is a spec of this type that has not been deleted. */
+/* Reads a row of live_specs.  NULL unless it is a spec of this type that has not been deleted. */
 static LiveSpec *
 read_if_live(const Row *row, SpecType type)
 {
@@ -95,7 +96,7 @@ host_read_writes(const List *pending)
 	return writes;
 }
 
-/* A touch rebuilds a spec with its model unchanged. */
+/* Is the write a touch, which is Flow's word for a rebuild with the model unchanged? */
 bool
 write_is_touch(const Write *write)
 {
@@ -109,7 +110,7 @@ write_result(const Write *write)
 	return write->after->spec.datum ? write->after : NULL;
 }
 
-/* For this and the next: NULL if there is no such spec, or it has been deleted. */
+/* The type of a live spec, as text.  NULL if there is no such spec, or it has been deleted. */
 const char *
 host_live_type(const char *name)
 {
@@ -120,6 +121,7 @@ host_live_type(const char *name)
 	return first_or_null(query_texts(&query, ARGS(arg_text(name))));
 }
 
+/* Reads a live spec without locking it.  NULL if there is none of this type, or it is deleted. */
 LiveSpec *
 host_live_spec(const char *name, SpecType type)
 {
@@ -180,7 +182,7 @@ host_writers(const LiveSpec *collection)
 	return captures;
 }
 
-/* The names of those collections that have such a writer.  Their ids are given as text. */
+/* The names of those collections that some capture writes.  Their ids are given as text. */
 List *
 host_captured(const List *ids)
 {
@@ -192,7 +194,7 @@ host_captured(const List *ids)
 	return query_texts(&query, ARGS(arg_texts(ids)));
 }
 
-/* NULL if inference has seen nothing of the collection. */
+/* The collection's row in inferred_schemas, or NULL if inference has seen nothing of it. */
 const text *
 host_inferred_schema(const char *collection)
 {
@@ -203,6 +205,7 @@ host_inferred_schema(const char *collection)
 	return row ? stored_json(row_json(row, "schema")) : NULL;
 }
 
+/* Replaces a live spec's model, but not its build or its history.  amend() sees to all three. */
 void
 host_set_model(const LiveSpec *live, const text *spec, FlowId last_pub_id)
 {
@@ -214,8 +217,9 @@ host_set_model(const LiveSpec *live, const text *spec, FlowId last_pub_id)
 }
 
 /*
- * Makes the controller rebuild the task.  NULL would not do, being the hash of no dependencies,
- * and a value used before might be one that the controller is already backing off from.
+ * Makes the controller rebuild the task, by giving it a dependency_hash that cannot be right.
+ * NULL would not do, being the hash of no dependencies, and a value used before might be one
+ * that the controller is already backing off from.
  */
 void
 host_spoil_hash(const LiveSpec *live)
@@ -243,7 +247,11 @@ host_rewind(const LiveSpec *before)
 						   arg_id(before->last_build_id)));
 }
 
-/* The document names the build in hex, without colons. */
+/*
+ * Points a config update that was reported for an earlier build at the task's current build.
+ * This is a Subxact, whose argument is the earlier LiveSpec.  The update's document names the
+ * build too, in hex without colons.
+ */
 static bool
 move_config_update(void *arg)
 {
@@ -271,8 +279,9 @@ endpoint_of(const LiveSpec *live)
 }
 
 /*
- * An amendment fails a token refresh that is under way, and the agent drops one that was
- * reported for an earlier build.  So a build that flowrules asked for inherits it.
+ * Lets a build that flowrules asked for inherit a pending config update, such as a refreshed
+ * token.  An amendment fails an update that is under way, and the agent drops one that was
+ * reported for an earlier build.
  */
 void
 host_carry_config_update(const Write *write)
@@ -287,6 +296,7 @@ host_carry_config_update(const Write *write)
 					write->after->name, NULL);
 }
 
+/* Did the latest run of the spec's controller fail? */
 bool
 host_controller_is_failing(const LiveSpec *live)
 {

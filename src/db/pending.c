@@ -36,6 +36,7 @@ static PendingList lists[PENDING_KINDS];
 /* Is there a callback to empty the lists when the transaction's memory goes? */
 static bool in_use = false;
 
+/* Empties the lists when the transaction's memory is freed. */
 static void
 forget_all(void *arg)
 {
@@ -43,7 +44,10 @@ forget_all(void *arg)
 	in_use = false;
 }
 
-/* Subtransactions are numbered as they start, so what an abort undoes is always a tail. */
+/*
+ * Takes back what an aborted subtransaction added or took.  Subtransactions are numbered as
+ * they start, so that is always the end of a list.
+ */
 static void
 roll_back(SubXactEvent event, SubTransactionId aborted, SubTransactionId parent, void *arg)
 {
@@ -60,7 +64,10 @@ roll_back(SubXactEvent event, SubTransactionId aborted, SubTransactionId parent,
 	}
 }
 
-/* Does not look at the rows, so that nothing can fail here while flowrules is paused. */
+/*
+ * Saves copies of a row's old and new versions until the transaction ends.  It does not look at
+ * their columns, so that nothing can fail here while flowrules is paused.
+ */
 void
 pending_add(PendingKind kind, TupleDesc desc, HeapTuple old_tuple, HeapTuple new_tuple)
 {

@@ -39,6 +39,7 @@ static const Probe probes[] = {
 	[OF_IMAGE_SHIPPED] = {"_shipped_connectors", "_shipped_connectors_pkey", "image_name"},
 	[OF_IMAGE_CHANGED] = {"_connector_changes", "_connector_changes_pkey", "image_name"}};
 
+/* The equality function for a key, which is text, a boolean or a flowid. */
 static RegProcedure
 equality_for(Oid type)
 {
@@ -47,6 +48,7 @@ equality_for(Oid type)
 	return type == BOOLOID ? F_BOOLEQ : F_MACADDR8_EQ;
 }
 
+/* A scan key for "column = value". */
 static ScanKeyData
 key_for(Relation table, const char *column, Arg value)
 {
@@ -78,7 +80,10 @@ first_match(Relation table, Oid index, ScanKeyData *keys, int nkeys)
 	return tuple;
 }
 
-/* Without its partial index, a probe may say yes too often, which only costs a closer look. */
+/*
+ * Has flowrules a record of this kind for a name or an id?  If a partial index is missing, this
+ * may say yes too often, which only costs the caller a closer look.
+ */
 bool
 state_has_record(RecordKind kind, Arg value)
 {
@@ -96,8 +101,8 @@ state_has_record(RecordKind kind, Arg value)
 }
 
 /*
- * Reads a row of the host's draft_specs, or NULL if there is none.  Returns false if the host no
- * longer has the index that we know.
+ * Sets *row to a row of the host's draft_specs, or to NULL if there is none.  Returns false,
+ * having looked nothing up, if the host no longer has the index that we know.
  */
 bool
 host_probe_draft_spec(FlowId draft_id, const char *name, Row **row)

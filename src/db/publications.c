@@ -11,7 +11,10 @@
 /* An id starts with 41 bits of milliseconds.  Two clocks may differ by five minutes. */
 #define CLOCK_SKEW ((FlowId) (5 * 60 * 1000) << 23)
 
-/* This and the next two never raise, even if the host has lost a column. */
+/*
+ * The type of a publication's job_status, such as "queued", or else "unknown".  Never raises,
+ * even if the host has lost the column.
+ */
 static const char *
 job_status(const Row *row)
 {
@@ -30,13 +33,14 @@ job_status(const Row *row)
 	return pnstrdup(type.val.string.val, type.val.string.len);
 }
 
+/* Is the publication still waiting for the agent, or being worked on?  Never raises. */
 bool
 publication_is_queued(const Row *row)
 {
 	return strcmp(job_status(row), "queued") == 0;
 }
 
-/* A dry run that passes is a success too. */
+/* Has the publication succeeded, and not as a dry run, which is a success too?  Never raises. */
 bool
 publication_is_committed(const Row *row)
 {
@@ -45,7 +49,10 @@ publication_is_committed(const Row *row)
 	return row_has_value(row, "dry_run", BOOLOID) && !row_bool(row, "dry_run");
 }
 
-/* One that has not been committed has a pub_id all the same, from the column's default. */
+/*
+ * Reads a row of publications.  Its pub_id is left zero unless it has committed, because the
+ * column has a default that would look like a real id.
+ */
 FlowPublication *
 host_read_publication(const Row *row)
 {
@@ -56,7 +63,7 @@ host_read_publication(const Row *row)
 		.status = job_status(row), .sealed = row_has_value(row, "draft_content_hash", ANYOID));
 }
 
-/* The publication may be NULL. */
+/* The ids by which events refer to a publication.  All are zero if it is NULL. */
 Cause
 publication_cause(const FlowPublication *publication)
 {

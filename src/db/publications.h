@@ -15,7 +15,7 @@ typedef struct FlowPublication
 	TimestampTz created_at;
 	const char *user_id;
 	const char *status;
-	bool sealed;
+	bool sealed; /* it has a hash of its draft's content, so an edit of the draft fails it */
 } FlowPublication;
 
 /* What a draft's publications mean for editing it. */

@@ -76,7 +76,10 @@ arg_texts(const List *values)
 	return arg_datum(TEXTARRAYOID, texts_to_datum(values));
 }
 
-/* Looked up each time, because an oid does not survive a restore, nor an owner ALTER TABLE. */
+/*
+ * A table's row of pg_class, or an error.  It is looked up each time, because a restore changes
+ * its oid, and ALTER TABLE can change its owner.
+ */
 FormData_pg_class
 find_table(const char *schema, const char *table)
 {
@@ -93,13 +96,14 @@ find_table(const char *schema, const char *table)
 	return found;
 }
 
-/* For the columns that only newer hosts have.  The table is in schema public. */
+/* Has a table in schema public this column?  Some are only on newer hosts. */
 bool
 host_has_column(const char *table, const char *column)
 {
 	return SearchSysCacheExistsAttName(find_table("public", table).oid, column);
 }
 
+/* Prepares a statement, and keeps it for the life of the connection. */
 static void
 prepare(Statement *query, Oid *types, int nargs)
 {
@@ -128,6 +132,7 @@ copy_rows(MemoryContext into)
 	return rows;
 }
 
+/* The flags for SetUserIdAndSecContext() under which a statement runs. */
 static int
 security_for(const Statement *query)
 {
@@ -138,6 +143,10 @@ security_for(const Statement *query)
 	return security;
 }
 
+/*
+ * Runs a statement with the role, the search path and the snapshot that its flags ask for.
+ * Returns how many rows it processed, and sets *rows to a copy of them unless that is NULL.
+ */
 static uint64
 run(Statement *query, const Arg *args, int nargs, List **rows)
 {
@@ -188,6 +197,7 @@ run(Statement *query, const Arg *args, int nargs, List **rows)
 	return processed;
 }
 
+/* The whole result, as a list of Row in the current memory context. */
 List *
 query_rows(Statement *query, const Arg *args, int nargs)
 {

@@ -1,6 +1,9 @@
 /*
  * query.h
  *		Running a statement as the right role.
+ *
+ * In this folder, a function named host_... works on Flow's tables, and one named state_... on
+ * those of flowrules.
  */
 #ifndef FLOWRULES_QUERY_H
 #define FLOWRULES_QUERY_H
@@ -30,8 +33,8 @@ typedef enum StatementFlags
 
 	/*
 	 * Is planned for each call.  Our tables are nearly empty until one commit fills them, so a
-	 * plan that was kept would scan them whole for each task.  So it would the host's edges, if
-	 * most of them lead to one task, or its specs, if it was made while there were few.
+	 * plan that was kept would scan them whole for each task.  The same goes for the host's edges
+	 * if most of them lead to one task, and for its specs if there were few at first.
 	 */
 	REPLANNED = 1 << 3,
 

@@ -6,6 +6,7 @@
 
 #include "db/resets.h"
 
+/* A text[] column as a list of C strings.  NIL if it is NULL. */
 static List *
 row_texts(const Row *row, const char *column)
 {
@@ -40,7 +41,7 @@ state_resets(const List *collections)
 	return resets;
 }
 
-/* The collection's row must be locked. */
+/* Adds or replaces the record of a collection's latest reset.  Its live spec must be locked. */
 void
 state_save_reset(const Reset *reset)
 {
@@ -82,7 +83,7 @@ state_has_consent(const char *task)
 	return query_run(&query, ARGS(arg_text(task))) > 0;
 }
 
-/* A consent that is being changed right now is its giver's latest word, and stays. */
+/* Deletes the task's consent.  One that is being changed right now is newer, and stays. */
 void
 state_end_consent(const char *task)
 {

@@ -25,12 +25,14 @@ struct Rights
 	bool is_complete;
 };
 
+/* An empty cache for rights_may_edit().  No grant is read until that is called. */
 Rights *
 rights_of_user(const char *user_id)
 {
 	return palloc_copy(Rights, CurrentMemoryContext, user_id, name_set_create());
 }
 
+/* Does the set have a prefix of the name?  For "acme/eu/orders", that is "acme/eu/" or "acme/". */
 bool
 prefixes_cover(const NameSet *prefixes, const char *name)
 {
@@ -80,8 +82,9 @@ host_editable_prefixes(const char *user_id)
 }
 
 /*
- * Most users are admins of the name's tenant, or of a role that is, and a few probes show that.
- * So the support staff's rights over every other tenant need not be read.
+ * A list of one prefix that lets the user edit the name, or NIL if a quick look finds none.
+ * Most users are admins of the name's tenant, or of a role that is.  So the support staff's
+ * rights over every other tenant need not be read.
  */
 static List *
 find_nearby_prefix(const char *user_id, const char *name)
@@ -98,7 +101,10 @@ find_nearby_prefix(const char *user_id, const char *name)
 	return query_texts(&query, ARGS(arg_text(user_id), arg_text(name)));
 }
 
-/* However many names are refused, the user's grants are walked once. */
+/*
+ * May the user publish under this name?  However many are asked, the grants are walked only
+ * once.
+ */
 bool
 rights_may_edit(Rights *rights, const char *name)
 {
@@ -124,13 +130,17 @@ rights_may_edit(Rights *rights, const char *name)
 	return prefixes_cover(rights->prefixes, name);
 }
 
+/* rights_may_edit() for a single name. */
 bool
 host_may_edit(const char *user_id, const char *name)
 {
 	return rights_may_edit(rights_of_user(user_id), name);
 }
 
-/* A task has the role grants of its prefixes, and those of the roles that they are admins of. */
+/*
+ * The prefixes under which a task may read.  It has the role grants of its own prefixes, and
+ * those of the roles that they are admins of.
+ */
 NameSet *
 host_readable_prefixes(const char *task)
 {

@@ -15,7 +15,7 @@
 
 #include "db/row.h"
 
-/* Zero unless there is such a column, of this type or a domain over it.  ANYOID fits all. */
+/* The number of a column of this type, or of a domain over it; or zero.  ANYOID fits any type. */
 static int
 find_column(TupleDesc desc, const char *column, Oid type)
 {
@@ -35,7 +35,7 @@ find_column(TupleDesc desc, const char *column, Oid type)
 	return 0;
 }
 
-/* The same, but raises an error in place of zero. */
+/* Like find_column(), but raises an error if there is no such column. */
 int
 column_number(TupleDesc desc, const char *column, Oid type)
 {
@@ -61,7 +61,7 @@ row_has_value(const Row *row, const char *column, Oid type)
 	return number > 0 && !heap_attisnull(row->tuple, number, row->desc);
 }
 
-/* Zero if NULL. */
+/* A column's value, or zero if it is NULL.  Raises an error unless it has this type. */
 Datum
 row_datum(const Row *row, const char *column, Oid type)
 {
@@ -79,13 +79,14 @@ row_text(const Row *row, const char *column)
 	return SPI_getvalue(row->tuple, row->desc, column_number(row->desc, column, ANYOID));
 }
 
+/* A boolean column.  False if it is NULL. */
 bool
 row_bool(const Row *row, const char *column)
 {
 	return DatumGetBool(row_datum(row, column, BOOLOID));
 }
 
-/* This and the next two give zero for NULL. */
+/* A bigint column.  Zero if it is NULL. */
 int64
 row_int64(const Row *row, const char *column)
 {
@@ -94,6 +95,7 @@ row_int64(const Row *row, const char *column)
 	return datum ? DatumGetInt64(datum) : 0;
 }
 
+/* A timestamptz column.  Zero if it is NULL. */
 TimestampTz
 row_time(const Row *row, const char *column)
 {
@@ -102,6 +104,7 @@ row_time(const Row *row, const char *column)
 	return datum ? DatumGetInt64(datum) : 0;
 }
 
+/* A flowid column.  Zero if it is NULL. */
 FlowId
 row_id(const Row *row, const char *column)
 {
@@ -110,6 +113,7 @@ row_id(const Row *row, const char *column)
 	return datum ? flow_id_from_datum(datum) : 0;
 }
 
+/* A json column, still toasted.  stored_json() fetches it. */
 StoredJson
 row_json(const Row *row, const char *column)
 {
@@ -123,6 +127,7 @@ stored_json(StoredJson json)
 	return json.datum ? DatumGetTextPP(json.datum) : NULL;
 }
 
+/* The host's flowid is a domain over macaddr8, whose eight bytes are a big-endian number. */
 FlowId
 flow_id_from_datum(Datum datum)
 {
@@ -142,7 +147,7 @@ flow_id_to_datum(FlowId id)
 	return Macaddr8PGetDatum(address);
 }
 
-/* NULL for zero. */
+/* An id as the host prints it, with colons.  NULL for zero. */
 char *
 flow_id_to_text(FlowId id)
 {
@@ -171,6 +176,7 @@ texts_from_datum(Datum array)
 	return texts;
 }
 
+/* A text[] of a list of C strings, in which NULL makes a null element. */
 Datum
 texts_to_datum(const List *texts)
 {

@@ -9,13 +9,14 @@
 #include "db/probe.h"
 #include "db/settings.h"
 
+/* Has an operator paused flowrules?  Every commit asks, so this runs no query. */
 bool
 state_is_paused(void)
 {
 	return state_has_record(OF_PAUSE, arg_bool(true));
 }
 
-/* Attached, and not paused? */
+/* Is flowrules attached to the host, and not paused? */
 bool
 state_is_active(void)
 {
@@ -24,7 +25,10 @@ state_is_active(void)
 	return !state_is_paused() && query_run(&query, NO_ARGS) > 0;
 }
 
-/* The mode of the longest prefix of the task's name that has one. */
+/*
+ * A rule's mode for a task: that of the longest prefix of its name that has one, or else
+ * enforce.
+ */
 RuleMode
 state_mode(const char *rule, const char *task)
 {
@@ -39,6 +43,7 @@ state_mode(const char *rule, const char *task)
 	return strcmp(mode, "observe") == 0 ? MODE_OBSERVE : MODE_OFF;
 }
 
+/* The task's grace period, for use in a sentence. */
 char *
 state_grace_in_words(const char *task)
 {

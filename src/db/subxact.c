@@ -42,7 +42,7 @@ run_subxact(Subxact step, void *arg)
 	return error;
 }
 
-/* The same, but a serialization failure and a cancel go on to the client. */
+/* Like run_subxact(), but a serialization failure or a cancel is raised again, for the client. */
 ErrorData *
 try_subxact(Subxact step, void *arg)
 {
@@ -78,7 +78,10 @@ report_concurrent_change(const char *what)
 					errhint("The transaction might succeed if retried.")));
 }
 
-/* The same anywhere else.  A sweep leaves that step for the next one. */
+/*
+ * What is raised instead of waiting, outside a commit.  A sweep leaves that step for the next
+ * one.
+ */
 void
 report_locked(const char *what)
 {

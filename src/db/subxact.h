@@ -5,7 +5,7 @@
 #ifndef FLOWRULES_SUBXACT_H
 #define FLOWRULES_SUBXACT_H
 
-/* Returns whether to keep what it did. */
+/* A step to run in a subtransaction.  It returns false to have its work rolled back. */
 typedef bool (*Subxact)(void *arg);
 
 extern ErrorData *run_subxact(Subxact step, void *arg);

@@ -15,7 +15,7 @@ host_caller_id(void)
 	return linitial(query_texts(&query, NO_ARGS));
 }
 
-/* Their e-mail address, or else their id.  NULL if there is no such user. */
+/* A user's e-mail address, or else their id.  NULL if there is no such user. */
 const char *
 host_user_name(const char *user_id)
 {
@@ -25,7 +25,7 @@ host_user_name(const char *user_id)
 	return first_or_null(query_texts(&query, ARGS(arg_text(user_id))));
 }
 
-/* The user that the controllers act as, or NULL. */
+/* The id of the user that the controllers act as, or NULL. */
 const char *
 host_find_system_user(void)
 {
@@ -34,7 +34,7 @@ host_find_system_user(void)
 	return first_or_null(query_texts(&query, ARGS(arg_text(flowrules_system_user))));
 }
 
-/* The same, but it must exist. */
+/* Like host_find_system_user(), but raises an error if there is no such user. */
 const char *
 host_system_user(void)
 {

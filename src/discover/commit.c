@@ -15,6 +15,7 @@
 
 #define MSG_NOT_AUTO_DISCOVER "This was not an automatic discovery, so its removals stand."
 
+/* Did this write change an existing capture, with a new history row like an auto-discover's? */
 static bool
 looks_like_auto_discover(const Write *write)
 {
@@ -57,7 +58,10 @@ keep_capture(const Write *write, const List *writes, Connector connector, const 
 	return false;
 }
 
-/* A capture that is deleted, or changes its connector, may leave a gate behind. */
+/*
+ * Must Gate look at this write?  It must if the connector is listed.  A capture that is
+ * deleted, or changes its connector, may also have a gate left over.
+ */
 static bool
 may_have_gate(const Write *write, Connector connector)
 {
@@ -69,7 +73,7 @@ may_have_gate(const Write *write, Connector connector)
 		   strcmp(connector.image, capture_image(stored_json(write->before->spec))) != 0;
 }
 
-/* A Subxact, for a list of GatedWrite. */
+/* Runs Gate for each GatedWrite in a list.  This is a Subxact. */
 static bool
 gate_writes(void *gated_writes)
 {
@@ -85,8 +89,9 @@ gate_writes(void *gated_writes)
 }
 
 /*
- * Gate steps aside if it fails, since Keep makes up for that.  Each subtransaction takes a
- * transaction id, so the captures get one of their own only if one for all of them has failed.
+ * Runs Gate for a commit.  An error is only logged, since Keep makes up for an open gate.  Each
+ * subtransaction takes a transaction id, so all the captures share one, and each is tried alone
+ * only if that fails.
  */
 static void
 gate_commit(List *gated_writes)
@@ -99,7 +104,10 @@ gate_commit(List *gated_writes)
 						&gated->cause);
 }
 
-/* For the agent's writes in one commit.  A controller has no publication. */
+/*
+ * Runs Keep and then Gate for the captures among a commit's writes.  The publication is NULL if
+ * the commit is a controller's.
+ */
 void
 keep_commit(const List *writes, const FlowPublication *publication)
 {

@@ -11,6 +11,7 @@
 #include "discover/gate.h"
 #include "model/schedule.h"
 
+/* A controller's status before and after one of its runs. */
 typedef struct ControllerRun
 {
 	const Row *job;
@@ -19,7 +20,10 @@ typedef struct ControllerRun
 	const text *wanted; /* NULL if the status will do */
 } ControllerRun;
 
-/* Does the run tell of a new auto-discover that removed nothing from the model that Gate has seen? */
+/*
+ * Does the run report a new auto-discover that removed nothing from the model that Gate has
+ * seen?  The connector has then returned every binding of that model.
+ */
 static bool
 has_returned_all(const ControllerRun *run, const Gate *gate, const LiveSpec *live)
 {
@@ -40,7 +44,10 @@ has_returned_all(const ControllerRun *run, const Gate *gate, const LiveSpec *liv
 	return !host_run_was_overtaken(live, gate->pub_id);
 }
 
-/* A pause stops a gate from changing, but not from holding. */
+/*
+ * Updates the gate from a ControllerRun, and sets the run's "wanted".  This is a Subxact.
+ * While flowrules is paused no gate opens or closes, but a closed one still applies.
+ */
 static bool
 apply_gate_to_status(void *arg)
 {
@@ -67,7 +74,10 @@ apply_gate_to_status(void *arg)
 	return true;
 }
 
-/* A status from its schedule to its end, found without parsing it; or NO_SPAN. */
+/*
+ * The text of a status from its "auto_discover" to its end, or NO_SPAN.  This does not parse
+ * the status, so that a run which has changed nothing there costs little.
+ */
 static Span
 from_schedule_on(const text *status)
 {
@@ -81,8 +91,9 @@ from_schedule_on(const text *status)
 }
 
 /*
- * For every run of every controller.  Returns the status to store instead, or NULL.  The stored
- * one is right, so nothing is looked up unless this run has changed the schedule.
+ * Returns the status to store in place of the one that a controller is writing, or NULL to
+ * leave it.  This is called for every run of every controller.  The old status agrees with the
+ * gate, so nothing is looked up unless the run has changed the schedule.
  */
 const text *
 gate_status(const Row *old_job, const Row *new_job)

@@ -14,6 +14,7 @@
 #include "discover/past.h"
 #include "model/binding.h"
 
+/* Has the binding's resource a string of this name that is not empty? */
 static bool
 has_setting(const Binding *binding, const char *name)
 {
@@ -22,6 +23,7 @@ has_setting(const Binding *binding, const char *name)
 	return value != NULL && *value != '\0';
 }
 
+/* Marks as hand-written the queries that were added since flowrules first left a trace. */
 static void
 note_queries(Capture *capture, const LiveSpec *live, const Row *trace)
 {
@@ -37,6 +39,7 @@ note_queries(Capture *capture, const LiveSpec *live, const Row *trace)
 	}
 }
 
+/* Stores the findings for one capture that has a gate of release 0.2.0. */
 static void
 convert_gate(const OldGate *gate, const Row *trace)
 {
@@ -58,7 +61,7 @@ convert_gate(const OldGate *gate, const Row *trace)
 	state_save_findings(gate->capture, list_findings(&capture, true));
 }
 
-/* Returns whether there was anything to convert. */
+/* Converts every gate that has no findings.  Returns whether there was any. */
 ENTRY_POINT(convert_discovers)
 {
 	const List *gates = state_old_gates();

@@ -25,7 +25,7 @@
 static const Finding finding_values[] = {
 	[NOT_SEEN] = NOT_SEEN, [RETURNED] = RETURNED, [LEFT_OUT] = LEFT_OUT};
 
-/* It has no findings until they are looked for. */
+/* Reads a capture's model, with no findings yet.  record.c has the readers that add them. */
 Capture
 read_capture(const char *name, Connector connector, const text *spec)
 {
@@ -35,7 +35,10 @@ read_capture(const char *name, Connector connector, const text *spec)
 					 .findings = name_map_create()};
 }
 
-/* A config holds secrets, so it is not stored. */
+/*
+ * A digest of the image and the endpoint config.  The config holds secrets, so only this is
+ * stored.
+ */
 char *
 config_digest(const Capture *capture)
 {
@@ -77,9 +80,9 @@ resource_name(const Capture *capture, const Binding *binding)
 }
 
 /*
- * What a binding is remembered by, the surest first.  That is its resource path, but the agent
- * writes one only when it builds the binding.  So where the resource does not spell the path, its
- * digest serves until then.
+ * The keys under which a binding's finding is stored, the surest first.  The best key is its
+ * resource path, but the agent writes that only when it builds the binding.  So unless the path
+ * can be read from the resource, a digest of the resource is a key too.
  */
 List *
 binding_keys(const Capture *capture, const Binding *binding)
@@ -96,7 +99,10 @@ binding_keys(const Capture *capture, const Binding *binding)
 	return list_make2(canonical_text(binding->path, NULL), digest);
 }
 
-/* An edit leaves the old path until the next build, and a discover goes by that. */
+/*
+ * Has the resource been edited to name something other than its _meta.path?  The old path stays
+ * until the next build, and a discover matches the binding by it.
+ */
 static bool
 has_stale_path(const Capture *capture, const Binding *binding)
 {
@@ -116,6 +122,7 @@ finding_of_key(const Capture *capture, const char *key)
 	return finding ? *finding : NOT_SEEN;
 }
 
+/* What discovers have done with a binding, by the first of its keys that has a finding. */
 Finding
 finding_of(const Capture *capture, const Binding *binding)
 {
@@ -129,6 +136,7 @@ finding_of(const Capture *capture, const Binding *binding)
 	return NOT_SEEN;
 }
 
+/* The bindings of the capture's model that have this finding. */
 List *
 bindings_with(const Capture *capture, Finding finding)
 {
@@ -143,7 +151,7 @@ bindings_with(const Capture *capture, Finding finding)
 	return bindings;
 }
 
-/* The binding need not be in the capture's model. */
+/* Records a finding under the binding's surest key.  It need not be in the capture's model. */
 void
 note_finding(Capture *capture, const Binding *binding, Finding finding)
 {
@@ -151,7 +159,10 @@ note_finding(Capture *capture, const Binding *binding, Finding finding)
 				 (void *) &finding_values[finding]);
 }
 
-/* Notes what a discover did, which started from the capture's model and gave the merged one. */
+/*
+ * Records what a discover did, which turned the model of "before" into "merged".  A binding
+ * that has a finding keeps it.  A new binding counts as returned.
+ */
 void
 note_discover(Capture *before, const TaskModel *merged)
 {
@@ -183,7 +194,7 @@ note_discover(Capture *before, const TaskModel *merged)
 	}
 }
 
-/* Notes a discover that left no binding of the model out. */
+/* Records that a discover has returned each binding of the model that has no finding yet. */
 void
 note_all_returned(Capture *capture)
 {
@@ -194,6 +205,7 @@ note_all_returned(Capture *capture)
 	}
 }
 
+/* Gives each of the keys this finding. */
 static void
 put_keys(NameMap *findings, const List *keys, Finding finding)
 {
@@ -248,13 +260,17 @@ list_findings(const Capture *capture, bool is_live)
 	return findings;
 }
 
-/* A file source discovers one root, so it takes a person to have two bindings. */
+/*
+ * Is this a file source with several bindings?  It discovers only one, so a person has edited
+ * them.
+ */
 static bool
 is_all_hand_written(const Capture *capture)
 {
 	return capture->connector.is_file_source && list_length(capture->model->bindings) > 1;
 }
 
+/* The bindings that are known to be hand-written, by the table at the top of this file. */
 List *
 hand_written_bindings(const Capture *capture)
 {
@@ -281,6 +297,7 @@ protected_bindings(const Capture *capture)
 	return filter_bindings(capture->connector, not_returned);
 }
 
+/* The bindings that are known to come from a discover, so that a later one may drop them. */
 List *
 discovered_bindings(const Capture *capture)
 {

@@ -49,6 +49,7 @@
 	"The endpoint config now names another place, but these bindings still name the old one: " \
 	"%s. No discovery has returned them, so none will move them. Edit their streams."
 
+/* All that is needed to decide one capture's gate. */
 typedef struct GateFacts
 {
 	LiveSpec *live;
@@ -60,12 +61,14 @@ typedef struct GateFacts
 	Gate gate;
 } GateFacts;
 
+/* The rule's mode for a capture, which is off if its connector is not listed. */
 static RuleMode
 mode_of(const char *name, Connector connector)
 {
 	return connector.is_listed ? state_mode(RULE_FILE_SOURCES, name) : MODE_OFF;
 }
 
+/* The facts for a capture whose model and findings have been read. */
 static GateFacts
 gather(LiveSpec *live, Capture capture, RuleMode mode)
 {
@@ -76,6 +79,7 @@ gather(LiveSpec *live, Capture capture, RuleMode mode)
 					   .gate = state_gate(live->id)};
 }
 
+/* The facts for a live capture as it is stored, outside any commit of it. */
 static GateFacts
 gather_stored(LiveSpec *live)
 {
@@ -84,7 +88,10 @@ gather_stored(LiveSpec *live)
 	return gather(live, read_live_capture(live, connector), mode_of(live->name, connector));
 }
 
-/* Where Keep no longer acts, an auto-discover would also drop an undecided binding. */
+/*
+ * Must a closed gate stay so, though the rule is no longer enforced?  Keep does not act then,
+ * so an auto-discover would drop the hand-written bindings, and the undecided ones too.
+ */
 static bool
 stays_closed(const GateFacts *facts)
 {
@@ -100,6 +107,7 @@ stays_closed(const GateFacts *facts)
 	return protected_bindings(&facts->capture) != NIL;
 }
 
+/* Has a file source auto-discovered with this config, so that another run would find nothing? */
 static bool
 is_up_to_date(const GateFacts *facts, const char *config)
 {
@@ -110,7 +118,7 @@ is_up_to_date(const GateFacts *facts, const char *config)
 	return facts->gate.state == GATE_UP_TO_DATE && strcmp(facts->gate.config, config) == 0;
 }
 
-/* The table above. */
+/* The state that the gate should have, by the table at the top of this file. */
 static GateState
 decide_state(const GateFacts *facts, const char *config)
 {
@@ -127,6 +135,7 @@ decide_state(const GateFacts *facts, const char *config)
 	return open;
 }
 
+/* The gate as it should be stored now.  This changes nothing. */
 static Gate
 decide(const GateFacts *facts)
 {
@@ -141,13 +150,14 @@ decide(const GateFacts *facts)
 				  .host_interval = facts->gate.host_interval};
 }
 
-/* Nothing is stored of a capture for which the rule has always been off. */
+/* Is a gate stored for this capture, or should one be?  Not if its rule has always been off. */
 static bool
 is_followed(const GateFacts *facts)
 {
 	return facts->gate.name != NULL || facts->mode != MODE_OFF;
 }
 
+/* Must this gate be saved, because it is new, has another state, or has seen another model? */
 static bool
 gate_has_changed(const GateFacts *facts, const Gate *gate)
 {
@@ -158,12 +168,14 @@ gate_has_changed(const GateFacts *facts, const Gate *gate)
 	return gate->state != stored->state || gate->pub_id != stored->pub_id;
 }
 
+/* Is this the interval that a closed gate sets?  It may be NULL. */
 static bool
 is_closed_interval(const char *interval)
 {
 	return interval != NULL && strcmp(interval, CLOSED_INTERVAL) == 0;
 }
 
+/* The status with the interval that it had before the gate closed. */
 static const text *
 restore_host_interval(const Gate *gate, const text *status)
 {
@@ -178,7 +190,7 @@ restore_host_interval(const Gate *gate, const text *status)
 	return status_open_gate(status, interval.data);
 }
 
-/* The status as the gate wants it, or NULL if it is so already. */
+/* The controller's status changed to agree with the gate, or NULL if it agrees already. */
 const text *
 wanted_status(const Gate *gate, const text *status)
 {
@@ -193,7 +205,11 @@ wanted_status(const Gate *gate, const text *status)
 	return span_same_bytes(span_of_text(wanted), span_of_text(status)) ? NULL : wanted;
 }
 
-/* Notes the host's own interval, which a closed gate is about to replace.  True if it is new. */
+/*
+ * Saves the status's interval in a closed gate, which is about to replace it, so that it can be
+ * put back later.  "earlier" is the gate's state until now.  Returns whether the gate has taken
+ * the interval, and so needs saving.
+ */
 bool
 note_host_interval(Gate *gate, GateState earlier, const text *status)
 {
@@ -209,7 +225,10 @@ note_host_interval(Gate *gate, GateState earlier, const text *status)
 	return true;
 }
 
-/* A gate that opens by itself needs no line in the history, which has said when it would. */
+/*
+ * Logs a gate's new state, and explains it in the capture's history.  A gate that opens while
+ * the rule is enforced gets no line there, since the line for its closing said when it would.
+ */
 static void
 announce(const GateFacts *facts, GateState state, const Cause *cause)
 {
@@ -228,7 +247,10 @@ announce(const GateFacts *facts, GateState state, const Cause *cause)
 	log_event(cause, event);
 }
 
-/* Decides, and stores what has changed.  The caller has locked the row that has this status. */
+/*
+ * Decides the gate, stores what has changed, and returns it.  The caller has locked the row of
+ * controller_jobs with this status, and must correct the status.
+ */
 static Gate
 apply(const GateFacts *facts, const text *status, const Cause *cause)
 {
@@ -249,6 +271,7 @@ apply(const GateFacts *facts, const text *status, const Cause *cause)
 	return gate;
 }
 
+/* In mode observe, logs that the gate would close. */
 static void
 observe(const GateFacts *facts, const Cause *cause)
 {
@@ -264,7 +287,7 @@ observe(const GateFacts *facts, const Cause *cause)
 								 .once = true});
 }
 
-/* Nearly always there is none, and then no lock is taken. */
+/* Would adjust() change anything?  Nearly always it would not, and then no lock is needed. */
 static bool
 has_work(const GateFacts *facts)
 {
@@ -295,7 +318,11 @@ adjust(const GateFacts *facts, const Cause *cause)
 		(void) host_wake(facts->live);
 }
 
-/* Stock Flow would replace such bindings.  They are kept, so their owner has to move them. */
+/*
+ * Warns if a commit has pointed a file source at another place, while protected bindings still
+ * name the old one.  Stock Flow would replace them.  They are kept, so their owner has to move
+ * them.
+ */
 static void
 warn_of_moved_endpoint(const GateFacts *facts, const Cause *cause)
 {
@@ -324,6 +351,7 @@ warn_of_moved_endpoint(const GateFacts *facts, const Cause *cause)
 	log_event(cause, event);
 }
 
+/* Brings a capture's gate and findings up to date, in the commit that wrote or deleted it. */
 void
 gate_write(const GatedWrite *gated)
 {
@@ -401,7 +429,7 @@ gate_sweep(LiveSpec *live)
 	adjust(&facts, NULL);
 }
 
-/* For a capture that the rule is about to stop protecting. */
+/* Decides a capture's gate as if its rule were off, for one that is about to lose protection. */
 ENTRY_POINT(release_gate)
 {
 	const char *name = required_text(fcinfo, 0, "capture");

@@ -17,7 +17,10 @@
 #include "discover/past.h"
 #include "discover/record.h"
 
-/* Not even a reset leaves a trace, since nothing acts on one before it has committed. */
+/*
+ * Takes back the agent's write of a collection: its model, its build and its history row.  Not
+ * even a reset leaves a trace, since nothing acts on one before it has committed.
+ */
 static void
 restore_collection(Write *write)
 {
@@ -44,6 +47,7 @@ find_overwritten(const List *bindings, const List *writes)
 	return overwritten;
 }
 
+/* The names of the specs that were written. */
 static List *
 names_of(const List *writes)
 {
@@ -90,7 +94,11 @@ take_back(const Write *write, const Capture *before, const text *spec, const Lis
 	host_restore_targets(write->before);
 }
 
-/* For the write of a capture by its auto-discover, among all the writes of that commit. */
+/*
+ * Takes back what an auto-discover did to a capture's hand-written bindings and to their
+ * collections, or in mode observe only logs it.  "write" is the capture's, and "writes" are all
+ * those of the commit.
+ */
 void
 keep_hand_written(const Write *write, const List *writes, Connector connector, RuleMode mode)
 {
@@ -145,6 +153,7 @@ keep_hand_written(const Write *write, const List *writes, Connector connector, R
 	save_findings(write, &before, left);
 }
 
+/* capture_keep_bindings() for SQL, which works on two models and changes nothing stored. */
 ENTRY_POINT(keep_bindings)
 {
 	TaskModel *before = task_read(TASK_CAPTURE, PG_GETARG_TEXT_PP(0));

@@ -26,7 +26,7 @@ typedef struct Walk
 	Datum previous;	   /* the model before the row at hand, as it is stored */
 } Walk;
 
-/* The row may be NULL. */
+/* The capture's model in a history row.  If the row is NULL, the model has no bindings. */
 TaskModel *
 capture_of_history(const HistoryRow *row)
 {
@@ -75,7 +75,10 @@ add_dropped(Walk *walk, const HistoryRow *row, const Capture *before, const List
 	}
 }
 
-/* Of a row that Keep rewrote, only the new bindings are surely the discover's. */
+/*
+ * Records that the bindings in an auto-discover's row were returned.  If Keep rewrote the row,
+ * that is sure only of the new ones.
+ */
 static void
 note_published(Walk *walk, const HistoryRow *row, Capture *before, const TaskModel *model)
 {
@@ -97,6 +100,7 @@ note_published(Walk *walk, const HistoryRow *row, Capture *before, const TaskMod
 	}
 }
 
+/* Compares an auto-discover's row with the model before it, for what it dropped and returned. */
 static void
 walk_auto_discover(Walk *walk, const HistoryRow *row, const TaskModel *model)
 {
@@ -117,6 +121,7 @@ walk_auto_discover(Walk *walk, const HistoryRow *row, const TaskModel *model)
 		note_published(walk, row, &before, model);
 }
 
+/* Takes the walk one row further. */
 static void
 walk_row(Walk *walk, const HistoryRow *row)
 {
@@ -145,8 +150,9 @@ walk_row(Walk *walk, const HistoryRow *row)
 }
 
 /*
- * Was a lone binding a root that moved?  It was if, while the capture had it, an auto-discover
- * returned it, or a config spelled it that has since been edited to spell the new root.
+ * Was a file source's only binding rightly dropped, because its root moved?  This walks back
+ * through the models that had the binding.  It was a root if an auto-discover returned it, or
+ * if a config pointed at it that has since been edited to point at the new root.
  */
 static bool
 was_moved_root(const LiveSpec *live, const LostBinding *lost)
@@ -182,7 +188,7 @@ was_moved_root(const LiveSpec *live, const LostBinding *lost)
 	return moved;
 }
 
-/* Leaves out the bindings that flowrules knew for discovered ones when they went. */
+/* Leaves out the lost bindings that flowrules knew to be discovered ones when they were dropped. */
 static List *
 without_former(const char *name, const List *lost)
 {
@@ -194,7 +200,10 @@ without_former(const char *name, const List *lost)
 							   state_former_bindings(name, lost, binding_digests(bindings)));
 }
 
-/* What auto-discovers removed and no later model had, each in its latest form. */
+/*
+ * A LostBinding, in its latest form, for each that an auto-discover removed and no later model
+ * had.
+ */
 List *
 find_lost_bindings(const LiveSpec *live)
 {

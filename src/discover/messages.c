@@ -8,7 +8,7 @@
 
 #define MAX_BINDINGS_TO_NAME 20
 
-/* Bindings as a list in a sentence. */
+/* Names bindings for a sentence, as in: "a", "b" and 3 more. */
 char *
 describe_bindings(const List *bindings)
 {
@@ -24,7 +24,7 @@ describe_bindings(const List *bindings)
 	return list.data;
 }
 
-/* What was taken back, in sentences.  The collections are those that are as they were before. */
+/* What was taken back, in sentences.  "collections" names those that have been restored. */
 char *
 describe_merge(const Capture *before, const Merge *merge, const List *collections)
 {

@@ -22,7 +22,10 @@
 /* How release 0.1.0 marked a history row that only looks like an auto-discover's. */
 #define OLD_MARK SIGNATURE "This was not an automatic discovery"
 
-/* By its looks.  The system user's own draft may have any detail. */
+/*
+ * Does a history row, which may be NULL, look like an auto-discover's?  That is no proof, since
+ * a draft of the system user may have any detail.
+ */
 bool
 history_is_auto_discover(const HistoryRow *row)
 {
@@ -33,8 +36,9 @@ history_is_auto_discover(const HistoryRow *row)
 }
 
 /*
- * A file in git still has the binding of a dropped table, and brings it back with each push.  It
- * is then a discovered one again, unless its resource or its target has been changed.
+ * Marks as returned the undecided bindings that the capture once had as discovered ones.  A
+ * file in git still has the binding of a dropped table, and brings it back with each push.
+ * That does not make it hand-written, unless its resource or its target has been changed.
  */
 void
 recall_former_bindings(Capture *capture)
@@ -62,7 +66,10 @@ bindings_in(const List *bindings, StoredJson spec)
 	return common;
 }
 
-/* A status's removals, by the first part of their path and by target: a binding may have no path. */
+/*
+ * Indexes the bindings that a status lists as removed.  Each is entered under the first part of
+ * its path, and also under its target, since a binding may have no path.
+ */
 static NameMap *
 index_removals(Span removed)
 {
@@ -83,9 +90,9 @@ index_removals(Span removed)
 }
 
 /*
- * The controller's status tells of its latest auto-discover, even one that changed nothing.  That
- * returned the bindings which were there all through it, but for those that it lists as removed,
- * as it also does if Keep put them back.
+ * Learns from the latest auto-discover in the controller's status, which is there even if it
+ * changed nothing.  It returned each binding that the capture had throughout its run, unless it
+ * lists that as removed.  A binding that Keep put back is listed as removed too.
  */
 static void
 recall_status(Capture *capture, const LiveSpec *live)
@@ -122,6 +129,7 @@ recall_status(Capture *capture, const LiveSpec *live)
 	adopt_findings(capture, &findings);
 }
 
+/* Have two bindings the same target, and the same resource but for _meta? */
 static bool
 is_same_binding(Binding *binding, Binding *other)
 {
@@ -131,8 +139,9 @@ is_same_binding(Binding *binding, Binding *other)
 }
 
 /*
- * An auto-discover that Keep left alone published just what the connector returned.  That may be
- * long ago, so a binding counts only if its resource and its target are still the same.
+ * Learns from the latest auto-discover in the history that Keep left alone, which published
+ * just what the connector returned.  That may be long ago, so a binding counts only if its
+ * resource and its target are still the same.
  */
 static void
 recall_history(Capture *capture, const LiveSpec *live)
@@ -160,8 +169,9 @@ recall_history(Capture *capture, const LiveSpec *live)
 }
 
 /*
- * For a live model.  This reads its history, so it is done when Gate first sees the capture, and
- * then only where it matters whether a binding is discovered or undecided.
+ * Decides what it can of a live capture's undecided bindings, from all three sources above.
+ * This reads the history, so it is called when Gate first sees the capture, and after that only
+ * where it matters whether a binding is discovered or undecided.
  */
 void
 recall_past_discovers(Capture *capture, const LiveSpec *live)

@@ -12,6 +12,10 @@
 #include "discover/record.h"
 #include "model/binding.h"
 
+/*
+ * Takes findings for the undecided bindings from the latest discover in a draft that had the
+ * same config.  For a new capture, any config will do.
+ */
 static void
 adopt_recent_discover(Capture *capture, bool is_new)
 {
@@ -20,6 +24,7 @@ adopt_recent_discover(Capture *capture, bool is_new)
 					   state_recent_findings(capture->name, config_digest(capture), is_new));
 }
 
+/* Reads a live capture with its findings.  If none are stored yet, looks for them in its past. */
 Capture
 read_live_capture(const LiveSpec *live, Connector connector)
 {
@@ -37,8 +42,9 @@ read_live_capture(const LiveSpec *live, Connector connector)
 }
 
 /*
- * A model that is to follow the live one, which is "earlier", or has just done so.  If there is
- * none, "earlier" has no spec.  The draft is the one that the model comes from, or zero.
+ * Reads a model that is to follow the live one, or has just done so, with the findings that it
+ * inherits.  "earlier" is the live one, and has no spec if the capture is new.  draft_id is the
+ * draft that the model comes from, or zero.
  */
 Capture
 read_next_capture(const Capture *earlier, const text *spec, FlowId draft_id)
@@ -63,6 +69,7 @@ read_next_capture(const Capture *earlier, const text *spec, FlowId draft_id)
 	return capture;
 }
 
+/* Have two lists the same strings, in the same order? */
 static bool
 same_keys(const List *keys, const List *others)
 {
@@ -76,7 +83,7 @@ same_keys(const List *keys, const List *others)
 	return true;
 }
 
-/* Do they differ from the stored ones?  A model that cannot be read says nothing of them. */
+/* Do the capture's findings differ from the stored ones?  False if its model cannot be read. */
 bool
 findings_have_changed(const Capture *capture)
 {
@@ -107,7 +114,10 @@ former_bindings(const Capture *capture, const Capture *earlier)
 	return former;
 }
 
-/* The caller has locked the controller's status.  "earlier" is the model just replaced, or NULL. */
+/*
+ * Stores a live capture's findings, and remembers the discovered bindings that it has lost
+ * since "earlier", which may be NULL.  The caller has locked the controller's status.
+ */
 void
 save_live_findings(const Capture *capture, const Capture *earlier)
 {
@@ -117,7 +127,10 @@ save_live_findings(const Capture *capture, const Capture *earlier)
 								  binding_digests(former_bindings(capture, earlier)));
 }
 
-/* For the model that a discover leaves in its draft.  Most discovers find nothing new. */
+/*
+ * Stores the findings for the model that a discover leaves in its draft, if they say anything
+ * new.
+ */
 void
 save_draft_findings(const Capture *capture, FlowId draft_id)
 {

@@ -20,7 +20,10 @@
 /* The detail of the drafted capture, by which a later call finds the draft. */
 #define DRAFT_MARK SIGNATURE "This draft puts back bindings that automatic discovery deleted."
 
-/* The agent gives no path to a binding that has never run, but a file source's is its stream. */
+/*
+ * Adds a row to the result of lost_bindings().  The agent gives no path to a binding that has
+ * never run, but a file source's path is its stream.
+ */
 static void
 put_lost_row(const ReturnSetInfo *result, const char *name, const LostBinding *lost)
 {
@@ -38,6 +41,7 @@ put_lost_row(const ReturnSetInfo *result, const char *name, const LostBinding *l
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
+/* Lists the lost bindings of all the captures under a prefix. */
 ENTRY_POINT(lost_bindings)
 {
 	const List *names = listed_captures(required_text(fcinfo, 0, "prefix"));
@@ -58,6 +62,7 @@ ENTRY_POINT(lost_bindings)
 	return (Datum) 0;
 }
 
+/* Raises an error unless the user exists and may edit the name. */
 static void
 check_editor(const char *name, const char *user_id)
 {
@@ -69,7 +74,10 @@ check_editor(const char *name, const char *user_id)
 						errmsg("user %s may not edit \"%s\"", user_id, name)));
 }
 
-/* The lock makes two calls for one capture take turns, so that the second sees the first's work. */
+/*
+ * Locks and returns a live capture, or raises an error if it is missing or its connector is not
+ * listed.  The lock makes two calls take turns, so that the second sees the first's work.
+ */
 static LiveSpec *
 lock_listed_capture(const char *name)
 {
@@ -91,7 +99,7 @@ lock_listed_capture(const char *name)
 	return live;
 }
 
-/* Tells the caller and the log. */
+/* Raises a warning for the caller, and logs it as an event too. */
 static void
 warn(const char *name, const char *message, const char *hint, Event event)
 {
@@ -102,7 +110,10 @@ warn(const char *name, const char *message, const char *hint, Event event)
 	log_event(NULL, event);
 }
 
-/* The lost bindings that can be published.  A disabled binding needs no target. */
+/*
+ * The lost bindings that can be published again, with a warning for each of the others.  An
+ * enabled binding needs its target to exist.
+ */
 static List *
 choose_restorable(const char *name, const List *lost)
 {
@@ -128,7 +139,10 @@ choose_restorable(const char *name, const List *lost)
 	return restorable;
 }
 
-/* A root that is enabled may have readers by now, so what gives way is for the user to say. */
+/*
+ * Warns if the root that replaced a lost binding is enabled.  That root may have readers by
+ * now, so it is for the user to say which of the two to disable.
+ */
 static void
 warn_of_running_root(const LiveSpec *live, TaskModel *model, const LostBinding *lost)
 {
@@ -147,8 +161,9 @@ warn_of_running_root(const LiveSpec *live, TaskModel *model, const LostBinding *
 }
 
 /*
- * Adds the bindings that the drafted capture lacks.  Its user may have edited it since an earlier
- * call, and that stays unless the live capture has changed, so that it could not be published.
+ * Puts the capture in the draft, with those of the bindings that it lacks.  Its user may have
+ * edited it there since an earlier call.  Those edits stay, unless the live capture has changed
+ * meanwhile, so that the draft could not be published.
  */
 static void
 fill_draft(FlowId draft_id, const LiveSpec *live, TaskModel *model, const List *bindings)
@@ -171,6 +186,7 @@ fill_draft(FlowId draft_id, const LiveSpec *live, TaskModel *model, const List *
 		host_set_draft_spec(draft_id, live->name, spec, live->last_pub_id);
 }
 
+/* Drafts a capture with its lost bindings, for a user.  Returns the draft's id, or NULL if none. */
 ENTRY_POINT(draft_recovery)
 {
 	const char *name = required_text(fcinfo, 0, "capture");
@@ -208,7 +224,10 @@ ENTRY_POINT(draft_recovery)
 	PG_RETURN_DATUM(flow_id_to_datum(cause.draft_id));
 }
 
-/* The removals so far stand.  A binding that is put back and lost again is listed again. */
+/*
+ * Accepts a capture's losses so far, and returns how many bindings that takes off the list.  A
+ * binding that is put back and lost again is listed again.
+ */
 ENTRY_POINT(dismiss_lost_bindings)
 {
 	const char *name = required_text(fcinfo, 0, "capture");

@@ -26,6 +26,7 @@ typedef struct Review
 	NameMap *drafted; /* a DraftSpec for each name that the draft had before the discover */
 } Review;
 
+/* The specs of this draft that the transaction has overwritten, as they were, by name. */
 static NameMap *
 take_overwritten(FlowId draft_id)
 {
@@ -50,6 +51,7 @@ log_review(const Review *review, const char *action, const char *detail)
 									  .observed = review->mode == MODE_OBSERVE});
 }
 
+/* Logs why Review leaves the draft alone. */
 static void
 decline(const Review *review, const char *reason)
 {
@@ -93,7 +95,10 @@ read_before(const Review *review, Connector connector)
 	return capture;
 }
 
-/* Returns the model that the draft is left with. */
+/*
+ * Puts the hand-written bindings and their collections back into the draft, or in mode observe
+ * only logs it.  Returns the capture's model as the draft is left with it.
+ */
 static const text *
 mend_draft(const Review *review, const Capture *before, const TaskModel *after)
 {
@@ -128,7 +133,10 @@ mend_draft(const Review *review, const Capture *before, const TaskModel *after)
 	return merge.spec;
 }
 
-/* Findings are stored in every mode, so that they are known once the rule is enforced. */
+/*
+ * Mends the draft, whose capture is now "spec", and stores what the discover has shown.
+ * Findings are stored in every mode, so that they are known once the rule is enforced.
+ */
 static void
 review_capture(const Review *review, Connector connector, const text *spec)
 {
@@ -149,6 +157,7 @@ review_capture(const Review *review, Connector connector, const text *spec)
 	save_draft_findings(&left, review->cause.draft_id);
 }
 
+/* Reviews a discover if its connector is listed and its user may edit the capture.  A Subxact. */
 static bool
 review_step(void *arg)
 {
@@ -182,7 +191,7 @@ review_step(void *arg)
 	return true;
 }
 
-/* For a discover that has just succeeded. */
+/* Runs Review for a row of discovers that has just succeeded.  An error is only logged. */
 void
 review_discover(const Row *discover)
 {

@@ -20,14 +20,18 @@
 	"A build failed after bindings were kept: this capture's, or that of a task whose " \
 	"sourceCapture it is. It is tried again now."
 
-/* Those that may need a gate, and those of which something is stored. */
+/* The names of the captures that may need a gate, and of those of which something is stored. */
 List *
 captures_to_sweep(void)
 {
 	return state_remembered_captures(listed_captures(""));
 }
 
-/* A controller ignores a message while it backs off, unless its dependency hash has changed. */
+/*
+ * Makes a failing controller try again now.  Returns false if the spec is gone or something is
+ * locked.  A controller ignores a message while it backs off, unless its dependency hash has
+ * changed.
+ */
 static bool
 end_back_off(const char *name, SpecType type)
 {
@@ -42,9 +46,11 @@ end_back_off(const char *name, SpecType type)
 }
 
 /*
- * The agent locks the spec that it writes, and then those that it depends on.  After Keep, a
- * capture and the tasks whose sourceCapture it is are rebuilt at once.  One may then have the
- * collections and wait for the capture, which waits for them, and the agent backs off from that.
+ * Wakes the controllers whose builds have failed since Keep acted on a capture.
+ *
+ * After Keep, the capture and the tasks whose sourceCapture it is are rebuilt at once.  The
+ * agent locks the spec that it writes, and then those that it depends on, so two of these
+ * builds can deadlock.  The controller that loses then backs off.
  */
 static void
 retry_after_keep(const LiveSpec *capture)
@@ -71,6 +77,7 @@ retry_after_keep(const LiveSpec *capture)
 		log_event(NULL, (Event){.name = capture->name, .action = "woken", .detail = MSG_WOKEN});
 }
 
+/* One capture's turn in a sweep.  This is a Subxact. */
 bool
 sweep_capture(void *name)
 {

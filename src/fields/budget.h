@@ -11,9 +11,9 @@
  * A short schema can describe an exponentially large shape, so whatever may be repeated is paid
  * for.  A step is about one small allocation, which bounds memory as well as time.
  *
- * The predictions of one draft or commit also share a limit of the same size.  Each gets free steps
- * in proportion to its text, which do not count against that, so an ordinary schema is never refused for the
- * sake of another.
+ * The predictions of one draft or commit also share a limit of the same size.  Each gets free
+ * steps in proportion to its text, which do not count against the shared limit.  So an ordinary
+ * schema is never refused for the sake of another.
  */
 #define BUDGET_MAX_STEPS 4000000
 #define BUDGET_BYTES_PER_STEP 48
@@ -26,6 +26,7 @@ typedef struct Budget
 	struct Matcher *matcher; /* the patterns that have been paid for, if any */
 } Budget;
 
+/* Charges for some steps of work.  Raises an error if that exceeds either limit. */
 static inline void
 budget_spend(Budget *budget, int64 steps)
 {
@@ -51,6 +52,7 @@ budget_spend_bytes(Budget *budget, size_t bytes)
 	budget_spend(budget, 1 + (int64) (bytes / BUDGET_BYTES_PER_STEP));
 }
 
+/* palloc0(), charged to the budget. */
 static inline void *
 budget_alloc(Budget *budget, size_t size)
 {

@@ -30,12 +30,14 @@ typedef struct Mentions
 	bool marker;
 } Mentions;
 
+/* Compares two strings, of which the first may be NULL. */
 static bool
 is_text(const char *text, const char *wanted)
 {
 	return text != NULL && strcmp(text, wanted) == 0;
 }
 
+/* Adds to "mentions" what a value and everything inside it mention. */
 static void
 find_mentions(Tree *tree, Mentions *mentions)
 {
@@ -57,7 +59,10 @@ find_mentions(Tree *tree, Mentions *mentions)
 		pfree(items);
 }
 
-/* Removes the constraints that Flow leaves to inference, as far down as Flow does. */
+/*
+ * Turns the write schema into flow://relaxed-write-schema, in place.  That removes the
+ * constraints which Flow leaves to inference, and goes only as far down as Flow does.
+ */
 static void
 relax(Tree *schema)
 {
@@ -93,12 +98,14 @@ relax(Tree *schema)
 	}
 }
 
+/* Parses JSON text that this file has written itself. */
 static Tree *
 parse_literal(const char *text)
 {
 	return tree_parse(span_of_cstring(text), "a built-in schema");
 }
 
+/* Parses a schema, which must be an object or a boolean.  "what" names it in error messages. */
 static Tree *
 parse_schema(Span text, const char *what)
 {
@@ -110,6 +117,7 @@ parse_schema(Span text, const char *what)
 	return tree_parse(text, what);
 }
 
+/* Parses one of the collection's schemas, such as "writeSchema". */
 static Tree *
 parse_member(Span collection, const char *member)
 {
@@ -117,7 +125,7 @@ parse_member(Span collection, const char *member)
 						psprintf("/%s in the collection", member));
 }
 
-/* Makes a schema a definition of the bundle, named by the URI, and returns it. */
+/* Adds a schema to the bundle's $defs with the URI for its $id, and returns it. */
 static Tree *
 install(const Bundle *bundle, const char *uri, Tree *schema)
 {
@@ -139,6 +147,10 @@ install(const Bundle *bundle, const char *uri, Tree *schema)
 	return schema;
 }
 
+/*
+ * Parses a collection's "schema", or else its "readSchema" with the schemas that it refers to.
+ * "given" is the inferred schema for INFERENCE_GIVEN.
+ */
 Bundle
 bundle_assemble(Span collection, Inference inference, Span given)
 {

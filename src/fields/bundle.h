@@ -8,6 +8,7 @@
 #include "fields/fields.h"
 #include "json/tree.h"
 
+/* A collection's schema, with the schemas that it refers to among its definitions. */
 typedef struct Bundle
 {
 	Tree *root;

@@ -59,6 +59,7 @@ typedef struct Listing
 	size_t bytes;
 } Listing;
 
+/* Counts a possible field against the limits, whether or not it is then listed. */
 static void
 count_candidate(Listing *listing, size_t length)
 {
@@ -73,6 +74,7 @@ count_candidate(Listing *listing, size_t length)
 							   MAX_FIELD_BYTES)));
 }
 
+/* Lists a field, and returns its projection for the caller to fill in. */
 static Projection *
 add_field(Listing *listing, Origin origin, const char *name, const char *pointer,
 		  bool is_usable)
@@ -90,6 +92,10 @@ add_field(Listing *listing, Origin origin, const char *name, const char *pointer
 static void add_locations(Listing *listing, StringInfo pointer, const Shape *shape,
 						  Existence existence);
 
+/*
+ * Lists a child of the location at "pointer", and all that lies inside it.  A property with an
+ * empty name gets no field of its own, nor does /flow_document.  The pointer is left as it was.
+ */
 static void
 add_location(Listing *listing, StringInfo pointer, const Child *child, int index,
 			 Existence existence)
@@ -116,7 +122,7 @@ add_location(Listing *listing, StringInfo pointer, const Child *child, int index
 	pointer->data[parent_length] = '\0';
 }
 
-/* A child is no more certain than its parent. */
+/* Whether documents have a child location, which is never more certain than its parent. */
 static Existence
 child_existence(Existence parent, bool may_exist, bool must_exist)
 {
@@ -125,7 +131,7 @@ child_existence(Existence parent, bool may_exist, bool must_exist)
 	return must_exist ? parent : LOCATION_KNOWN;
 }
 
-/* Flow lists a shape's children even where its types rule them out. */
+/* Lists all that lies inside a location.  Flow does so even where the types rule children out. */
 static void
 add_locations(Listing *listing, StringInfo pointer, const Shape *shape, Existence existence)
 {
@@ -151,6 +157,7 @@ typedef struct Located
 	const Shape *shape;
 } Located;
 
+/* Follows a pointer from the root of the collection's shape. */
 static Located
 locate(const Listing *listing, const char *pointer)
 {
@@ -167,7 +174,7 @@ admits(Located located)
 	return located.existence != LOCATION_IMPOSSIBLE && (located.shape->types & ~TYPE_NULL) != 0;
 }
 
-/* A field that the model names by its pointer. */
+/* Lists a field that the model names by its pointer: a part of the key, or a projection. */
 static void
 add_located(Listing *listing, Origin origin, const char *name, const char *pointer)
 {
@@ -177,13 +184,14 @@ add_located(Listing *listing, Origin origin, const char *name, const char *point
 	projection->is_never_null = shape_is_never_null(located.shape, located.existence);
 }
 
-/* A field whose value Flow supplies. */
+/* Lists a field whose value Flow supplies, such as flow_published_at. */
 static void
 add_synthetic(Listing *listing, Origin origin, const char *name, const char *pointer)
 {
 	add_field(listing, origin, name, pointer, true)->is_never_null = true;
 }
 
+/* The text of a JSON pointer in the model.  Raises an error if the value is none. */
 static char *
 read_pointer(Listing *listing, Span value, const Place *place, bool may_be_root)
 {
@@ -210,6 +218,7 @@ read_optional(Span collection, const Place *place, SpanKind kind)
 	return value;
 }
 
+/* Lists a field for each part of the collection's key. */
 static void
 add_key(Listing *listing, Span collection)
 {
@@ -248,7 +257,7 @@ add_projection(Listing *listing, const Place *place, Span value, Inference infer
 	return pointer;
 }
 
-/* The model's projections, and those of Flow's that they do not replace. */
+/* Lists the model's projections, and those of Flow's own that they do not replace. */
 static void
 add_projections(Listing *listing, Span collection, Inference inference)
 {
@@ -288,6 +297,7 @@ add_projections(Listing *listing, Span collection, Inference inference)
 	add_synthetic(listing, FROM_FLOW, TRUNCATED_FIELD, TRUNCATED_POINTER);
 }
 
+/* Sorts by name.  Of several with one name, the one to keep comes first. */
 static int
 compare_fields(const ListCell *a, const ListCell *b)
 {
@@ -355,6 +365,10 @@ make_prediction(List *fields, const List *admitted)
 	return prediction;
 }
 
+/*
+ * Predicts a collection's fields, and which of the "pointers" can have a value.  The result is
+ * allocated in "destination".  fields.h has the rest of the contract.
+ */
 Prediction *
 fields_predict(Span collection, Inference inference, Span given, const List *pointers,
 			   int64 *shared_steps, MemoryContext destination)

@@ -12,7 +12,7 @@
 /* The property by which Flow recognizes the placeholder for an inferred schema. */
 #define PLACEHOLDER_MARKER "inferredSchemaIsNotAvailable"
 
-/* What a name is to a collection, from least to most. */
+/* What a name is to a collection. */
 typedef enum ProjectionStatus
 {
 	PROJECTION_ABSENT,	 /* no projection has the name */

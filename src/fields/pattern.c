@@ -80,12 +80,14 @@ typedef struct Matcher
 	const char *pattern; /* the schema's, which is being checked or matched */
 } Matcher;
 
+/* PCRE2's malloc(), which charges the budget. */
 static void *
 allocate(PCRE2_SIZE size, void *budget)
 {
 	return budget_alloc(budget, size);
 }
 
+/* PCRE2's free(). */
 static void
 release(void *memory, void *budget)
 {
@@ -93,7 +95,7 @@ release(void *memory, void *budget)
 		pfree(memory);
 }
 
-/* Called before each item of a pattern is tried, which may read all of the subject. */
+/* PCRE2 calls this before it tries each item of a pattern, which may read all of the subject. */
 static int
 pay_for_item(pcre2_callout_block *item, void *budget)
 {
@@ -101,6 +103,7 @@ pay_for_item(pcre2_callout_block *item, void *budget)
 	return 0;
 }
 
+/* Sets up PCRE2 for one prediction, with limits on the work and the memory of each match. */
 static Matcher *
 create_matcher(Budget *budget)
 {
@@ -117,6 +120,7 @@ create_matcher(Budget *budget)
 	return matcher;
 }
 
+/* Raises the error for a pattern that PCRE2 could not compile, or gave up on. */
 static void
 report_failure(const char *pattern, int error)
 {
@@ -161,6 +165,7 @@ search(Matcher *matcher, const char *regex, const char *subject)
 	return subject + pcre2_get_ovector_pointer(matcher->result)[0];
 }
 
+/* Raises an error unless Flow and PCRE2 read the pattern alike. */
 static void
 check_syntax(Matcher *matcher, const char *pattern)
 {
@@ -175,6 +180,7 @@ check_syntax(Matcher *matcher, const char *pattern)
 				 errdetail("Only syntax that Flow and PCRE2 read alike is supported.")));
 }
 
+/* Might Flow and PCRE2 disagree on this name, because of one of its characters? */
 static bool
 is_disputed(Matcher *matcher, const char *pattern, const char *name)
 {

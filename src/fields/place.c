@@ -9,12 +9,14 @@
 #include "fields/place.h"
 #include "fields/pointer.h"
 
+/* A member of the parent, or if the name is NULL, its element at the index. */
 const Place *
 place_make(const Place *parent, const char *name, int index)
 {
 	return palloc_copy(Place, parent, name, index);
 }
 
+/* Appends the place as a JSON pointer. */
 static void
 append_place(StringInfo pointer, const Place *place)
 {
@@ -26,7 +28,7 @@ append_place(StringInfo pointer, const Place *place)
 	pointer_append(pointer, place->name, place->index);
 }
 
-/* Words for a place, with which a message can start. */
+/* A place in words, such as "/key/0 in the collection", with which a message can start. */
 char *
 place_describe(const Place *place)
 {
@@ -47,6 +49,7 @@ place_reject(const Place *place, const char *expected, const char *found)
 			 errmsg("%s must be %s, but is %s", place_describe(place), expected, found)));
 }
 
+/* Raises an error unless the value at a place is of the expected kind. */
 void
 place_expect(const Place *place, SpanKind expected, SpanKind found)
 {

@@ -8,7 +8,7 @@
 
 #include "fields/pointer.h"
 
-/* Adds a token: the name, or without one the index. */
+/* Adds a token to a pointer: the name, escaped, or the index if the name is NULL. */
 void
 pointer_append(StringInfo pointer, const char *name, int index)
 {

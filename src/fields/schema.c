@@ -87,6 +87,7 @@ read_keyword(const Schema *schema, const char *keyword, SpanKind kind)
 	return tree;
 }
 
+/* Reads the schema that a keyword such as "not" has for its value.  NULL if it is absent. */
 static Schema *
 read_single(Expansion *expansion, const Schema *parent, const char *keyword)
 {
@@ -97,6 +98,7 @@ read_single(Expansion *expansion, const Schema *parent, const char *keyword)
 	return read_schema(expansion, tree, place_make(parent->place, keyword, 0), parent->base);
 }
 
+/* Reads the schemas in a keyword's array or object, as in "allOf" or "properties". */
 static List *
 read_group(Expansion *expansion, const Schema *parent, const char *keyword, SpanKind kind)
 {
@@ -116,6 +118,7 @@ read_group(Expansion *expansion, const Schema *parent, const char *keyword, Span
 	return group;
 }
 
+/* The types that a name such as "number" stands for.  Raises an error for an unknown name. */
 static Types
 read_type_name(Tree *tree, const Place *place)
 {
@@ -138,6 +141,7 @@ read_type_name(Tree *tree, const Place *place)
 	return 0;
 }
 
+/* The types that "type" allows, with null if "nullable" is set.  Without "type", all of them. */
 static Types
 read_types(const Schema *schema)
 {
@@ -165,6 +169,7 @@ read_value(Expansion *expansion, const Schema *schema, const char *keyword)
 	return item.value ? values_of(expansion->budget, expansion->values, &item, 1) : NULL;
 }
 
+/* The values that "enum", or else "const", allows.  NULL if there is neither. */
 static const Values *
 read_values(Expansion *expansion, const Schema *schema)
 {
@@ -183,6 +188,7 @@ compare_names(const void *a, const void *b)
 	return strcmp(((const Child *) a)->name, ((const Child *) b)->name);
 }
 
+/* The names in "required", sorted and without repeats. */
 static Children
 read_required(Expansion *expansion, const Schema *schema)
 {
@@ -201,6 +207,7 @@ read_required(Expansion *expansion, const Schema *schema)
 	return names;
 }
 
+/* The value of a keyword such as "minItems", or "otherwise" if it is absent. */
 static int64
 read_count(const Schema *schema, const char *keyword, int64 otherwise)
 {
@@ -218,6 +225,10 @@ read_count(const Schema *schema, const char *keyword, int64 otherwise)
 	return count;
 }
 
+/*
+ * Reads what a schema says of arrays.  A tuple is spelled "prefixItems" and then "items", or in
+ * older drafts of JSON Schema, "items" and then "additionalItems".
+ */
 static void
 read_array_keywords(Expansion *expansion, Schema *schema)
 {
@@ -238,6 +249,7 @@ read_array_keywords(Expansion *expansion, Schema *schema)
 	schema->max_items = read_count(schema, "maxItems", NO_MAXIMUM);
 }
 
+/* Reads the keywords that combine schemas: allOf, oneOf, anyOf, and if with then and else. */
 static void
 read_branches(Expansion *expansion, Schema *schema)
 {
@@ -253,6 +265,7 @@ read_branches(Expansion *expansion, Schema *schema)
 		schema->outcomes = lappend(lappend(NIL, then), otherwise);
 }
 
+/* Resolves the URL in a keyword against the schema's base.  Raises an error if it cannot. */
 static char *
 resolve(Expansion *expansion, const Schema *schema, const char *keyword, const char *reference)
 {
@@ -268,6 +281,7 @@ resolve(Expansion *expansion, const Schema *schema, const char *keyword, const c
 	return uri;
 }
 
+/* The one RefTarget of a URI.  A new one has no schema yet. */
 static RefTarget *
 target_named(Expansion *expansion, const char *uri)
 {
@@ -281,6 +295,7 @@ target_named(Expansion *expansion, const char *uri)
 	return target;
 }
 
+/* Records that a URI names this schema.  Two of one name are an error only if it is referred to. */
 static void
 add_name(Expansion *expansion, const char *uri, Schema *schema)
 {
@@ -398,7 +413,7 @@ follow_pointer(Expansion *expansion, const Schema *from, const char *pointer)
 	return read_schema(expansion, tree, place, base);
 }
 
-/* What a schema's $ref resolves to. */
+/* What a schema's $ref resolves to.  Raises an error unless that is exactly one schema. */
 static RefTarget *
 follow_reference(Expansion *expansion, Schema *schema)
 {
@@ -432,6 +447,7 @@ follow_reference(Expansion *expansion, Schema *schema)
 	return target;
 }
 
+/* The shape of each schema in a list, as children with the schemas' names. */
 static Children
 expand_group(Expansion *expansion, const List *group)
 {
@@ -460,7 +476,10 @@ expand_own(Expansion *expansion, const Schema *schema)
 									  array_part_make(budget, array), schema->default_value});
 }
 
-/* Recursion ends where a URI, rather than a schema, comes round again. */
+/*
+ * The shape of the schema that $ref names.  A recursive reference gives the blank shape.  It
+ * counts as recursive when the same URI comes round again, rather than the same schema.
+ */
 static const Shape *
 expand_reference(Expansion *expansion, Schema *schema)
 {
@@ -476,6 +495,7 @@ expand_reference(Expansion *expansion, Schema *schema)
 	return shape;
 }
 
+/* Narrows a shape to what at least one of the branches allows.  With no branches, it stays. */
 static const Shape *
 intersect_alternatives(Expansion *expansion, const Shape *shape, const List *branches)
 {
@@ -490,6 +510,7 @@ intersect_alternatives(Expansion *expansion, const Shape *shape, const List *bra
 	return shape_intersect(expansion->budget, shape, any_branch);
 }
 
+/* Applies unevaluatedProperties: a copy of the shape with "extra" for each undescribed name. */
 static const Shape *
 with_extra(Budget *budget, const Shape *shape, const Shape *extra)
 {
@@ -508,6 +529,7 @@ with_extra(Budget *budget, const Shape *shape, const Shape *extra)
 									  shape->default_value});
 }
 
+/* Applies unevaluatedItems: a copy of the shape with "rest" for the items past its tuple. */
 static const Shape *
 with_rest(Budget *budget, const Shape *shape, const Shape *rest)
 {
@@ -552,6 +574,7 @@ expand(Expansion *expansion, Schema *schema)
 	return shape;
 }
 
+/* The shape of a bundle's root schema.  Raises an error if a schema is malformed or too costly. */
 const Shape *
 schema_expand(Budget *budget, const Bundle *bundle)
 {

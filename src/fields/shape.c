@@ -26,12 +26,14 @@ static const ObjectPart empty_object_part = {0};
 static const ArrayPart empty_array_part = {.max_items = NO_MAXIMUM};
 const Shape blank_shape = {TYPE_ANY, NULL, &empty_object_part, &empty_array_part};
 
+/* An empty list with room for so many children.  It never grows. */
 Children
 children_make(Budget *budget, int capacity)
 {
 	return (Children){0, capacity ? budget_alloc(budget, capacity * sizeof(Child)) : NULL};
 }
 
+/* Appends a child that is not required, and returns it.  The list must have room. */
 Child *
 children_add(Children *children, const char *name, const Shape *shape)
 {
@@ -40,7 +42,7 @@ children_add(Children *children, const char *name, const Shape *shape)
 	return &children->items[children->count++];
 }
 
-/* Moves a pair, zeroed at first, to the next name that either side lists. */
+/* Moves a pair, zeroed at first, to the next name that either side lists.  False at the end. */
 static bool
 children_pair(Budget *budget, Children left, Children right, ChildPair *pair)
 {
@@ -76,7 +78,7 @@ children_pair(Budget *budget, Children left, Children right, ChildPair *pair)
 	return true;
 }
 
-/* The child may be NULL. */
+/* Is the name required?  The child may be NULL. */
 static bool
 is_required(const Child *child)
 {
@@ -130,7 +132,10 @@ intersect_with_patterns(Budget *budget, const Shape *shape, const ObjectPart *ob
 	return shape;
 }
 
-/* What an object says of a name, if anything.  "listed" is its entry for it, or NULL. */
+/*
+ * The shape that an object gives a property, or NULL if it says nothing of it.  "listed" is the
+ * object's child of that name, or NULL.
+ */
 static const Shape *
 shape_of_name(Budget *budget, const ObjectPart *object, const Child *listed, const char *name)
 {
@@ -144,13 +149,17 @@ shape_of_name(Budget *budget, const ObjectPart *object, const Child *listed, con
 	return shape ? shape : object->extra;
 }
 
+/* The shape that an array gives an item, or NULL if it says nothing of it. */
 static const Shape *
 shape_of_index(const ArrayPart *array, int64 index)
 {
 	return index < array->tuple.count ? array->tuple.items[index].shape : array->rest;
 }
 
-/* What one schema's own keywords say of an object. */
+/*
+ * What one schema's own keywords say of an object.  Each declared property is narrowed by the
+ * patterns that match it, and the required names are merged in.
+ */
 const ObjectPart *
 object_part_make(Budget *budget, ObjectPart declared, Children required)
 {
@@ -177,6 +186,7 @@ object_part_make(Budget *budget, ObjectPart declared, Children required)
 	return object;
 }
 
+/* What one schema's own keywords say of an array.  All that say nothing share one part. */
 const ArrayPart *
 array_part_make(Budget *budget, ArrayPart declared)
 {
@@ -192,6 +202,7 @@ array_part_make(Budget *budget, ArrayPart declared)
 	return array;
 }
 
+/* Has the names and patterns of both sides.  A name is required if either side requires it. */
 static const ObjectPart *
 intersect_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 {
@@ -223,6 +234,7 @@ intersect_objects(Budget *budget, const ObjectPart *left, const ObjectPart *righ
 	return object;
 }
 
+/* Has the longer of the two tuples, and the tighter bounds on the length. */
 static const ArrayPart *
 intersect_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 {
@@ -252,7 +264,7 @@ intersect_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 	return array;
 }
 
-/* The first of two defaults that has one of the types. */
+/* The first of two defaults that has one of the types, or NULL. */
 static const Values *
 intersect_defaults(const Values *left, const Values *right, Types types)
 {
@@ -286,7 +298,10 @@ shape_intersect(Budget *budget, const Shape *left, const Shape *right)
 	return shape_make(budget, shape);
 }
 
-/* Keeps a child if both sides describe it.  The side that lists it goes first. */
+/*
+ * Adds the union of two shapes as a child, or returns NULL if either is unset.  The order of
+ * the operands matters to Flow, which puts the side that lists the child first.
+ */
 static Child *
 union_child(Budget *budget, Children *children, const char *name, bool left_lists,
 			const Shape *left, const Shape *right)
@@ -298,6 +313,7 @@ union_child(Budget *budget, Children *children, const char *name, bool left_list
 	return children_add(children, name, shape_union(budget, right, left));
 }
 
+/* Has the names and patterns that both sides describe.  A name is required if both require it. */
 static const ObjectPart *
 union_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 {
@@ -328,6 +344,7 @@ union_objects(Budget *budget, const ObjectPart *left, const ObjectPart *right)
 	return object;
 }
 
+/* Has as much of a tuple as both sides describe, and the looser bounds on the length. */
 static const ArrayPart *
 union_arrays(Budget *budget, const ArrayPart *left, const ArrayPart *right)
 {
@@ -387,20 +404,27 @@ shape_union(Budget *budget, const Shape *left, const Shape *right)
 	return shape_make(budget, shape);
 }
 
+/* Is every value of this shape an array that is long enough to have the index? */
 bool
 shape_must_have_index(const Shape *shape, int64 index)
 {
 	return shape->types == TYPE_ARRAY && index < shape->array->min_items;
 }
 
-/* "required" says nothing of a value that is no object.  The child may be NULL. */
+/*
+ * Is every value of this shape an object that has the child, which may be NULL?  "required"
+ * alone does not say so, since it ignores a value that is no object.
+ */
 bool
 shape_must_have_name(const Shape *shape, const Child *child)
 {
 	return shape->types == TYPE_OBJECT && is_required(child);
 }
 
-/* What connectors ask of a key.  Any default will do for them, even null. */
+/*
+ * Does every document have a value other than null at a location, or is there a default?
+ * Connectors ask that of a key.  Any default will do for them, even null.
+ */
 bool
 shape_is_never_null(const Shape *shape, Existence existence)
 {
@@ -411,6 +435,7 @@ shape_is_never_null(const Shape *shape, Existence existence)
 	return shape->types != 0 && !(shape->types & TYPE_NULL);
 }
 
+/* Can a value of this shape be an array that is long enough to have the index? */
 bool
 shape_may_have_index(const Shape *shape, int64 index)
 {
@@ -424,6 +449,7 @@ shape_may_have_index(const Shape *shape, int64 index)
 	return array->max_items == NO_MAXIMUM || index < array->max_items;
 }
 
+/* One step of shape_locate(), into an array.  Sets *child to the item's shape, or NULL. */
 static Existence
 locate_index(const Shape *shape, int64 index, const Shape **child)
 {
@@ -445,6 +471,7 @@ compare_name_with_child(const void *name, const void *child)
 	return strcmp(name, ((const Child *) child)->name);
 }
 
+/* One step of shape_locate(), into an object.  Sets *child to the property's shape, or NULL. */
 static Existence
 locate_name(Budget *budget, const Shape *shape, const char *name, const Shape **child)
 {
@@ -482,7 +509,10 @@ less_certain(Existence a, Existence b)
 	return LOCATION_CERTAIN;
 }
 
-/* Also gives the location's shape, which is blank if the schema does not describe it. */
+/*
+ * Follows a JSON pointer from the root, and says whether documents have that location.  Sets
+ * *found to its shape, which is blank if the schema does not describe it.
+ */
 Existence
 shape_locate(Budget *budget, const Shape *root, const char *pointer, const Shape **found)
 {

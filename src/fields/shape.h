@@ -32,15 +32,15 @@ typedef struct Children
 
 typedef struct ObjectPart
 {
-	Children names;
-	Children patterns;
-	const Shape *extra;
+	Children names;		/* properties and required */
+	Children patterns;	/* patternProperties */
+	const Shape *extra; /* additionalProperties */
 } ObjectPart;
 
 typedef struct ArrayPart
 {
-	Children tuple;
-	const Shape *rest;
+	Children tuple;	   /* the first items, each with a shape of its own */
+	const Shape *rest; /* of all the items after those */
 	int64 min_items;
 	int64 max_items;
 } ArrayPart;
@@ -54,12 +54,13 @@ struct Shape
 	const Values *default_value; /* a set of one, or NULL for none */
 };
 
+/* Whether valid documents have a location. */
 typedef enum Existence
 {
-	LOCATION_CERTAIN, /* every document has it */
-	LOCATION_KNOWN,
-	LOCATION_UNKNOWN,
-	LOCATION_IMPOSSIBLE
+	LOCATION_CERTAIN,	/* every document has it */
+	LOCATION_KNOWN,		/* the schema describes it, but a document may lack it */
+	LOCATION_UNKNOWN,	/* the schema neither describes it nor rules it out */
+	LOCATION_IMPOSSIBLE /* no document can have it */
 } Existence;
 
 extern const Shape blank_shape;

@@ -22,7 +22,10 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-/* The default port of a URL whose scheme is special to WHATWG, or NULL for any other. */
+/*
+ * The default port of a URL whose scheme WHATWG calls special, or NULL for any other scheme.
+ * The standard has rules of their own for special URLs: a backslash is a slash, for one.
+ */
 static const char *
 special_port(const char *url)
 {
@@ -49,6 +52,7 @@ append_encoded(StringInfo out, char c, const char *encoded)
 		appendStringInfoCharMacro(out, c);
 }
 
+/* Does the reference start with a scheme, such as "https:"? */
 static bool
 has_scheme(const char *reference)
 {
@@ -62,7 +66,7 @@ starts_with_two_hex_digits(const char *text)
 	return isxdigit((unsigned char) text[0]) && isxdigit((unsigned char) text[1]);
 }
 
-/* Spells what precedes a reference's fragment as RFC 3986 requires. */
+/* Appends what precedes a reference's fragment, spelled as RFC 3986 requires. */
 static void
 append_resource(StringInfo out, const char *reference, bool is_special)
 {
@@ -229,7 +233,7 @@ url_without_fragment(const char *url)
 	return pnstrdup(url, strcspn(url, "#"));
 }
 
-/* The fragment, empty if there is none. */
+/* What follows the "#", with its percent-encoding undone.  Empty if there is no fragment. */
 char *
 url_decoded_fragment(const char *url)
 {

@@ -42,6 +42,7 @@ typedef struct Decimal
 	int64 exponent;
 } Decimal;
 
+/* Parses a JSON number. 1.50, 15e-1 and 0.15e1 all give the digits 15 and the exponent -1. */
 static Decimal
 read_decimal(const char *text)
 {
@@ -78,7 +79,7 @@ read_decimal(const char *text)
 	return number;
 }
 
-/* The value if it is a whole number, at most the largest int64; -1 if it is anything else. */
+/* A whole number that is not negative, capped at the largest int64. -1 for any other value. */
 int64
 value_as_count(Tree *value)
 {
@@ -99,6 +100,7 @@ value_as_count(Tree *value)
 	return count;
 }
 
+/* Appends a string after its length, so that it needs no escaping. */
 static void
 append_counted(StringInfo out, const char *text)
 {
@@ -147,6 +149,7 @@ append_canonical(StringInfo out, Tree *value)
 	}
 }
 
+/* An empty set in the form of a list, with room for so many values. */
 static Values *
 make_list(Budget *budget, int capacity)
 {
@@ -170,7 +173,10 @@ compare_ids(const void *a, const void *b)
 	return *(const ValueId *) a - *(const ValueId *) b;
 }
 
-/* The set of these values.  "known" has the numbers that all the sets of a schema share. */
+/*
+ * The set of these values.  "known" maps each value seen so far to its ValueId, and is shared
+ * by all the sets of a schema.
+ */
 const Values *
 values_of(Budget *budget, NameMap *known, const TreeItem *items, int count)
 {
@@ -199,12 +205,14 @@ values_of(Budget *budget, NameMap *known, const TreeItem *items, int count)
 	return list;
 }
 
+/* The types of the values in a set.  NULL, which is no restriction, has them all. */
 Types
 values_types(const Values *values)
 {
 	return values ? values->types : TYPE_ANY;
 }
 
+/* The values that either set admits.  If one has no restriction, nor has the result. */
 const Values *
 values_union(Budget *budget, const Values *left, const Values *right)
 {
@@ -221,6 +229,7 @@ values_union(Budget *budget, const Values *left, const Values *right)
 	return both;
 }
 
+/* Adds all the values of a set to a list, unsorted. */
 static void
 add_all_ids(Values *list, const Values *values)
 {
@@ -233,6 +242,7 @@ add_all_ids(Values *list, const Values *values)
 		add_id(list, values->ids[i]);
 }
 
+/* A set in the form of a sorted list.  This is where a union is worked out. */
 static const Values *
 as_list(Budget *budget, const Values *values)
 {

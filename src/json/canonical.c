@@ -23,7 +23,7 @@ typedef struct Member
 
 static void append_value(StringInfo out, Span value, const char *ignored_key, int depth);
 
-/* No UTF-8 text holds this byte, so it can delimit strings. */
+/* Appends a string between two bytes 0xFF.  No UTF-8 text has that byte, so nothing is escaped. */
 static void
 append_string(StringInfo out, const char *string, size_t length)
 {
@@ -32,7 +32,7 @@ append_string(StringInfo out, const char *string, size_t length)
 	appendStringInfoCharMacro(out, '\xFF');
 }
 
-/* By key, and the last duplicate first. */
+/* Sorts by key.  Of duplicates the last comes first, since that is the one that counts. */
 static int
 compare_members(const ListCell *left, const ListCell *right)
 {
@@ -45,6 +45,7 @@ compare_members(const ListCell *left, const ListCell *right)
 	return a->value.start < b->value.start ? 1 : -1;
 }
 
+/* Appends an object's members in the order of their keys, each key once. */
 static void
 append_object(StringInfo out, Span object, const char *ignored_key, int depth)
 {
@@ -81,6 +82,7 @@ is_plain_string(Span string)
 	return span_length(string) >= 2 && !memchr(string.start, '\\', span_length(string));
 }
 
+/* Appends the canonical form of any value.  A number stays as written, so 1.0 differs from 1. */
 static void
 append_value(StringInfo out, Span value, const char *ignored_key, int depth)
 {
@@ -118,7 +120,7 @@ canonical_append(StringInfo out, Span value, const char *ignored_key)
 	append_value(out, value, ignored_key, 0);
 }
 
-/* The same as a string of its own, without the spare room of a buffer. */
+/* Like canonical_append(), but returns a new string, without the spare room of a buffer. */
 char *
 canonical_text(Span value, const char *ignored_key)
 {
@@ -132,6 +134,7 @@ canonical_text(Span value, const char *ignored_key)
 	return text;
 }
 
+/* Are two values the same, but for whitespace, escapes and key order? */
 bool
 canonical_equal(Span a, Span b)
 {

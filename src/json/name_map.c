@@ -55,7 +55,7 @@ name_map_put(NameMap *map, const char *name, void *value)
 	slots_insert(map, name, &found)->value = value;
 }
 
-/* This and the next are in no particular order. */
+/* All the names, in no particular order. */
 List *
 name_map_names(const NameMap *map)
 {
@@ -69,6 +69,7 @@ name_map_names(const NameMap *map)
 	return names;
 }
 
+/* All the values, in no particular order. */
 List *
 name_map_values(const NameMap *map)
 {
@@ -93,6 +94,7 @@ name_set_create(void)
 	return palloc_copy(NameSet, name_map_create());
 }
 
+/* A set of the C strings in a list.  They are not copied. */
 NameSet *
 name_set_of(const List *names)
 {
@@ -103,14 +105,14 @@ name_set_of(const List *names)
 	return set;
 }
 
-/* False also if there is no set. */
+/* Is the name in the set?  The set may be NULL, which counts as empty. */
 bool
 name_set_has(const NameSet *set, const char *name)
 {
 	return set != NULL && slots_lookup(set->members, name) != NULL;
 }
 
-/* Returns whether the name is new.  It is not copied. */
+/* Adds a name without copying it.  Returns false if it was there already. */
 bool
 name_set_add(NameSet *set, const char *name)
 {

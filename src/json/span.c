@@ -93,6 +93,7 @@ skip_container(const char *p, const char *end)
 	return end;
 }
 
+/* The value that begins at "start".  "end" is only the limit for reading. */
 static Span
 read_value(const char *start, const char *end)
 {
@@ -122,14 +123,14 @@ span_of(const char *text, size_t length)
 	return start < end ? (Span){start, end} : NO_SPAN;
 }
 
-/* The same for a C string, which may be NULL. */
+/* The value that a C string holds.  Absent if the string is NULL or blank. */
 Span
 span_of_cstring(const char *text)
 {
 	return text ? span_of(text, strlen(text)) : NO_SPAN;
 }
 
-/* The same for a detoasted value of type json, which may be NULL. */
+/* The value that a detoasted json datum holds.  Absent if the datum is NULL. */
 Span
 span_of_text(const text *document)
 {
@@ -143,6 +144,7 @@ span_to_cstring(Span span)
 	return span.start ? pnstrdup(span.start, span_length(span)) : NULL;
 }
 
+/* The kind of a value, as told by its first byte. */
 SpanKind
 span_kind(Span span)
 {
@@ -201,6 +203,7 @@ span_is_empty(Span container)
 	return !span_step(&cursor);
 }
 
+/* Are two values spelled exactly alike?  Two absent ones are. */
 bool
 span_same_bytes(Span a, Span b)
 {
@@ -325,6 +328,7 @@ span_string_is(Span string, const char *text)
 	return same;
 }
 
+/* A cursor before the first item.  A value that is no object or array has no items. */
 SpanCursor
 span_cursor(Span container)
 {
@@ -339,7 +343,10 @@ span_cursor(Span container)
 	return cursor;
 }
 
-/* Moves to the start of the next item's value, if there is one.  Its end is not yet known. */
+/*
+ * Moves to the start of the next item's value, or returns false if there is none.  The value's
+ * end is not known until span_skip() or span_leave().
+ */
 bool
 span_step(SpanCursor *cursor)
 {
@@ -374,6 +381,7 @@ span_step(SpanCursor *cursor)
 	return true;
 }
 
+/* Reads to the end of the value that span_step() has moved to. */
 void
 span_skip(SpanCursor *cursor)
 {
@@ -381,6 +389,10 @@ span_skip(SpanCursor *cursor)
 	cursor->next = cursor->value.end;
 }
 
+/*
+ * Like span_skip(), but takes the value's end from "inner", a cursor that has been through all
+ * of its items.  So the text is not read again.
+ */
 void
 span_leave(SpanCursor *cursor, const SpanCursor *inner)
 {

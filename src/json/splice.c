@@ -52,6 +52,7 @@ add_item_edit(Splicer *splicer, Span container, const char *at, Span item)
 				palloc_copy(ItemEdit, container, at, item, list_length(splicer->item_edits)));
 }
 
+/* Starts collecting edits.  The document itself is never changed. */
 Splicer *
 splicer_begin(const text *document)
 {
@@ -60,6 +61,7 @@ splicer_begin(const text *document)
 	return palloc_copy(Splicer, .document = {start, start + VARSIZE_ANY_EXHDR(document)});
 }
 
+/* Puts other JSON text in the place of a value. */
 void
 splice_replace(Splicer *splicer, Span value, Span replacement)
 {
@@ -107,7 +109,10 @@ splice_set_member(Splicer *splicer, Span object, const char *name, const char *v
 					  span_of_cstring(psprintf("\"%s\":%s", name, value)));
 }
 
-/* A document is smaller than 1 GB, so the distance between two places fits an int. */
+/*
+ * Sorts by container, then by place, then in the order given.  A document is smaller than 1 GB,
+ * so the distance between two places fits an int.
+ */
 static int
 compare_item_edits(const ListCell *left, const ListCell *right)
 {
@@ -121,6 +126,7 @@ compare_item_edits(const ListCell *left, const ListCell *right)
 	return a->order - b->order;
 }
 
+/* Sorts by place, with an insertion before a replacement there, and then in the order given. */
 static int
 compare_splices(const ListCell *left, const ListCell *right)
 {
@@ -134,7 +140,7 @@ compare_splices(const ListCell *left, const ListCell *right)
 	return a->order - b->order;
 }
 
-/* The edit at this index, if it is for this place in this container. */
+/* The item edit at this index if it is for this place in this container, or else NULL. */
 static const ItemEdit *
 edit_at(const Splicer *splicer, int index, Span container, const char *at)
 {
@@ -210,6 +216,7 @@ resolve_container(Splicer *splicer, int index)
 	return index;
 }
 
+/* The length of the edited document.  Raises an error if the sorted splices overlap. */
 static size_t
 measure_result(const Splicer *splicer)
 {
@@ -230,6 +237,7 @@ measure_result(const Splicer *splicer)
 	return length;
 }
 
+/* Copies a span's bytes to "out", and returns the place after them. */
 static char *
 copy_span(char *out, Span span)
 {
@@ -238,7 +246,7 @@ copy_span(char *out, Span span)
 	return out + span_length(span);
 }
 
-/* The edited document. */
+/* Applies all the edits, and returns the result as a new document. */
 text *
 splicer_finish(Splicer *splicer)
 {

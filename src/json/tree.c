@@ -37,18 +37,21 @@ typedef struct Parse
 /* Its address stands for null, which json-c cannot tell from nothing. */
 static int64 null_value;
 
+/* A value of json-c as a Tree.  To json-c, a NULL pointer is JSON's null. */
 static Tree *
 wrap(struct json_object *object)
 {
 	return object ? (Tree *) object : (Tree *) &null_value;
 }
 
+/* A Tree as a value of json-c. */
 static struct json_object *
 unwrap(Tree *tree)
 {
 	return tree == (Tree *) &null_value ? NULL : (struct json_object *) tree;
 }
 
+/* Frees json-c's memory, when the memory context of the parse is reset or deleted. */
 static void
 release(void *arg)
 {
@@ -74,6 +77,7 @@ check_well_formed(const Parse *parse, bool well_formed)
 						errmsg("%s is malformed JSON", parse->what)));
 }
 
+/* Raises an error such as "the schema has more than 1000 levels of nesting". */
 static void
 check_limit(const Parse *parse, size_t count, size_t limit, const char *unit)
 {
@@ -82,6 +86,7 @@ check_limit(const Parse *parse, size_t count, size_t limit, const char *unit)
 						errmsg("%s has more than %zu %s", parse->what, limit, unit)));
 }
 
+/* Hands json-c the text that has been respelled so far.  "last" says that no more follows. */
 static void
 feed(Parse *parse, bool last)
 {
@@ -95,7 +100,10 @@ feed(Parse *parse, bool last)
 	CHECK_FOR_INTERRUPTS();
 }
 
-/* Leaves json-c none of the escapes that it mishandles. */
+/*
+ * Copies the string at "start", and returns its end.  json-c mishandles some \u escapes, such
+ * as \u0000, so a string that has any is decoded by span_string() and quoted again.
+ */
 static const char *
 respell_string(StringInfo out, const char *start, const char *end)
 {
@@ -131,7 +139,10 @@ is_number_character(char c)
 	return c != '\0' && strchr("0123456789+-.eE", c) != NULL;
 }
 
-/* json-c clamps an integer, but keeps the text of a number that has an exponent. */
+/*
+ * Copies the number at "start", and returns its end.  json-c clamps a large integer, but keeps
+ * the text of a number that has an exponent.  So 12 is written as 12e0.
+ */
 static const char *
 respell_number(StringInfo out, const char *start, const char *end)
 {
@@ -166,7 +177,7 @@ respell_punctuation(Parse *parse, char c)
 	}
 }
 
-/* Parses a value.  Errors call it by the words in "what". */
+/* Parses a value.  "what" names it in error messages, as in "the inferred schema". */
 Tree *
 tree_parse(Span text, const char *what)
 {
@@ -232,6 +243,7 @@ tree_number(Tree *tree)
 	return tree_kind(tree) == SPAN_NUMBER ? json_object_get_userdata(unwrap(tree)) : NULL;
 }
 
+/* An object's member.  NULL if it has none of that name, or is no object. */
 Tree *
 tree_member(Tree *object, const char *name)
 {
@@ -243,6 +255,7 @@ tree_member(Tree *object, const char *name)
 	return wrap(value);
 }
 
+/* An array's element.  NULL if the index is out of range, or the value is no array. */
 Tree *
 tree_element(Tree *array, int64 index)
 {
@@ -260,7 +273,10 @@ compare_items(const void *a, const void *b)
 	return strcmp(((const TreeItem *) a)->name, ((const TreeItem *) b)->name);
 }
 
-/* An array's elements, or an object's members in the byte order of their names. */
+/*
+ * An array's elements, or an object's members in the byte order of their names.  Any other
+ * value gives NULL and a count of zero.
+ */
 TreeItem *
 tree_items(Tree *container, int *count)
 {
@@ -312,7 +328,7 @@ tree_annotate(Tree *tree, void *annotation)
 	json_object_set_userdata(unwrap(tree), annotation, NULL);
 }
 
-/* That pointer, or NULL.  json-c keeps a number's text in the same place. */
+/* The pointer from tree_annotate(), or NULL.  json-c keeps a number's text in the same slot. */
 void *
 tree_annotation(Tree *tree)
 {

@@ -49,6 +49,7 @@ typedef struct BindingIndex
 	StringInfoData key;
 } BindingIndex;
 
+/* An index of a model's bindings, in which none has been matched yet. */
 static BindingIndex *
 create_index(const TaskModel *task)
 {
@@ -60,6 +61,7 @@ create_index(const TaskModel *task)
 	return index;
 }
 
+/* The model's own index, for lookups that mark no binding as matched. */
 static BindingIndex *
 index_of(TaskModel *task)
 {
@@ -68,7 +70,10 @@ index_of(TaskModel *task)
 	return task->index;
 }
 
-/* NULL if the binding has no such key.  The result lasts until the next call. */
+/*
+ * A binding's hash key of this kind, or NULL if that needs a path and it has none.  The result
+ * lasts until the next call.
+ */
 static const char *
 make_key(BindingIndex *index, Binding *binding, KeyKind kind)
 {
@@ -86,6 +91,7 @@ make_key(BindingIndex *index, Binding *binding, KeyKind kind)
 	return index->key.data;
 }
 
+/* Groups the model's bindings into a Bucket for each key of this kind. */
 static NameMap *
 fill_buckets(BindingIndex *index, KeyKind kind)
 {
@@ -116,6 +122,7 @@ fill_buckets(BindingIndex *index, KeyKind kind)
 	return buckets;
 }
 
+/* The first binding of the queue that has not been matched, or NULL. */
 static Binding *
 first_unmatched(const BindingIndex *index, Queue *queue)
 {
@@ -129,7 +136,10 @@ first_unmatched(const BindingIndex *index, Queue *queue)
 	return NULL;
 }
 
-/* The first unmatched binding with like's key; if possible one that is disabled only if it is. */
+/*
+ * The first unmatched binding with the same key as "like", or NULL.  A disabled "like" prefers
+ * a disabled binding, and an enabled one an enabled binding.
+ */
 static Binding *
 look_up(BindingIndex *index, Binding *like, KeyKind kind)
 {
@@ -155,7 +165,10 @@ look_up(BindingIndex *index, Binding *like, KeyKind kind)
 /* The ways to look for a binding among those that have not been matched. */
 typedef Binding *(*Finder)(BindingIndex *index, Binding *like);
 
-/* Most bindings keep their place and their text from one model to the next. */
+/*
+ * The binding at the same position, if its resource, collection and "disable" are unchanged.
+ * That is true of most bindings from one model to the next, and needs no hashing.
+ */
 static Binding *
 find_in_place(BindingIndex *index, Binding *like)
 {
@@ -187,6 +200,7 @@ find_by_both(BindingIndex *index, Binding *like)
 	return look_up(index, like, BY_PATH_AND_RESOURCE);
 }
 
+/* Matches as Flow's discover does: by path, or by resource where either side has no path. */
 static Binding *
 find_as_discover(BindingIndex *index, Binding *like)
 {
@@ -212,7 +226,10 @@ task_find_binding(TaskModel *task, Binding *like)
 	return found ? found : find_by_resource(index_of(task), like);
 }
 
-/* The binding that the agent finds for a drafted path: the last with it, of any collection. */
+/*
+ * The binding that the agent finds for a drafted path, which is the last one with that path, of
+ * any collection.  NULL if there is none.
+ */
 Binding *
 task_binding_at_path(TaskModel *task, Span path)
 {
@@ -229,7 +246,10 @@ task_binding_at_path(TaskModel *task, Span path)
 	return name_map_get(index->last_at_path, canonical_text(path, NULL));
 }
 
-/* Tries each finder in turn on all bindings, so that a surer match comes first. */
+/*
+ * For each binding of "from", by its index, its match in "to" or NULL.  Each finder is tried on
+ * all bindings before the next, so that a surer match comes first.  The finders end with NULL.
+ */
 static Binding **
 match_bindings(const TaskModel *from, const TaskModel *to, const Finder *finders)
 {
@@ -276,7 +296,10 @@ task_match_bindings(const TaskModel *from, const TaskModel *to)
 						  from->kind == TASK_CAPTURE ? of_capture : of_materialization);
 }
 
-/* The same, but the one that each was copied from, whatever its table is called now. */
+/*
+ * Like task_match_bindings(), but finds the binding that each was copied from.  This goes by
+ * the path first, so it follows a binding whose table has been renamed since.
+ */
 Binding **
 task_match_copies(const TaskModel *copies, const TaskModel *originals)
 {

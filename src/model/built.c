@@ -15,6 +15,7 @@ struct BuiltTask
 	NameMap *by_resource;
 };
 
+/* Notes what a projection's "types" say.  It is usable if it has a type other than null. */
 static void
 read_types(Projection *projection, Span types, bool has_default)
 {
@@ -31,6 +32,7 @@ read_types(Projection *projection, Span types, bool has_default)
 	}
 }
 
+/* Fills in a projection from its "inference", which is what Flow concluded from the schema. */
 static void
 read_inference(Projection *projection, Span inference)
 {
@@ -53,6 +55,7 @@ read_inference(Projection *projection, Span inference)
 		read_types(projection, types, has_default);
 }
 
+/* Reads one element of a built collection's "projections" into the map. */
 static void
 add_projection(NameMap *projections, Span node)
 {
@@ -84,7 +87,10 @@ built_projections(const text *built_spec)
 	return projections;
 }
 
-/* A binding has a copy of its collection or, on newer hosts, an index into a list of them. */
+/*
+ * Indexes an array of built bindings by path and by resource, over any earlier ones.  A binding
+ * has a copy of its collection or, on newer hosts, an index into the list "linked".
+ */
 static void
 add_bindings(BuiltTask *task, Span bindings, bool are_active, const List *linked)
 {
@@ -118,6 +124,10 @@ add_bindings(BuiltTask *task, Span bindings, bool are_active, const List *linked
 	}
 }
 
+/*
+ * Indexes a materialization's built spec for built_task_find().  The result points into the
+ * spec.
+ */
 BuiltTask *
 built_task_read(const text *built_spec)
 {
@@ -144,6 +154,7 @@ built_task_read(const text *built_spec)
 	return task;
 }
 
+/* The built binding with this path or resource, or NULL. */
 static const BuiltBinding *
 find_by(const NameMap *map, Span name)
 {
@@ -167,7 +178,10 @@ built_task_find(const BuiltTask *task, const Binding *binding)
 	return at_path != NULL && !at_path->is_active ? at_path : NULL;
 }
 
-/* The journals of the generation that it reads, or NULL. */
+/*
+ * The journal template name of the collection as the binding was built with it, or NULL.  A
+ * reset changes that name, so it tells which generation the binding reads.
+ */
 const char *
 built_binding_journals(const BuiltBinding *binding)
 {

@@ -35,7 +35,10 @@ capture_has_auto_discover(const TaskModel *capture)
 	return span_is_set(span_member(capture->root, "autoDiscover"));
 }
 
-/* Reads a model from the history, but for bindings that were disabled by a null target. */
+/*
+ * Reads a capture's model from the history.  An old model may have disabled a binding by giving
+ * it a null target.  Such bindings are left out, so that the rest can be read.
+ */
 TaskModel *
 capture_read_past(const text *spec)
 {
@@ -56,7 +59,7 @@ capture_read_past(const text *spec)
 	return task_read(TASK_CAPTURE, splicer_finish(splicer));
 }
 
-/* What a file source's binding reads; empty if it does not say. */
+/* The folder that a file source's binding reads, or an empty string if it does not say. */
 char *
 binding_stream(const Binding *binding)
 {
@@ -80,7 +83,10 @@ capture_dropped_bindings(const TaskModel *before, const TaskModel *after)
 	return dropped;
 }
 
-/* Puts bindings of another model first.  Neighbours keep the whitespace between them. */
+/*
+ * Inserts bindings of another model before the capture's own.  Those that were neighbours are
+ * copied as one piece, with the whitespace between them.
+ */
 static void
 insert_first(Splicer *splicer, const TaskModel *capture, const List *bindings)
 {
@@ -106,8 +112,9 @@ insert_first(Splicer *splicer, const TaskModel *capture, const List *bindings)
 }
 
 /*
- * "after", led by those of before's bindings that are to be kept.  A binding that only "after"
- * has is left out if "writers" has a binding for its target, and otherwise may be disabled.
+ * The model "after", with the "kept" bindings of "before" at its start, in place of their
+ * matches.  A binding that only "after" has is left out if "writers" has its target.  Otherwise
+ * it stays, and is disabled if disable_new is set.
  */
 static Merge
 merge_bindings(const TaskModel *before, const TaskModel *after, const List *kept,
@@ -149,7 +156,10 @@ merge_bindings(const TaskModel *before, const TaskModel *after, const List *kept
 	return merge;
 }
 
-/* All of before's bindings and then the new ones, disabled; or "after", if it dropped none. */
+/*
+ * A model with all the bindings of "before", and then the new ones of "after", disabled.  If
+ * "after" has dropped no binding, it is returned as it is.
+ */
 const text *
 capture_keep_bindings(const TaskModel *before, const TaskModel *after)
 {
@@ -158,7 +168,7 @@ capture_keep_bindings(const TaskModel *before, const TaskModel *after)
 	return merge.dropped ? merge.spec : after->spec;
 }
 
-/* The first of the bindings for each target. */
+/* A map from each collection to the first of the bindings that writes it. */
 NameMap *
 bindings_by_target(const List *bindings)
 {
@@ -174,9 +184,9 @@ bindings_by_target(const List *bindings)
 }
 
 /*
- * Takes back what a discover did to these bindings of "before".  No new binding may share a
- * target with one: the dashboard's Save drops the target of a disabled binding from the draft,
- * with whatever the user did to it.
+ * Takes back what a discover did to the "kept" bindings of "before".  No new binding may share
+ * a target with one of them: the dashboard's Save drops the target of a disabled binding from
+ * the draft, with whatever the user did to it.
  */
 Merge
 capture_merge(const TaskModel *before, const TaskModel *after, const List *kept,

@@ -13,7 +13,7 @@
 #include "model/entries.h"
 #include "model/task.h"
 
-/* Reads any JSON: a model of the wrong shape neither resets nor uses inference. */
+/* Reads a collection's model.  Any JSON will do: one of the wrong shape simply says nothing. */
 CollectionModel *
 collection_read(const text *spec)
 {
@@ -46,7 +46,7 @@ collection_read(const text *spec)
 	return model;
 }
 
-/* Does the model hold the placeholder, which no document passes? */
+/* Is the model's inferred schema the placeholder that a reset leaves, which no document passes? */
 bool
 collection_awaits_schema(const CollectionModel *model)
 {
@@ -55,7 +55,7 @@ collection_awaits_schema(const CollectionModel *model)
 	return span_member(span_member(meta, "properties"), PLACEHOLDER_MARKER).start != NULL;
 }
 
-/* The explicit projections, which the dashboard writes when a column is renamed. */
+/* An Entry for each explicit projection.  The dashboard writes one when a column is renamed. */
 List *
 collection_projections(const CollectionModel *model)
 {
@@ -71,6 +71,10 @@ collection_projections(const CollectionModel *model)
 	return entries;
 }
 
+/*
+ * Where a projection points, whether it is written "/a" or {"location": "/a"}.  Empty if
+ * neither.
+ */
 const char *
 projection_pointer(const Entry *projection)
 {
@@ -80,7 +84,7 @@ projection_pointer(const Entry *projection)
 	return pointer ? pointer : "";
 }
 
-/* The model without some of its projections, and with others that it lacks. */
+/* The model without the "removed" projections, and with the "restored" ones, which it lacks. */
 text *
 collection_revise(const CollectionModel *model, const List *removed, List *restored)
 {
@@ -105,13 +109,17 @@ collection_revise(const CollectionModel *model, const List *removed, List *resto
 	return splicer_finish(splicer);
 }
 
+/* Is a pointer's token all digits, so that it may be an array index? */
 static bool
 is_index(const char *token)
 {
 	return *token != '\0' && token[strspn(token, "0123456789")] == '\0';
 }
 
-/* A schema that has nothing but the location that the rest of a pointer leads to. */
+/*
+ * A schema that has nothing but the location that a pointer leads to.  For /a, that is
+ * {"type":"object","properties":{"a":{"type":"null"}}}.
+ */
 static char *
 schema_of_location(const char *pointer)
 {
@@ -126,6 +134,7 @@ schema_of_location(const char *pointer)
 					span_to_cstring(span_quote(token)), schema_of_location(pointer));
 }
 
+/* Is the schema an object whose "type" is absent, or includes the wanted one? */
 static bool
 schema_allows(Span schema, const char *wanted)
 {
@@ -246,6 +255,7 @@ next_digit(const char **id)
 	return tolower((unsigned char) *(*id)++);
 }
 
+/* Compares two generation ids in hex, whatever their colons, case and leading zeros. */
 static bool
 same_generation(const char *a, const char *b)
 {

@@ -24,13 +24,14 @@ static const char *const entry_kind_names[] = {[ENTRY_REQUIRE] = "require",
 											   [ENTRY_GROUP_BY] = "groupBy",
 											   [ENTRY_PROJECTION] = "projection"};
 
+/* What the kind is called in a model, and in the tables of flowrules. */
 const char *
 entry_kind_name(EntryKind kind)
 {
 	return entry_kind_names[kind];
 }
 
-/* An entry that flowrules remembers.  Its name and config are JSON. */
+/* Makes an entry from the columns of a table of flowrules.  The name and the config are JSON. */
 Entry
 entry_recall(const char *kind, const char *name, const char *config)
 {
@@ -42,7 +43,7 @@ entry_recall(const char *kind, const char *name, const char *config)
 				   .config = span_of_cstring(config)};
 }
 
-/* The member or the element that the entry is in a model. */
+/* The entry as it is written in a model: "total":{} with a config, or "tax_id" without. */
 char *
 entry_text(const Entry *entry)
 {
@@ -58,8 +59,9 @@ compare_fields(const ListCell *a, const ListCell *b)
 }
 
 /*
- * A new array of exclusions in the order given, or a new object of other entries.  The agent
- * writes those in the order of their names.
+ * The JSON for a list of entries of one kind, which must not be empty.  Exclusions make an
+ * array in the order given.  Other entries make an object in the order of their names, as the
+ * agent writes it, and the list is sorted for that.
  */
 char *
 write_entries(List *entries)
@@ -94,7 +96,10 @@ insert_entries_by_name(Splicer *splicer, Span object, List *entries)
 	}
 }
 
-/* Is a field of this status present, as far as the entry is concerned? */
+/*
+ * Does a field of this status count as present for the entry?  An exclusion needs only the name
+ * to exist, but a requirement or a projection needs a field that can have a value.
+ */
 bool
 entry_is_satisfied(const Entry *entry, ProjectionStatus status)
 {
@@ -115,7 +120,7 @@ binding_entry_list(const Binding *binding, EntryKind kind)
 	return list;
 }
 
-/* The entries of a list, as they are written.  What is no name is passed over. */
+/* An Entry for each item of a list, in order.  An item that is not a name is passed over. */
 static List *
 read_list(Span list, EntryKind kind, EntryPlace place)
 {
@@ -134,19 +139,21 @@ read_list(Span list, EntryKind kind, EntryPlace place)
 	return entries;
 }
 
+/* The entries of one kind under the binding's "fields". */
 static List *
 read_fields(const Binding *binding, EntryKind kind)
 {
 	return read_list(binding_entry_list(binding, kind), kind, IN_FIELDS);
 }
 
+/* The entries of one kind under the binding's _meta.held. */
 static List *
 read_held(const Binding *binding, EntryKind kind)
 {
 	return read_list(span_member(binding->held, entry_kind_name(kind)), kind, IN_HELD);
 }
 
-/* Of two entries for one field in a list, the later counts. */
+/* Adds an entry.  It replaces an earlier one of the same kind for the same field. */
 static void
 add_entry(Entries *entries, Entry *entry)
 {
@@ -164,6 +171,7 @@ add_entry(Entries *entries, Entry *entry)
 	entries->all = lappend(entries->all, entry);
 }
 
+/* Is there an entry of this kind for the field under "fields", rather than held? */
 static bool
 is_in_fields(const Entries *entries, EntryKind kind, const char *field)
 {
@@ -172,6 +180,10 @@ is_in_fields(const Entries *entries, EntryKind kind, const char *field)
 	return entry != NULL && entry->place == IN_FIELDS;
 }
 
+/*
+ * Merges the entries of "fields" and of "held".  An exclusion in "fields" that held.parents
+ * names too is one that flowrules added, and becomes a single ENTRY_PARENT.
+ */
 static Entries *
 read_entries(const Binding *binding)
 {
@@ -203,6 +215,7 @@ read_entries(const Binding *binding)
 	return entries;
 }
 
+/* The binding's entries, which are read on first use. */
 static Entries *
 entries_of(Binding *binding)
 {
@@ -218,7 +231,7 @@ binding_entries(Binding *binding)
 	return binding ? entries_of(binding)->all : NIL;
 }
 
-/* NULL if there is no such entry, or no binding. */
+/* The binding's entry of this kind for a field, or NULL.  The binding may be NULL. */
 Entry *
 binding_entry(Binding *binding, EntryKind kind, const char *field)
 {

@@ -44,7 +44,7 @@ extern bool entry_is_satisfied(const Entry *entry, ProjectionStatus status);
 extern char *write_entries(List *entries);
 extern void insert_entries_by_name(Splicer *splicer, Span object, List *entries);
 
-/* With \u0000 in a live spec, every query that reads it as jsonb fails. */
+/* Has the entry a \u0000?  With one in a live spec, every query that reads it as jsonb fails. */
 static inline bool
 entry_has_nul(const Entry *entry)
 {

@@ -15,7 +15,10 @@
 
 static const EntryKind held_kinds[] = {ENTRY_REQUIRE, ENTRY_EXCLUDE, ENTRY_PARENT};
 
-/* In a YAML file, deleting the last item of a list leaves null, which counts as empty. */
+/*
+ * What is wrong with one list in "held", or NULL.  In a YAML file, deleting the last item of a
+ * list leaves null, so that counts as empty.
+ */
 static const char *
 list_problem(const char *where, EntryKind kind, Span list)
 {
@@ -37,6 +40,7 @@ list_problem(const char *where, EntryKind kind, Span list)
 	return NULL;
 }
 
+/* What is wrong with one member of "held", or NULL. */
 static const char *
 member_problem(const char *where, const SpanCursor *member, Span held)
 {
@@ -87,7 +91,7 @@ held_problem(Binding *binding)
 	return NULL;
 }
 
-/* A parent is named in "held" for as long as it is anywhere. */
+/* Must "held" list this entry?  It lists a parent even while the exclusion is under "fields". */
 static bool
 is_named_in_held(const Entry *entry)
 {
@@ -135,6 +139,7 @@ held_is_tidy(Binding *binding)
 	return canonical_equal(binding->held, span_of_cstring(held_text(binding_entries(binding))));
 }
 
+/* Would this _meta be empty without "held"? */
 static bool
 has_only_held(Span meta)
 {
@@ -146,6 +151,7 @@ has_only_held(Span meta)
 	return true;
 }
 
+/* Gives a resource a new _meta with "held" and "path", of which either or both may be NULL. */
 static void
 splice_new_meta(Splicer *splicer, Span resource, const char *held, const char *path)
 {
@@ -162,7 +168,10 @@ splice_new_meta(Splicer *splicer, Span resource, const char *held, const char *p
 	splice_set_member(splicer, resource, "_meta", meta);
 }
 
-/* Gives a binding this "held", or none if it is NULL; and this path, unless it is absent. */
+/*
+ * Sets a binding's _meta.held, or removes it if "held" is NULL.  Also sets its _meta.path,
+ * unless "path" is absent.  A _meta that this leaves empty is removed.
+ */
 void
 splice_meta(Splicer *splicer, const Binding *binding, const char *held, Span path)
 {

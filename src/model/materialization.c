@@ -16,12 +16,14 @@ static const char *const policy_names[] = {[POLICY_BACKFILL] = "backfill",
 										   [POLICY_DISABLE_BINDING] = "disableBinding",
 										   [POLICY_DISABLE_TASK] = "disableTask"};
 
+/* The policy as a model spells it. */
 const char *
 policy_name(Policy policy)
 {
 	return policy_names[policy];
 }
 
+/* The binding's own policy, or else its task's, or else Flow's default, which is to backfill. */
 Policy
 binding_policy(const TaskModel *task, const Binding *binding)
 {
@@ -47,6 +49,7 @@ binding_depth(const Binding *binding)
 	return (int) Min(counter_of(recommended), (uint32) PG_INT32_MAX);
 }
 
+/* Notes a problem if a list under "fields" is of the wrong kind, or an array has a non-string. */
 static void
 check_entry_list(TaskModel *task, const Binding *binding, const char *name, SpanKind expected)
 {

@@ -39,6 +39,7 @@ struct Revision
 	bool disabled;
 };
 
+/* Starts collecting changes to a model.  Nothing is edited until revision_finish(). */
 Revision *
 revision_begin(TaskModel *task)
 {
@@ -48,6 +49,7 @@ revision_begin(TaskModel *task)
 					   .disabled = task->disabled);
 }
 
+/* Records where an entry is to be, in place of any earlier record of it. */
 static void
 put_entry(RevisedBinding *revised, const Entry *entry, EntryPlace place)
 {
@@ -66,6 +68,7 @@ put_entry(RevisedBinding *revised, const Entry *entry, EntryPlace place)
 	copy->place = place;
 }
 
+/* The record of a binding's changes.  On first use, it describes the binding as it is. */
 static RevisedBinding *
 revise(Revision *revision, Binding *binding)
 {
@@ -96,19 +99,24 @@ revision_tidy(Revision *revision, Binding *binding)
 	(void) revise(revision, binding);
 }
 
-/* An exclusion that is added takes the place that it has in another version of the binding. */
+/*
+ * Has any exclusion that is added go where it stands in "original", another version of the
+ * binding.
+ */
 void
 revision_order_like(Revision *revision, Binding *binding, const Binding *original)
 {
 	revise(revision, binding)->original = original;
 }
 
+/* Sets the binding's resource._meta.path. */
 void
 revision_set_path(Revision *revision, Binding *binding, Span path)
 {
 	revise(revision, binding)->path = path;
 }
 
+/* Sets the binding's backfill counter. */
 void
 revision_set_counter(Revision *revision, Binding *binding, uint32 counter)
 {
@@ -150,6 +158,7 @@ typedef struct ListChange
 	bool keeps_any;
 } ListChange;
 
+/* Works out how the binding's "require" or "exclude" differs from what it is to be. */
 static ListChange
 compare_list(const RevisedBinding *revised, EntryKind kind)
 {
@@ -181,8 +190,8 @@ compare_list(const RevisedBinding *revised, EntryKind kind)
 }
 
 /*
- * Exclusions keep their user's order: each goes before the next one of the original that is
- * still there.  Returns those that go last.
+ * Inserts added exclusions in their user's order: each goes before the next one of the original
+ * binding that is still there.  Returns those that are left for the end of the list.
  */
 static List *
 insert_exclusions(Splicer *splicer, const RevisedBinding *revised, const ListChange *change)
@@ -218,7 +227,10 @@ insert_exclusions(Splicer *splicer, const RevisedBinding *revised, const ListCha
 	return waiting;
 }
 
-/* Edits a list that the binding has.  Returns the text of one that it lacks and needs, or NULL. */
+/*
+ * Edits the binding's "require" or "exclude", and returns NULL.  If the binding lacks that list
+ * and needs it, returns its text instead, for the caller to add.
+ */
 static const char *
 splice_list(Splicer *splicer, const RevisedBinding *revised, EntryKind kind)
 {
@@ -254,6 +266,7 @@ splice_list(Splicer *splicer, const RevisedBinding *revised, EntryKind kind)
 	return NULL;
 }
 
+/* Edits "require" and "exclude", and adds "fields" itself if the binding needs it. */
 static void
 splice_fields(Splicer *splicer, const RevisedBinding *revised)
 {
@@ -285,7 +298,10 @@ splice_fields(Splicer *splicer, const RevisedBinding *revised)
 	set_member_in_order(splicer, binding->node, "fields", fields.data, binding_order);
 }
 
-/* Flow leaves out a member that is false or zero.  For those, the value is NULL. */
+/*
+ * Sets a member of a binding, or removes it if the value is NULL.  Flow leaves out false and
+ * zero.
+ */
 static void
 splice_optional(Splicer *splicer, const Binding *binding, const char *name, const char *value)
 {
@@ -295,6 +311,7 @@ splice_optional(Splicer *splicer, const Binding *binding, const char *name, cons
 		set_member_in_order(splicer, binding->node, name, value, binding_order);
 }
 
+/* Turns all the changes of one binding into edits of its text. */
 static void
 splice_binding(Splicer *splicer, const RevisedBinding *revised)
 {
@@ -309,7 +326,7 @@ splice_binding(Splicer *splicer, const RevisedBinding *revised)
 						revised->backfill ? psprintf("%u", revised->backfill) : NULL);
 }
 
-/* Flow writes "disable" first. */
+/* Sets shards.disable.  A new member goes first, where Flow writes it. */
 static void
 splice_disable_task(Splicer *splicer, const TaskModel *task)
 {
@@ -323,7 +340,7 @@ splice_disable_task(Splicer *splicer, const TaskModel *task)
 		splice_insert(splicer, task->shards, first.value, span_of_cstring("\"disable\":true"));
 }
 
-/* Flow leaves out a "shards" that says nothing. */
+/* Removes shards.disable, and "shards" too if that leaves it empty, as Flow does. */
 static void
 splice_enable_task(Splicer *splicer, const TaskModel *task)
 {
@@ -333,7 +350,7 @@ splice_enable_task(Splicer *splicer, const TaskModel *task)
 		splice_remove_member(splicer, task->shards, "disable");
 }
 
-/* The revised model. */
+/* Applies all the changes, and returns the new model. */
 text *
 revision_finish(Revision *revision)
 {

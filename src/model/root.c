@@ -13,7 +13,11 @@
 /* More than any connector joins into its root.  It bounds the work for one stream. */
 #define MAX_ROOT_SETTINGS 4
 
-/* How much of a path a setting spells, up to a slash; -1 if it spells something else. */
+/*
+ * How many bytes at the start of a path a setting spells, as whole parts between slashes.  For
+ * the path "acme/logs", "acme/" gives 4 and "ac" gives -1, as does any other place.  A setting
+ * that is empty or no string gives 0.
+ */
 static int
 spelled_length(const char *path, Span setting)
 {
@@ -69,6 +73,7 @@ follow_settings(const char *stream, Span config, Span new_config, bool *moved)
 	}
 }
 
+/* Do some of the config's settings, joined by slashes, make up the whole stream? */
 static bool
 config_spells(Span config, const char *stream)
 {
@@ -77,7 +82,7 @@ config_spells(Span config, const char *stream)
 	return follow_settings(stream, config, NO_SPAN, &moved);
 }
 
-/* Was a stream this config's root, until an edit of the config led to the new one? */
+/* Did "config" point at "root", until it was edited into "new_config" with "new_root"? */
 bool
 root_has_moved(const char *root, Span config, const char *new_root, Span new_config)
 {

@@ -7,6 +7,7 @@
 
 #include "model/schedule.h"
 
+/* The status's "auto_discover".  Absent if it has none, or the status is NULL. */
 Span
 status_schedule(const text *status)
 {
@@ -20,14 +21,17 @@ status_last_success(const text *status)
 	return span_member(status_schedule(status), "last_success");
 }
 
-/* The override in a controller's status, or NULL. */
+/* The status's override of the time between auto-discovers, such as "10years", or NULL. */
 char *
 status_interval(const text *status)
 {
 	return span_string(span_member(status_schedule(status), "interval"));
 }
 
-/* The controller works out the time of the next auto-discover again once it is cleared. */
+/*
+ * Starts an edit that sets the interval, or removes it if it is NULL.  "next_at" is removed
+ * too, which makes the controller work out the time of the next auto-discover again.
+ */
 static Splicer *
 reschedule(const text *status, Span schedule, const char *interval_json)
 {
@@ -42,7 +46,10 @@ reschedule(const text *status, Span schedule, const char *interval_json)
 	return splicer;
 }
 
-/* Only a success would end a failure and its alert, and none is coming, so they go too. */
+/*
+ * The status with auto-discover put off for ten years.  A failure of auto-discover and its
+ * alert are removed, since only a success would end them, and none is coming.
+ */
 text *
 status_close_gate(const text *status)
 {
@@ -80,7 +87,7 @@ status_close_gate(const text *status)
 	return splicer_finish(splicer);
 }
 
-/* Puts an interval, which is a JSON string or NULL, in the place of Gate's. */
+/* The status with another interval in the place of Gate's: a JSON string, or NULL for none. */
 text *
 status_open_gate(const text *status, const char *interval_json)
 {

@@ -24,6 +24,7 @@ task_note_problem(TaskModel *task, const char *where, Span found, const char *ex
 								 expected, span_kind_name(span_kind(found)));
 }
 
+/* Notes a problem unless a member of a binding, such as "/resource", is of this kind. */
 static void
 expect_in_binding(TaskModel *task, const Binding *binding, const char *member, Span found,
 				  SpanKind kind)
@@ -75,7 +76,7 @@ read_resource(Binding *binding, SpanCursor *resource)
 	binding->resource = resource->value;
 }
 
-/* Zero for anything that is not a counter of Flow's, which has 32 bits. */
+/* The value of a counter such as "backfill".  Zero for anything but an unsigned 32-bit integer. */
 uint32
 counter_of(Span number)
 {
@@ -92,6 +93,7 @@ counter_of(Span number)
 	return (uint32) counter;
 }
 
+/* Reads the binding that a cursor has stepped to, and notes a problem if it is malformed. */
 static void
 read_binding(TaskModel *task, Binding *binding, SpanCursor *element)
 {
@@ -131,7 +133,10 @@ read_binding(TaskModel *task, Binding *binding, SpanCursor *element)
 					  SPAN_STRING);
 }
 
-/* Bindings are allocated in batches, as one at a time would take half as much memory again. */
+/*
+ * Appends a blank binding.  They are allocated in batches, as one at a time would take half as
+ * much memory again.
+ */
 static Binding *
 add_binding(TaskModel *task)
 {
@@ -147,6 +152,7 @@ add_binding(TaskModel *task)
 	return binding;
 }
 
+/* Reads the array of bindings that a cursor has stepped to. */
 static void
 read_bindings(TaskModel *task, SpanCursor *member)
 {
@@ -174,7 +180,10 @@ read_bindings(TaskModel *task, SpanCursor *member)
 	task->binding_array = member->value;
 }
 
-/* Never raises for a model of the wrong shape: look at "problem", or call task_check(). */
+/*
+ * Reads a task's model.  The result points into the spec.  A model that is NULL, malformed or
+ * too large raises no error: look at "problem", or call task_check().
+ */
 TaskModel *
 task_read(TaskKind kind, const text *spec)
 {
@@ -266,7 +275,10 @@ task_of_bindings(const List *bindings)
 							 bindings);
 }
 
-/* A binding that flowrules remembers, to look for in a model. */
+/*
+ * Makes a binding from the columns of a table of flowrules, to look for in a model.  The
+ * resource is JSON, as binding_address() gave it.
+ */
 Binding *
 binding_recall(const char *collection, const char *resource)
 {
@@ -277,7 +289,7 @@ binding_recall(const char *collection, const char *resource)
 	return binding;
 }
 
-/* What to remember of a binding: its resource, without the entries that it carries. */
+/* What flowrules stores to find a binding again: its resource as JSON, without _meta.held. */
 char *
 binding_address(const Binding *binding)
 {
@@ -301,6 +313,7 @@ binding_address(const Binding *binding)
 	return span_to_cstring(span_of_text(splicer_finish(splicer)));
 }
 
+/* The same span in a copy, at "to", of the text that starts at "from". */
 static Span
 move_span(Span span, const char *from, const char *to)
 {
@@ -329,6 +342,7 @@ binding_copy(const Binding *binding)
 	return copy;
 }
 
+/* The name of the collection that the binding reads or, in a capture, writes. */
 const char *
 binding_collection(Binding *binding)
 {
@@ -352,6 +366,7 @@ binding_path(const Binding *binding)
 	return parts;
 }
 
+/* Adds a string to a label, after a dot.  Any other value is passed over. */
 static void
 append_part(StringInfo label, Span part)
 {
@@ -363,7 +378,7 @@ append_part(StringInfo label, Span part)
 	pfree(name);
 }
 
-/* What to call the binding in a sentence. */
+/* What to call the binding in a sentence, such as "public.orders".  A long name is cut short. */
 char *
 binding_label(const Binding *binding)
 {

@@ -17,9 +17,10 @@ typedef enum TaskKind
 	TASK_MATERIALIZATION
 } TaskKind;
 
+/* One binding of a task.  Its spans point into the text of the model. */
 typedef struct Binding
 {
-	Span node;
+	Span node; /* the whole binding */
 	Span resource;
 	Span meta;		 /* resource._meta, which no connector sees */
 	Span path;		 /* its _meta.path, unless that is absent or empty */
@@ -34,6 +35,7 @@ typedef struct Binding
 	struct Entries *entries;	 /* likewise, by entries.c */
 } Binding;
 
+/* The model of a capture or a materialization, as task_read() gives it. */
 typedef struct TaskModel
 {
 	TaskKind kind;
@@ -71,7 +73,7 @@ extern uint32 counter_of(Span number);
 extern void set_member_in_order(Splicer *splicer, Span object, const char *name,
 								const char *value, const char *const *order);
 
-/* Or is it one that flowrules remembers? */
+/* False for a binding from binding_recall() or binding_copy(), which belongs to no model. */
 static inline bool
 binding_is_in_model(const Binding *binding)
 {
@@ -84,7 +86,7 @@ binding_has_path(const Binding *binding)
 	return binding->path.start != NULL;
 }
 
-/* The agent checks the fields of no other binding. */
+/* Are the binding and its task both enabled?  The agent checks the fields of no other binding. */
 static inline bool
 binding_runs(const TaskModel *task, const Binding *binding)
 {
