@@ -90,8 +90,9 @@ ENTRY_POINT(sweep)
 ENTRY_POINT(run_sweep)
 {
 	const CallContext *call = (CallContext *) fcinfo->context;
+	bool may_commit = call != NULL && IsA(call, CallContext) && !call->atomic;
 
-	if (call == NULL || !IsA(call, CallContext) || call->atomic)
+	if (!may_commit)
 		ereport(ERROR, (errcode(ERRCODE_ACTIVE_SQL_TRANSACTION),
 						errmsg("flowrules.run_sweep() cannot run inside a transaction block"),
 						errhint("Use SELECT flowrules.sweep() there.")));

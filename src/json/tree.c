@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include <ctype.h>
 #include <json.h>
 
 #include "miscadmin.h"
@@ -195,7 +196,7 @@ tree_parse(Span text, const char *what)
 	{
 		if (*p == '"')
 			p = respell_string(&parse->piece, p, text.end);
-		else if (*p == '-' || (*p >= '0' && *p <= '9'))
+		else if (*p == '-' || isdigit((unsigned char) *p))
 			p = respell_number(&parse->piece, p, text.end);
 		else
 			respell_punctuation(parse, *p++);

@@ -79,19 +79,26 @@ write_entries(List *entries)
 	return list.data;
 }
 
+/* Is the cursor at a member whose name comes before the entry's? */
+static bool
+sorts_before(const SpanCursor *member, const Entry *entry)
+{
+	return member->in_object && strcmp(span_string(member->key), entry->field) < 0;
+}
+
 /* Inserts entries into an object that lacks them, where the agent would write them. */
 void
 insert_entries_by_name(Splicer *splicer, Span object, List *entries)
 {
 	SpanCursor next = span_cursor(object);
-	bool more = span_next(&next);
+	bool has_member = span_next(&next);
 
 	list_sort(entries, compare_fields);
 	foreach_ptr(const Entry, entry, entries)
 	{
-		while (more && next.in_object && strcmp(span_string(next.key), entry->field) < 0)
-			more = span_next(&next);
-		splice_insert(splicer, object, more ? next.value : NO_SPAN,
+		while (has_member && sorts_before(&next, entry))
+			has_member = span_next(&next);
+		splice_insert(splicer, object, has_member ? next.value : NO_SPAN,
 					  span_of_cstring(entry_text(entry)));
 	}
 }

@@ -177,13 +177,15 @@ splice_meta(Splicer *splicer, const Binding *binding, const char *held, Span pat
 {
 	static const char *const order[] = {"held", "path", NULL};
 	bool needs_meta = held != NULL || path.start != NULL;
+	bool becomes_empty;
 
 	if (span_kind(binding->meta) != SPAN_OBJECT)
 	{
 		splice_new_meta(splicer, binding->resource, held, span_to_cstring(path));
 		return;
 	}
-	if (!needs_meta && binding_has_held(binding) && has_only_held(binding->meta))
+	becomes_empty = !needs_meta && binding_has_held(binding) && has_only_held(binding->meta);
+	if (becomes_empty)
 	{
 		splice_remove_member(splicer, binding->resource, "_meta");
 		return;
