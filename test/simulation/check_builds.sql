@@ -34,7 +34,7 @@ DECLARE
     s record;
     before jsonb;
     carries_on boolean;
-    was_chosen boolean;  -- its last build had no exclusion to mind
+    was_chosen boolean;  -- the table got its columns with no exclusion to mind, and no reset since
     e simulation.entry;
     tables jsonb := '{}';
 BEGIN
@@ -46,7 +46,8 @@ BEGIN
         before := (c.old).tables -> s.resource;
         carries_on := coalesce((before -> 'backfill')::integer = s.backfill, false);
         was_chosen := (s.resource, s.source, 'n/x', 'exclude', '')::simulation.entry
-                      <> ALL (((c.old).reading).entries || (c.old).owed);
+                      <> ALL (((c.old).reading).entries || (c.old).owed)
+            OR coalesce(before @> jsonb_build_object('chose_parent', true, 'generation', s.generation), false);
         e := simulation.flouted(entries, s.resource, s.selected, s.configs,
                                 (simulation.collection(s.source)).usable);
 
@@ -69,6 +70,7 @@ BEGIN
         END IF;
         tables[s.resource] := jsonb_build_object(
             'source', s.source, 'generation', s.generation, 'backfill', s.backfill,
+            'chose_parent', was_chosen AND 'n' = ANY (s.selected),
             'selected', s.selected, 'configured', ARRAY(SELECT json_object_keys(s.configs)));
     END LOOP;
     RETURN tables;
