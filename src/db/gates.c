@@ -15,12 +15,7 @@ static const char *const state_names[] = {[GATE_OPEN] = "open",
 static GateState
 gate_state_named(const char *name)
 {
-	for (size_t state = 0; state < lengthof(state_names); state++)
-	{
-		if (strcmp(state_names[state], name) == 0)
-			return (GateState) state;
-	}
-	elog(ERROR, "unrecognized state of a gate: \"%s\"", name);
+	return index_of_name(name, state_names, lengthof(state_names));
 }
 
 /* A capture's stored gate.  If there is none, returns an open one whose name is NULL. */

@@ -41,7 +41,7 @@ typedef struct TaskModel
 	TaskKind kind;
 	const text *spec;
 
-	/* A sentence, if the model is malformed or too large.  It then has no bindings. */
+	/* A sentence, if the model is malformed or too large.  Its bindings must not be used then. */
 	const char *problem;
 	bool too_large;
 
