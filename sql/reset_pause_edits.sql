@@ -51,6 +51,33 @@ CALL test_then_save();
 CALL catch_up();
 TABLE entries;
 
+-- One table goes, and the other takes its name.  The history does not say that the exclusion went.
+CALL scene_in_pause();
+CALL resume();
+CALL edit('{bindings,1}', NULL);
+CALL edit('{bindings,0,resource,table}', '"twin"');
+CALL test_then_save();
+TABLE entries;
+SELECT history_quotes('The entry was');
+
+-- The binding takes over a table that the other task has.
+CALL scene_in_pause();
+CALL act(story.edit('acme/annex', '{bindings,0}', story.put(
+	story.get(story.live('acme/warehouse'), '{bindings,0}'), '{resource,table}', '"own"')));
+CALL edit('{bindings,0}', NULL);
+CALL save();
+CALL resume();
+CALL catch_up();
+TABLE entries;
+
+-- It is pointed at another collection, which has the field.
+CALL scene_in_pause();
+CALL resume();
+CALL add_collection('acme/orders_v2');
+CALL edit('{bindings,0,source}', '"acme/orders_v2"');
+CALL test_then_save();
+TABLE entries;
+
 -- A client drops "held" during the pause, and renames the table.
 CALL scene_in_pause();
 CALL edit('{bindings,0,resource}', '{"table":"orders_v2","_meta":{"path":["orders"]}}');

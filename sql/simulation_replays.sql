@@ -178,3 +178,15 @@ CALL replay('create users; infer users a b c; finish; bind first warehouse t2 us
     save second; commit second; rename third warehouse t2 t1; backfill third warehouse t2; save third; commit third;
     copy third warehouse git; enable third warehouse t1; test third',
     '{adjusted}');
+
+-- A file is saved twice. The second build comes after the return, when the draft is used up.
+CALL replay('require first warehouse t1 b v0; save first; finish; copy first warehouse git; reset second orders;
+    save second; commit second; rename first warehouse t1 t3; infer orders b; save first; validate first;
+    save first; validate first; commit first; commit orders; rest',
+    '{user: publishFailed}');
+
+-- A task joins a draft during its build, with an expect_pub_id that is out of date by the commit.
+CALL replay('create users; infer users a b c; finish; bind first warehouse t2 users; exclude first warehouse t2 c;
+    save first; finish; reset first orders; test first; save first; commit first; reset second users; save second;
+    validate second; move second warehouse t1; test second; rest',
+    '{kept}');

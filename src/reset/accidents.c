@@ -70,9 +70,20 @@ sort_by_binding(const List *stored_entries, TaskModel *model, TaskModel *earlier
 }
 
 /*
- * Sorts what a pause owes by the bindings of the model.  A binding that is new to the task may be
- * a copy of one in another.
+ * Could a binding be the copy of another than its origin?  That is so if it has none, or only
+ * shares the origin's table and brings another path.  Either binding may be NULL.
  */
+static bool
+may_be_from_elsewhere(const Binding *written, const Binding *origin)
+{
+	if (origin == NULL)
+		return true;
+	if (written == NULL || !binding_has_path(written))
+		return false;
+	return !canonical_equal(written->path, origin->path);
+}
+
+/* Sorts what a pause owes, to this task or to another of its publication, by binding. */
 static void
 find_owed(Accidents *accidents)
 {
@@ -88,16 +99,17 @@ find_owed(Accidents *accidents)
 
 	foreach_ptr(Binding, binding, versions->model->bindings)
 	{
-		Binding *drafted = versions->as_drafted[binding->index];
+		Binding *written = written_binding(versions, binding);
+		List **list = &accidents->owed[binding->index];
 
-		if (versions->origins[binding->index] != NULL)
+		if (!may_be_from_elsewhere(written, versions->origins[binding->index]))
 			continue;
 		foreach_ptr(StoredEntry, stored,
-					owed_to_copy(accidents->context, drafted ? drafted : binding))
+					owed_to_copy(accidents->context, accidents->task->name,
+								 written ? written : binding))
 		{
 			if (!entry_has_nul(&stored->entry))
-				accidents->owed[binding->index] =
-					lappend(accidents->owed[binding->index], stored);
+				*list = lappend(*list, stored);
 		}
 	}
 }
@@ -156,8 +168,11 @@ accidents_owed(const Accidents *accidents)
 {
 	List *owed = NIL;
 
-	for (int i = 0; i < list_length(accidents->versions->model->bindings); i++)
-		owed = list_concat(owed, accidents->owed[i]);
+	foreach_ptr(Binding, binding, accidents->versions->model->bindings)
+	{
+		foreach_ptr(const StoredEntry, stored, accidents->owed[binding->index])
+			owed = lappend(owed, palloc_copy(StoredEntry, binding, stored->entry));
+	}
 	return owed;
 }
 
@@ -279,10 +294,6 @@ recover_from_dashboard(Listing *listing, const Accidents *accidents, const Bindi
 static void
 recover_from_pause(Listing *listing, const Accidents *accidents)
 {
-	/* Prepare has put them into the draft, whose paths may since be those of other bindings. */
-	if (accidents->versions->is_prepared && accidents->task->is_built)
-		return;
-
 	foreach_ptr(const StoredEntry, owed, accidents->owed[listing->binding->binding->index])
 	{
 		/* A user who writes the opposite entry ends what is owed, in that same commit. */

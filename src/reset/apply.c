@@ -77,7 +77,7 @@ untrue_lines(const List *actions)
 
 	foreach_ptr(const Action, action, actions)
 	{
-		if (action->reason == REASON_AGENT_DROPPED && !action->observed)
+		if (action->effects & DO_MOVE && action->entry->accident != NO_ACCIDENT)
 			(void) name_set_add(lines,
 								psprintf(AGENT_REMOVED_EXCLUSION, action->entry->entry.field,
 										 binding_collection(action->binding->binding)));

@@ -192,7 +192,10 @@ static bool
 move_needs_build(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e,
 				 EntryPlace place)
 {
-	/* Any later build shows that it has overwritten this amendment, by the hash that it finds. */
+	/*
+	 * A build that is under way may overwrite an operator's amendment.  Settle notices that by the
+	 * request for a rebuild, which that build's commit finds in the row.
+	 */
 	if (e->is_released || e->accident == ADDED_BY_CALLER)
 		return true;
 	if (!b->will_run)
@@ -225,7 +228,7 @@ decide_places(Decision *decision, BindingFacts *b)
 			effects |= DO_REBUILD;
 		add_action(decision, reason_for_move(task, e, place), b, e, effects, .place = place);
 
-		/* A build that has just selected the field is rewound.  An earlier one has run. */
+		/* A column is exposed only if its build has run.  One that is committing is stopped. */
 		if (task->is_built)
 			continue;
 		if (e->is_selected && place == IN_FIELDS)

@@ -74,7 +74,8 @@ typedef struct EntryFacts
 	Entry entry;	  /* its place is where it was last seen */
 	EntryPlace found; /* where the model has it */
 	Accident accident;
-	Hold *hold; /* open, or closed by a policy that still stands; or NULL */
+	bool is_confirmed; /* a second kind of accident accounts for it too */
+	Hold *hold;		   /* open, or closed by a policy that still stands; or NULL */
 
 	Presence field;
 	Grounds grounds;

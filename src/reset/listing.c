@@ -74,7 +74,11 @@ listing_recover(Listing *listing, const Entry *entry, Accident accident)
 	EntryFacts *same = listing_find(listing, entry->kind, entry->field);
 
 	if (same != NULL)
+	{
 		same->is_stale = false;
+		if (same->accident != accident)
+			same->is_confirmed = true;
+	}
 	else if (entry->kind == ENTRY_PARENT)
 		recover_parent(listing, entry, accident);
 	else if (entry->kind != ENTRY_GROUP_BY && !names_field(listing, entry->field))

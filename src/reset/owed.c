@@ -36,44 +36,56 @@ owed_entries(const Backlog *backlog)
 	return owed;
 }
 
-/* The key of a binding in the map of what is owed.  "name" is its path or its resource. */
+/*
+ * A key in the map of what is owed.  "name" is a binding's path or its resource, and "scope" is
+ * its collection or its task.
+ */
 static char *
-key_of(Binding *binding, Span name)
+key_of(Span name, const char *scope)
 {
-	return psprintf("%s%s", canonical_text(name, "_meta"), binding_collection(binding));
+	return psprintf("%s%s", canonical_text(name, "_meta"), scope);
 }
 
 static void
-remember(NameMap *by_binding, StoredEntry *owed, Span name)
+remember(StepContext *context, const char *key, StoredEntry *owed)
 {
-	const char *key = key_of(owed->binding, name);
-
-	name_map_put(by_binding, key, lappend(name_map_get(by_binding, key), owed));
+	if (context->owed == NULL)
+		context->owed = name_map_create();
+	name_map_put(context->owed, key, lappend(name_map_get(context->owed, key), owed));
 }
 
 /* Call it for each live task that a draft or a commit changes, before any is gathered. */
 void
-owed_remember_task(StepContext *context, const char *name)
+owed_remember_task(StepContext *context, const char *task)
 {
-	Backlog backlog = state_backlog(name);
+	Backlog backlog = state_backlog(task);
 
 	foreach_ptr(StoredEntry, owed, owed_entries(&backlog))
 	{
-		if (context->owed == NULL)
-			context->owed = name_map_create();
-		if (binding_has_path(owed->binding))
-			remember(context->owed, owed, owed->binding->path);
-		remember(context->owed, owed, owed->binding->resource);
+		Binding *binding = owed->binding;
+
+		remember(context, key_of(binding->resource, binding_collection(binding)), owed);
+		if (binding_has_path(binding))
+		{
+			remember(context, key_of(binding->path, binding_collection(binding)), owed);
+			remember(context, key_of(binding->path, task), owed);
+		}
 	}
 }
 
-/* What is owed to the live binding that this one is a copy of, in any of those tasks. */
+/* What is owed to the live binding that this binding of a task is a copy of. */
 const List *
-owed_to_copy(const StepContext *context, Binding *copy)
+owed_to_copy(const StepContext *context, const char *task, Binding *copy)
 {
-	Span name = binding_has_path(copy) ? copy->path : copy->resource;
+	const char *collection = binding_collection(copy);
+	const List *owed;
 
 	if (context->owed == NULL)
 		return NIL;
-	return name_map_get(context->owed, key_of(copy, name));
+	if (!binding_has_path(copy))
+		return name_map_get(context->owed, key_of(copy->resource, collection));
+
+	/* Within its own task, the binding may have been pointed at another collection. */
+	owed = name_map_get(context->owed, key_of(copy->path, collection));
+	return owed != NIL ? owed : name_map_get(context->owed, key_of(copy->path, task));
 }

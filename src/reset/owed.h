@@ -8,7 +8,7 @@
 #include "reset/step.h"
 
 extern List *owed_entries(const Backlog *backlog);
-extern void owed_remember_task(StepContext *context, const char *name);
-extern const List *owed_to_copy(const StepContext *context, Binding *copy);
+extern void owed_remember_task(StepContext *context, const char *task);
+extern const List *owed_to_copy(const StepContext *context, const char *task, Binding *copy);
 
 #endif

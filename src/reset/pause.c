@@ -15,7 +15,7 @@
 
 /* Would flowrules act for this entry, but for the pause? */
 static bool
-is_looked_after(const TaskFacts *task, const EntryFacts *e)
+is_in_force(const TaskFacts *task, const EntryFacts *e)
 {
 	return task->mode == MODE_ENFORCE || e->is_managed;
 }
@@ -24,7 +24,7 @@ is_looked_after(const TaskFacts *task, const EntryFacts *e)
 static bool
 is_owed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 {
-	if (!is_looked_after(task, e))
+	if (!is_in_force(task, e))
 		return false;
 
 	/* What was owed to a binding that has gone is quoted in the history after the pause. */
@@ -37,7 +37,7 @@ is_owed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 static bool
 is_exposed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 {
-	if (!e->is_selected || !is_looked_after(task, e))
+	if (!e->is_selected || !is_in_force(task, e))
 		return false;
 	return e->entry.kind != ENTRY_PARENT ||
 		   parent_is_excluded(&e->parent, binding_depth(b->binding));

@@ -46,7 +46,10 @@ may_be_lifted(const Entry *entry, const Grounds *grounds)
 static EntryPlace
 entry_belongs(const EntryFacts *entry, bool is_looked_after, bool may_lift)
 {
-	/* The agent does not check a binding that does not run, and flowctl may replace its resource. */
+	/*
+	 * The agent does not check a binding that does not run.  And flowctl may replace its resource
+	 * with a file's name, which would lose "held".
+	 */
 	if (!is_looked_after)
 		return IN_FIELDS;
 

@@ -136,6 +136,8 @@ accident_is_plausible(const Versions *versions, const EntryFacts *e)
 
 	if (e->accident != DROPPED_BY_AGENT || is_part_of_held(&e->entry))
 		return true;
+	if (e->is_confirmed)
+		return true;
 
 	/* In these cases the model is certain. */
 	if (versions->author == AUTHOR_AGENT || versions->is_prepared)

@@ -36,6 +36,19 @@ if_current(const DraftEdit *edit, const TaskModel *drafted)
 	return edit;
 }
 
+/* A prepared model with its user's own bindings, which are as many and in the same order. */
+static TaskModel *
+as_written(TaskModel *prepared, const DraftEdit *edit)
+{
+	Splicer *splicer;
+
+	if (!edit->written.datum)
+		return prepared;
+	splicer = splicer_begin(prepared->spec);
+	splice_replace(splicer, prepared->binding_array, span_of_text(stored_json(edit->written)));
+	return task_read(TASK_MATERIALIZATION, splicer_finish(splicer));
+}
+
 /* Notes that a user stands behind the model.  "edit" is NULL unless it is as Prepare left it. */
 static void
 take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
@@ -46,6 +59,7 @@ take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
 	versions->has_expect_pub_id = row->is_checked;
 	versions->is_prepared = edit != NULL;
 	versions->notes = edit ? edit->notes : NULL;
+	versions->written = edit ? as_written(drafted, edit) : drafted;
 }
 
 /* Has Prepare seen a user's own model of the task in this draft, now or earlier? */
@@ -105,7 +119,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 							row->expect_pub_id != write->before->last_pub_id;
 }
 
-/* The agent rewrites paths, so only the drafted binding knows which one it was copied from. */
+/* Prepare and the agent rewrite paths, so only its user's text says what a binding is a copy of. */
 static void
 match_versions(Versions *versions)
 {
@@ -121,7 +135,7 @@ match_versions(Versions *versions)
 	}
 
 	versions->origins = palloc(sizeof(Binding *) * list_length(model->bindings));
-	drafted_origins = task_match_copies(versions->drafted, versions->live);
+	drafted_origins = task_match_copies(versions->written, versions->live);
 	for (int i = 0; i < list_length(model->bindings); i++)
 	{
 		const Binding *drafted = versions->as_drafted[i];
@@ -170,4 +184,13 @@ successors_in(const TaskModel *model, const TaskModel *earlier, Binding *const *
 			successors[matches[binding->index]->index] = binding;
 	}
 	return successors;
+}
+
+/* A binding of the model as its user wrote it, or NULL if it is in no draft. */
+Binding *
+written_binding(const Versions *versions, const Binding *binding)
+{
+	const Binding *drafted = versions->as_drafted[binding->index];
+
+	return drafted ? list_nth(versions->written->bindings, drafted->index) : NULL;
 }

@@ -15,6 +15,7 @@ typedef struct Versions
 
 	/* If a user has drafted the task. */
 	TaskModel *drafted; /* in a draft's step, the same as "model" */
+	TaskModel *written; /* the same before Prepare edited it */
 	bool has_expect_pub_id;
 	bool is_outdated;  /* an amendment came after the agent had checked that id */
 	bool joined_late;  /* its row is younger than the publication, whose build may lack it */
@@ -28,6 +29,7 @@ typedef struct Versions
 } Versions;
 
 extern Versions *versions_read(const StepContext *context, const TaskInput *input);
+extern Binding *written_binding(const Versions *versions, const Binding *binding);
 extern Binding **successors_in(const TaskModel *model, const TaskModel *earlier,
 							   Binding *const *matches);
 

@@ -64,7 +64,8 @@ BEGIN
             AND (s.resource, s.source, 'n/x', 'exclude', '')::simulation.entry = ANY (entries) THEN
             PERFORM simulation.fail('P3', 'a build selects the parent of an excluded field', task, s.resource);
         ELSIF carries_on AND before ->> 'source' = s.source AND before ->> 'generation' <> s.generation
-            AND (simulation.binding_of((c.old).reading, s.resource)).path = s.resource
+            AND EXISTS (SELECT FROM unnest(((c.old).reading).bindings) b
+                        WHERE (b.resource, b.path, b.source) = (s.resource, s.resource, s.source))
             AND ((c.job).prepared_at = w.clock OR NOT c.is_drafted) THEN
             PERFORM simulation.fail('P3', 'a reset cost no backfill', task, s.resource);
         END IF;

@@ -42,6 +42,14 @@ BEGIN
 END
 $$;
 
+-- The same for the bindings that have kept their path, and read another collection now.
+CREATE FUNCTION simulation.repointed(entries simulation.entry[], live simulation.reading,
+                                     sent simulation.reading)
+RETURNS simulation.entry[] LANGUAGE sql
+RETURN ARRAY(SELECT (b.resource, b.source, field, kind, config)::simulation.entry
+             FROM unnest(entries) e JOIN unnest((live).bindings) was USING (resource, source)
+             JOIN unnest((sent).bindings) b ON b.path = was.path AND b.source <> was.source);
+
 -- What a user's model has lost by accident, and must be given: the "held" that a client has
 -- stripped, and what a pause owes. "tasks" are those of its draft, as they are live.
 CREATE FUNCTION simulation.lost_by_accident(sent simulation.reading, is_checked boolean,
@@ -66,8 +74,18 @@ BEGIN
             SELECT e FROM unnest(simulation.followed(other.owed, other.reading, sent)) e
             JOIN unnest(sent.bindings) b USING (resource, source)
             WHERE NOT EXISTS (SELECT FROM unnest((live.reading).bindings) x
-                              WHERE x.source = b.source AND (x.path = b.path OR x.resource = b.resource)));
+                              WHERE (x.source, x.path) = (b.source, b.path)));
     END LOOP;
+
+    -- Or it has been pointed at another collection.
+    IF live.owed <> '{}' THEN
+        lost := lost || simulation.fitting(ARRAY(
+            SELECT e FROM unnest(simulation.repointed(live.owed, live.reading, sent)) e
+            JOIN unnest(sent.bindings) b USING (resource, source)
+            WHERE NOT EXISTS (
+                SELECT FROM unnest(tasks) t, unnest((t.reading).bindings) x
+                WHERE (x.source, x.path) = (b.source, b.path))), sent);
+    END IF;
     RETURN lost;
 END
 $$;
@@ -87,7 +105,8 @@ DECLARE
     must simulation.entry[] := sent.entries;
     tasks simulation.seen[] := ARRAY(SELECT s FROM simulation.seen s JOIN draft_specs ON catalog_name = name
                                      WHERE draft_id = d.id AND behind);
-    may simulation.entry[] := simulation.anywhere(d.moved || simulation.mislaid_by(tasks), sent);
+    may simulation.entry[] := simulation.anywhere(d.moved || simulation.mislaid_by(tasks), sent)
+        || simulation.repointed(live.mislaid, live.reading, sent);
     b simulation.binding;
     own simulation.binding;
 BEGIN

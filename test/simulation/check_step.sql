@@ -63,7 +63,8 @@ BEGIN
             WHERE NOT EXISTS (SELECT FROM unnest((c.job).moved) m
                               WHERE (m.source, m.field) = (e.source, e.field)));
     END IF;
-    may := must || simulation.anywhere((c.job).moved || simulation.mislaid_by(c.were_behind), c.basis);
+    may := must || simulation.anywhere((c.job).moved || simulation.mislaid_by(c.were_behind), c.basis)
+        || simulation.repointed((c.old).mislaid, (c.old).reading, c.basis);
 
     -- Its user has published or drafted another version since. Where they differ, either counts.
     IF later IS NOT NULL THEN

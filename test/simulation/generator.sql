@@ -395,7 +395,7 @@ DECLARE
         FROM simulation.seen, unnest(owed || (reading).held) WHERE name LIKE 'acme/%' AND resource <> ''
         ORDER BY 1));
     edits text := simulation.weigh('3 move @', '3 rename @ t2', '2 rename @ t3', '3 strip @',
-                                   '2 strip @,rename @ t2');
+                                   '2 strip @,rename @ t2', '1 repoint @ users', '1 repoint @ orders');
 BEGIN
     IF place IS NULL THEN
         RETURN NULL;
