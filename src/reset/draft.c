@@ -43,9 +43,17 @@ excludes_nested_field(const Binding *binding)
 	return false;
 }
 
+/* The draft may take the field out of the schema, and the agent may then refuse the exclusion. */
+static bool
+may_lose_excluded_field(Binding *binding, const NameSet *drafted_collections)
+{
+	return name_set_has(drafted_collections, binding_collection(binding)) &&
+		   !span_is_empty(binding_entry_list(binding, ENTRY_EXCLUDE));
+}
+
 /* The spec is NULL for a deletion, which may be half of a rename. */
 static DraftKind
-kind_of_materialization(const char *name, const text *spec)
+kind_of_materialization(const char *name, const text *spec, const NameSet *drafted_collections)
 {
 	const TaskModel *model;
 
@@ -68,18 +76,20 @@ kind_of_materialization(const char *name, const text *spec)
 		CHECK_FOR_INTERRUPTS();
 		if (is_known_collection(binding_collection(binding)))
 			return DRAFT_KNOWN;
+		if (may_lose_excluded_field(binding, drafted_collections))
+			return DRAFT_KNOWN;
 	}
 	return DRAFT_UNCONCERNED;
 }
 
 /* How far one drafted spec concerns flowrules. */
 static DraftKind
-kind_of_spec(const DraftSpec *drafted)
+kind_of_spec(const DraftSpec *drafted, const NameSet *drafted_collections)
 {
 	const text *spec = draft_spec_model(drafted);
 
 	if (drafted->type == SPEC_MATERIALIZATION)
-		return kind_of_materialization(drafted->name, spec);
+		return kind_of_materialization(drafted->name, spec, drafted_collections);
 	if (spec == NULL || drafted->type == SPEC_OTHER)
 		return DRAFT_UNCONCERNED;
 	if (span_kind(span_of_text(spec)) != SPAN_OBJECT || collection_read(spec)->asks_for_reset)
@@ -94,12 +104,19 @@ kind_of_spec(const DraftSpec *drafted)
 DraftKind
 draft_kind(FlowId draft_id)
 {
+	const List *specs = host_draft_specs(draft_id);
+	NameSet *collections = name_set_create();
 	DraftKind result = DRAFT_UNCONCERNED;
 
-	foreach_ptr(const DraftSpec, drafted, host_draft_specs(draft_id))
+	foreach_ptr(const DraftSpec, drafted, specs)
+	{
+		if (drafted->type == SPEC_COLLECTION)
+			(void) name_set_add(collections, drafted->name);
+	}
+	foreach_ptr(const DraftSpec, drafted, specs)
 	{
 		MemoryContext outer = scratch_begin();
-		DraftKind kind = kind_of_spec(drafted);
+		DraftKind kind = kind_of_spec(drafted, collections);
 
 		scratch_end(outer);
 		if (kind == DRAFT_NOTABLE)
