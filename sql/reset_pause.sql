@@ -119,6 +119,17 @@ CALL resume();
 CALL sweep();
 TABLE ending;
 
+-- The whole reset happens in the pause, and the parent becomes a column.  The agent would keep that
+-- for good, so it is excluded for one build.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{customer/iban}')], '{customer/iban, customer/name}',
+		   story.put(story.collection(), '{writeSchema,properties,customer}', '{}'));
+CALL pause();
+CALL reset();
+CALL infer('{customer/iban, customer/name}');
+CALL resume();
+CALL sweep();
+TABLE summary;
+
 -- An exclusion that the user removes during a pause, while its field is there, stays removed.
 CALL scene();
 CALL pause();

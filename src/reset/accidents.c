@@ -333,6 +333,6 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
 		listing_recover(&listing, &added->entry, ADDED_BY_CALLER);
 
-	if (is_from_draft && b->given == NULL)
+	if (is_from_draft && drafted == NULL)
 		note_unaccounted(&listing, &accidents->races);
 }

@@ -73,7 +73,9 @@ reason_for_state(const BindingFacts *b, const EntryFacts *e)
 			return open_state_of(e) == HOLD_RETURNING ? REASON_RESTORED
 													  : REASON_RESTORED_AT_ONCE;
 		case HOLD_SUPERSEDED:
-			return b->origin != NULL && is_orphan(b) ? REASON_REMOVED : REASON_GONE;
+			if (is_orphan(b))
+				return b->origin != NULL ? REASON_REMOVED : REASON_GONE;
+			return b->is_gone ? REASON_GONE : REASON_REMOVED;
 		case HOLD_RELEASED:
 		case HOLD_NONE:
 			break;
@@ -178,7 +180,7 @@ reason_for_move(const TaskFacts *task, const EntryFacts *e, EntryPlace place)
 			return REASON_AGENT_DROPPED;
 		return place == NOWHERE ? REASON_PARENT_FREED : REASON_PARENT_EXCLUDED;
 	}
-	if (e->is_stale)
+	if (e->is_stale && !hold_is_open(e->hold))
 		return REASON_STALE_ENTRY;
 	if (e->accident != NO_ACCIDENT && place != NOWHERE)
 		return by_accident[e->accident];
@@ -216,12 +218,18 @@ decide_places(Decision *decision, BindingFacts *b)
 	foreach_ptr(EntryFacts, e, b->entries)
 	{
 		EntryPlace place;
+		bool stays_out;
 		int effects = DO_MOVE;
 
 		if (e->entry.kind == ENTRY_GROUP_BY)
 			continue;
 		place = next_place(task, b, e);
+		stays_out = e->found == NOWHERE && place == NOWHERE;
 		if (place == e->found && e->accident == NO_ACCIDENT)
+			continue;
+
+		/* A parent that is owed may no longer need excluding. */
+		if (e->entry.kind == ENTRY_PARENT && stays_out)
 			continue;
 
 		if (move_needs_build(task, b, e, place))

@@ -264,6 +264,23 @@ is_selected(Fetcher *f, const BindingFacts *b, const char *field, Collection *co
 	return built_binding_selects(if_since_reset(built, collection), field);
 }
 
+/*
+ * Is a parent that the binding has, or is owed, a column of the latest build?  That can be so only
+ * from a pause until the first build after it.
+ */
+static bool
+is_let_in(Fetcher *f, const BindingFacts *b, const EntryFacts *e, Collection *collection)
+{
+	const TaskFacts *task = f->task;
+	const BuiltBinding *built = NULL;
+
+	if (task->is_built)
+		return e->found != IN_FIELDS && is_selected(f, b, e->entry.field, collection);
+	if (task->backlog.marks != NIL || task->awaits_rebuild)
+		built = if_since_reset(running_build(f, b), collection);
+	return built_binding_selects(built, e->entry.field);
+}
+
 /* Fetches whether the entry's field is there, and whatever else its fate then depends on. */
 static void
 fetch_entry(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collection)
@@ -275,7 +292,13 @@ fetch_entry(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collec
 
 	CHECK_FOR_INTERRUPTS();
 	e->field = collection_presence(collection, entry);
-	if (entry->kind == ENTRY_PARENT || e->field == FIELD_UNKNOWN)
+	if (entry->kind == ENTRY_PARENT)
+	{
+		e->parent.is_let_in = is_let_in(f, b, e, collection);
+		e->is_selected = e->parent.is_let_in && e->found != IN_FIELDS;
+		return;
+	}
+	if (e->field == FIELD_UNKNOWN)
 		return;
 
 	fetch_policy(e, collection);
@@ -360,6 +383,7 @@ add_parent(Fetcher *f, BindingFacts *b, Parents *parents, const EntryFacts *chil
 	}
 
 	e->parent = (ParentFacts){.hides_exclusion = true,
+							  .is_let_in = e->parent.is_let_in,
 							  .may_be_object = projection.may_be_object,
 							  .has_children = projection.has_children,
 							  .is_required = name_set_has(parents->required, field),

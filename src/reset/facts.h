@@ -66,7 +66,8 @@ typedef struct ParentFacts
 	bool may_be_object;
 	bool has_children;
 	bool is_required;
-	int depth; /* 1 at the top of the document */
+	bool is_let_in; /* a pause has made it a column, and the latest build still has it */
+	int depth;		/* 1 at the top of the document */
 } ParentFacts;
 
 typedef struct EntryFacts
@@ -106,9 +107,8 @@ typedef struct BindingFacts
 	const char *held_problem;
 	bool is_gone; /* it is in no model, or its collection has been deleted */
 	bool runs;
-	bool was_built; /* the agent has just validated it as one that runs */
-	bool
-		is_unaccounted; /* it is in neither the draft nor the live task, so entries may be lost */
+	bool was_built;		 /* the agent has just validated it as one that runs */
+	bool is_unaccounted; /* the draft no longer has it, and entries may be lost */
 
 	/* Its collection. */
 	const char *doubt; /* why the fields are not known */

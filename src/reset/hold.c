@@ -75,7 +75,7 @@ next_hold_state(const EntryFacts *entry, const BindingFacts *binding, bool await
 		return HOLD_NONE;
 	if (entry->is_released)
 		return HOLD_RELEASED;
-	if (binding->is_gone)
+	if (binding->is_gone || entry->is_stale)
 		return HOLD_SUPERSEDED;
 
 	if (state == HOLD_DISABLING && !binding->will_run)

@@ -67,6 +67,15 @@ names_field(const Listing *listing, const char *field)
 	return exclusion != NULL && !exclusion->is_stale;
 }
 
+/* No accident takes a parent out of "fields", but a pause keeps it from getting there. */
+static bool
+can_be_lost_whole(const Entry *entry, Accident accident)
+{
+	if (entry->kind == ENTRY_PARENT)
+		return accident == DROPPED_IN_PAUSE;
+	return entry->kind != ENTRY_GROUP_BY;
+}
+
 /* Adds an entry that the binding has lost, unless it has that entry or its opposite. */
 void
 listing_recover(Listing *listing, const Entry *entry, Accident accident)
@@ -79,8 +88,11 @@ listing_recover(Listing *listing, const Entry *entry, Accident accident)
 		if (same->accident != accident)
 			same->is_confirmed = true;
 	}
-	else if (entry->kind == ENTRY_PARENT)
-		recover_parent(listing, entry, accident);
-	else if (entry->kind != ENTRY_GROUP_BY && !names_field(listing, entry->field))
+	else if (names_field(listing, entry->field))
+	{
+		if (entry->kind == ENTRY_PARENT)
+			recover_parent(listing, entry, accident);
+	}
+	else if (can_be_lost_whole(entry, accident))
 		(void) listing_add(listing, entry, NOWHERE, accident);
 }

@@ -62,8 +62,8 @@ static const Message messages[REASONS] = {
 							"{subject} is taken out again: a build had brought it back."},
 	[REASON_PARENT_EXCLUDED] =
 		{"parent_excluded", IN_HISTORY,
-		 "{subject} is excluded for now. It has no known fields inside, so "
-		 "it would become one column, with an excluded field in it."},
+		 "{subject} is excluded for now. It would otherwise be one column, "
+		 "with an excluded field in it."},
 	[REASON_PARENT_FREED] = {"parent_freed", IN_HISTORY,
 							 "{subject} no longer has to be excluded for the sake of a field "
 							 "inside it."},

@@ -54,7 +54,10 @@ note_while_paused(const StepContext *context, const TaskFacts *task)
 	{
 		foreach_ptr(EntryFacts, e, b->entries)
 		{
-			if (is_owed(task, b, e))
+			bool is_let_in = e->entry.kind == ENTRY_PARENT && is_exposed(task, b, e);
+
+			/* The agent keeps such a column even when it knows the excluded field inside. */
+			if (is_owed(task, b, e) || is_let_in)
 				owed = lappend(owed, palloc_copy(StoredEntry, b->binding, e->entry));
 			if (is_exposed(task, b, e))
 			{

@@ -72,6 +72,8 @@ entry_belongs(const EntryFacts *entry, bool is_looked_after, bool may_lift)
 bool
 parent_is_excluded(const ParentFacts *parent, int recommended_depth)
 {
+	if (parent->is_let_in)
+		return true;
 	if (!parent->hides_exclusion || parent->is_required)
 		return false;
 	if (!parent->may_be_object || parent->has_children)

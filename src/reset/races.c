@@ -97,9 +97,9 @@ entries_at_stake(Races *races, const char *collection)
 }
 
 /*
- * For a committed binding that is in neither the draft nor the live task, because the draft
- * changed while it was built.  It could be any of theirs that the commit lacks, less what the
- * agent has dropped, so the commit is refused.  A pause refuses nothing, and owes it all of that.
+ * For a committed binding that is not in the draft, which has changed while it was built.  It
+ * could be any binding that the commit lacks, less what the agent has dropped.  If that makes a
+ * difference, the commit is refused.  A pause refuses nothing, and owes it all of that.
  */
 void
 note_unaccounted(Listing *listing, Races *races)

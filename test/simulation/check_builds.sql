@@ -60,7 +60,7 @@ BEGIN
             PERFORM simulation.fail('P3', 'a build selects an excluded field', task, e);
         ELSIF e.kind = 'require' THEN
             PERFORM simulation.fail('P3', 'a build has a field without its entry', task, e);
-        ELSIF 'n' = ANY (s.selected) AND NOT coalesce(before -> 'selected' ? 'n' AND (carries_on OR was_chosen), false)
+        ELSIF 'n' = ANY (s.selected) AND NOT coalesce(before -> 'selected' ? 'n' AND was_chosen, false)
             AND (s.resource, s.source, 'n/x', 'exclude', '')::simulation.entry = ANY (entries) THEN
             PERFORM simulation.fail('P3', 'a build selects the parent of an excluded field', task, s.resource);
         ELSIF carries_on AND before ->> 'source' = s.source AND before ->> 'generation' <> s.generation

@@ -101,6 +101,8 @@ BEGIN
         ELSIF b.guards_parent <> coalesce(b.held ? 'parents', false)
             AND NOT simulation.has_own_parent(c, b.resource) THEN
             PERFORM simulation.fail('P10', 'a parent is not both excluded and named as one', task);
+        ELSIF (c.old).tables -> b.resource -> 'selected' ? 'n' AND ((c.written).built IS NULL OR c.is_rewound) THEN
+            NULL;  -- a pause has let it in, and it stays excluded until a build is without it
         ELSIF b.held ? 'parents' AND ('n/x' = ANY ((simulation.collection(b.source)).projected)
             OR (b.resource, b.source, 'n/x', 'exclude', '')::simulation.entry <> ALL ((c.new).entries)) THEN
             PERFORM simulation.fail('P2', 'a parent is excluded for no reason', task, b.resource);

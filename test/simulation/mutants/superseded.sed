@@ -1,3 +1,3 @@
 # A hold outlives its entry.
 # seed 40001
-/^next_hold_state(/,/^}/s/if (binding->is_gone)/if (false)/
+/^next_hold_state(/,/^}/s/binding->is_gone ||/false ||/

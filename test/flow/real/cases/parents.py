@@ -8,8 +8,8 @@ from scenes.selections import committed
 CUSTOMER = {"id": 1, "customer": {"iban": "x", "name": "y"}}
 
 
-def with_a_hidden_iban(world, declared=None):
-    """After a reset. `declared` is the write schema of `customer`, if it has one."""
+def with_an_excluded_iban(world, declared):
+    """`declared` is the write schema of `customer`, if it has one."""
     user = pipeline(world, specs.reads(ORDERS, recommended=False))
     data(world, CUSTOMER)
     if declared is not None:
@@ -20,6 +20,12 @@ def with_a_hidden_iban(world, declared=None):
     binding["resource"] = {"table": "customers"}
     succeeds(user.publish({WAREHOUSE: specs.materialization(binding)}), "set-up: the binding")
     quiet(world)
+    return user
+
+
+def with_a_hidden_iban(world, declared=None):
+    """The same after a reset."""
+    user = with_an_excluded_iban(world, declared)
     reset(world, user)
     return user
 
@@ -80,3 +86,17 @@ def a_save_that_brings_the_child_back_frees_its_parent(world):
         succeeds(draft.publish(), "the save")
     quiet(world)
     only_the_sibling_was_ever_a_column(world, user)
+
+
+@case
+def one_that_a_pause_let_in_stops_being_a_column(world):
+    user = with_an_excluded_iban(world, {"type": "object"})
+    with world.paused():
+        reset(world, user)
+        data(world, CUSTOMER)
+    check("customer" in world.plane.running(WAREHOUSE)[0].fields, "set-up: it is no column")
+    world.sweep()
+    quiet(world)
+    running = world.plane.running(WAREHOUSE)[0].fields
+    equal({f for f in running if "customer" in f}, {"customer/name"}, "the columns")
+    equal(held(user), None, "what the binding carries")
