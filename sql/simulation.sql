@@ -6,10 +6,10 @@
 \set ECHO all
 \pset format unaligned
 
--- Ten histories from each of thirty openings.
+-- Ten histories from each of forty openings.
 DO $$
 BEGIN
-    FOR opening IN 30 .. 59 LOOP
+    FOR opening IN 30 .. 69 LOOP
         CALL simulation.run(opening * 20, 10);
     END LOOP;
 END
