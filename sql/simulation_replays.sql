@@ -206,3 +206,14 @@ CALL replay('exclude first warehouse t1 a; save first; finish; reset first order
     copy first warehouse git; save first; validate first; release warehouse a; rename first warehouse t1 t2;
     test first; rest',
     '{user: publishFailed}');
+
+-- Two tables swap names, and the dashboard then mixes in the paths that Prepare gave them.
+CALL replay('require first warehouse t1 a v0; bind first warehouse t2 orders; save first; finish; reset first orders;
+    save first; commit first; rename first warehouse t2 t1; infer orders a; commit orders; test first; read first;
+    commit first; next first; save first; rest',
+    '{the dashboard drops an entry, put_back}');
+
+-- A sweep puts a rename back after a pause, while a copy that lacks it is being built.
+CALL replay('alias first orders; save first; finish; reset first orders; save first; pause; commit first; resume;
+    copy first orders dashboard; save first; validate first; sweep; rest',
+    '{put_back}');

@@ -114,6 +114,27 @@ find_owed(Accidents *accidents)
 	}
 }
 
+/*
+ * A moved entry is stored with the path that its user wrote.  But Prepare gives a binding its
+ * table's path, and a client may have copied that.  If two tables were swapped, the stored path
+ * would then name the wrong one.
+ */
+static void
+follow_given_path(const Versions *versions, StoredEntry *moved)
+{
+	Binding by_table = *moved->binding;
+	Binding *drafted;
+	const Binding *live;
+
+	by_table.path = NO_SPAN;
+	drafted = task_find_binding(versions->drafted, &by_table);
+	live = task_find_binding(versions->live, &by_table);
+	if (drafted == NULL || live == NULL)
+		return;
+	if (binding_has_path(drafted) && canonical_equal(drafted->path, live->path))
+		moved->binding = drafted;
+}
+
 /* Sorts the entries that Prepare has ever moved in this draft by the bindings of the model. */
 static void
 find_moved(Accidents *accidents)
@@ -127,6 +148,8 @@ find_moved(Accidents *accidents)
 		return;
 
 	moved = state_moved_entries(accidents->context->cause.draft_id, accidents->task->name);
+	foreach_ptr(StoredEntry, stored, moved)
+		follow_given_path(versions, stored);
 	if (versions->drafted != NULL)
 		(void) sort_by_binding(moved, versions->model, versions->drafted, versions->as_drafted,
 							   accidents->moved);

@@ -83,20 +83,51 @@ list_projections(ProjectionList *listing, const List *projections, Accident acci
 	}
 }
 
-/*
- * The projections of the model that the agent was given: the drafted one, else the previous one.
- * Sets the author.
- */
+/* The projections of one version of the collection that are on hold. */
 static List *
-given_projections(const StepContext *context, const Write *write, TaskFacts *facts)
+kept_projections(const LiveSpec *version, const List *holds)
 {
-	const text *drafted = NULL;
+	const NameMap *projections = by_name(projections_of(version));
+	List *kept = NIL;
+
+	foreach_ptr(const Hold, hold, holds)
+	{
+		Entry *entry = name_map_get(projections, hold->entry.field);
+
+		if (entry != NULL)
+			kept = lappend(kept, entry);
+	}
+	return kept;
+}
+
+/*
+ * Lists the projections of the model that the agent was given: the drafted one, else the previous
+ * one.  Returns who stands behind that model.
+ */
+static Author
+list_given(ProjectionList *listing, const StepContext *context, const Write *write,
+		   const List *holds)
+{
+	const DraftSpec *row = NULL;
+	const text *drafted;
 
 	if (context->publication != NULL)
-		drafted = draft_spec_model(host_draft_spec(context->cause.draft_id, facts->name));
-	facts->author = drafted ? AUTHOR_USER : AUTHOR_AGENT;
-	return drafted ? collection_projections(collection_read(drafted))
-				   : projections_of(write->before);
+		row = host_draft_spec(context->cause.draft_id, write->after->name);
+	drafted = draft_spec_model(row);
+	if (drafted == NULL)
+	{
+		list_projections(listing, projections_of(write->before), DROPPED_BY_AGENT);
+		return AUTHOR_AGENT;
+	}
+
+	list_projections(listing, collection_projections(collection_read(drafted)),
+					 DROPPED_BY_AGENT);
+
+	/* A sweep may have put one back while this was being built. */
+	if (draft_is_outdated(row, write->before))
+		list_projections(listing, kept_projections(write->before, holds),
+						 DROPPED_BY_OLDER_BUILD);
+	return AUTHOR_USER;
 }
 
 /* The projections that the agent deleted during a pause. */
@@ -156,6 +187,7 @@ gather_renames(StepContext *context, Collection *collection, const Write *write,
 		.is_built = write != NULL, .row = write ? write->after : live,
 		.before = write ? write->before : NULL, .backlog = state_backlog(collection->name));
 	const NameMap *earlier = by_name(projections_of(write ? write->before : live));
+	const List *holds = state_holds(collection->name, NIL);
 	ProjectionList listing = {b, name_map_create()};
 
 	if (live != NULL)
@@ -163,12 +195,11 @@ gather_renames(StepContext *context, Collection *collection, const Write *write,
 		facts->awaits_rebuild = live->awaits_rebuild;
 		list_projections(&listing, projections_of(live), NO_ACCIDENT);
 		if (write != NULL)
-			list_projections(&listing, given_projections(context, write, facts),
-							 DROPPED_BY_AGENT);
+			facts->author = list_given(&listing, context, write, holds);
 		list_projections(&listing, owed_projections(&facts->backlog), DROPPED_IN_PAUSE);
 	}
 
-	foreach_ptr(Hold, hold, state_holds(collection->name, NIL))
+	foreach_ptr(Hold, hold, holds)
 	{
 		EntryFacts *e = name_map_get(listing.by_field, hold->entry.field);
 
@@ -221,7 +252,7 @@ decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
 			add_action(decision, REASON_RENAME_KEPT, b, e, .state = HOLD_KEPT);
 		if (e->accident == DROPPED_BY_AGENT)
 			add_action(decision, REASON_AGENT_DROPPED, b, e, effects, IN_FIELDS);
-		else if (e->accident == DROPPED_IN_PAUSE)
+		else if (e->accident != NO_ACCIDENT)
 			add_action(decision, REASON_OWED, b, e, effects, IN_FIELDS);
 
 		/* Under a closed schema the agent leaves the projection, but not its location's name. */

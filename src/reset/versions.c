@@ -80,6 +80,18 @@ was_drafted(const StepContext *context, const char *name, const DraftEdit *edit)
 }
 
 /*
+ * Has the spec been amended since the agent checked this row's expect_pub_id?  The row's user
+ * cannot have seen that.  "before" is the spec before the commit, or NULL.
+ */
+bool
+draft_is_outdated(const DraftSpec *row, const LiveSpec *before)
+{
+	if (!row->is_checked || before == NULL)
+		return false;
+	return row->expect_pub_id != before->last_pub_id;
+}
+
+/*
  * The agent read the draft when its build began, and the draft may have changed since.  It also
  * publishes the readers of a drafted collection, and a touch that it had to fix is no touch.
  */
@@ -115,8 +127,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	else
 		take_drafted(versions, row, drafted, edit);
 	versions->joined_late = row->created_at > context->publication->created_at;
-	versions->is_outdated = row->is_checked && write->before != NULL &&
-							row->expect_pub_id != write->before->last_pub_id;
+	versions->is_outdated = draft_is_outdated(row, write->before);
 }
 
 /* Prepare and the agent rewrite paths, so only its user's text says what a binding is a copy of. */

@@ -29,6 +29,7 @@ typedef struct Versions
 } Versions;
 
 extern Versions *versions_read(const StepContext *context, const TaskInput *input);
+extern bool draft_is_outdated(const DraftSpec *row, const LiveSpec *before);
 extern Binding *written_binding(const Versions *versions, const Binding *binding);
 extern Binding **successors_in(const TaskModel *model, const TaskModel *earlier,
 							   Binding *const *matches);

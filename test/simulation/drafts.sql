@@ -35,7 +35,8 @@ BEGIN
     WHERE draft = label AND (is_edited OR staged) AND NOT EXISTS (
         SELECT FROM draft_specs s
         WHERE (draft_id, catalog_name) = (to_draft, name)
-          AND (s.spec::text, s.expect_pub_id) IS NOT DISTINCT FROM (model::text, c.expect_pub_id));
+          AND s.spec::text IS NOT DISTINCT FROM model::text
+          AND (NOT c.is_sent OR s.expect_pub_id IS NOT DISTINCT FROM c.expect_pub_id));
     UPDATE simulation.copies SET is_edited = false WHERE draft = label AND is_edited;
     UPDATE simulation.jobs SET prepared_at = NULL WHERE actor = label;
 
