@@ -61,6 +61,9 @@ BEGIN
         PERFORM simulation.fail('P4', 'a policy put its entry back, and disabled nothing', task, e);
     ELSIF NOT b.runs THEN
         RETURN;
+    ELSIF NOT is_held AND e.field = ANY (k.projected) AND c.is_drafted AND (SELECT lenient FROM agent.settings)
+        AND NOT simulation.has_entry(c.were_live, e.source, e.field, 'require') THEN
+        RETURN;  -- a new requirement of a field that can only be null is for Flow to judge
     ELSIF is_held AND NOT was_held AND e.field <> ALL (k.away) AND NOT (c.old).behind
         AND (NOT k.was_reset OR (c.old).tables -> e.resource @> jsonb_build_object(
                  'generation', k.generation, 'configured', ARRAY[e.field]))

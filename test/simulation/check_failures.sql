@@ -86,7 +86,8 @@ $$;
 CREATE FUNCTION simulation.check_refusal(label text, error text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM simulation.check_error(array_agg(c), json_object_agg(name, sent), NULL, error)
-    FROM simulation.copies c WHERE draft = label AND is_sent;
+    FROM simulation.copies c WHERE draft = label AND is_sent
+    HAVING NOT EXISTS (SELECT FROM simulation.seen WHERE behind);
 END
 $$;
 

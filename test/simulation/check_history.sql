@@ -34,7 +34,11 @@ BEGIN
     IF is_renewed AND is_same AND NOT is_redrafted
         AND NOT EXISTS (SELECT FROM unnest((c.job).submitted) s WHERE s.name = (c.old).name)
         AND ((c.job).prepared_at IS NOT NULL OR (c.written).loaded_as_touch IS NOT FALSE)
-        AND coalesce((c.written).live_pub_id = (c.old).pub_id, true) THEN
+        AND coalesce((c.written).live_pub_id = (c.old).pub_id, true)
+        -- A build has overtaken an amendment during a pause, whose row is then not the newest.
+        AND NOT EXISTS (SELECT FROM publication_specs WHERE live_spec_id = (c.live).id
+                          AND pub_id > (c.old).pub_id AND pub_id < (c.live).last_pub_id
+                          AND (c.written).name IS NULL) THEN
         PERFORM simulation.fail('P11', 'editors went stale, though the spec means what it meant', name);
     ELSIF NOT is_renewed AND NOT is_same THEN
         PERFORM simulation.fail('P9', 'a spec means something else, under the same publication', name);

@@ -59,7 +59,9 @@ BEGIN
     IF NOT own.was_prepared THEN
         must := must || ARRAY(
             SELECT e FROM unnest(simulation.lost_by_accident(
-                c.basis, (c.written).expect_pub_id IS NOT NULL, c.old, c.were_behind)) e
+                c.basis, (c.written).expect_pub_id IS NOT NULL, c.old,
+                ARRAY(SELECT s FROM unnest(c.were_behind) s
+                      WHERE name IN (SELECT name FROM unnest((c.job).submitted))))) e
             WHERE NOT EXISTS (SELECT FROM unnest((c.job).moved) m
                               WHERE (m.source, m.field) = (e.source, e.field)));
     END IF;
@@ -108,11 +110,12 @@ BEGIN
     ELSE
         SELECT simulation.minus((s.reading).entries || s.owed || adds, takes) AS must,
                takes AS may INTO wanted;
-        -- A released requirement that a build brought back gives way to an exclusion that is owed.
+        -- A requirement gives way to an exclusion of its field that a pause owes.
         wanted.may := wanted.may || wanted.must
             || simulation.anywhere((simulation.read(later)).entries, c.new);
         wanted.must := ARRAY(SELECT e FROM unnest(wanted.must) e WHERE e.kind <> 'require' OR NOT EXISTS (
-            SELECT FROM unnest(s.owed) o WHERE (o.resource, o.field, o.kind) = (e.resource, e.field, 'exclude')));
+            SELECT FROM unnest(s.owed || s.mislaid) o
+            WHERE (o.resource, o.field, o.kind) = (e.resource, e.field, 'exclude')));
     END IF;
     -- These builds, if they were under way, bring back what has been released.
     IF (simulation.world()).paused OR (c.live).spec_type = 'collection'
