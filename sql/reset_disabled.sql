@@ -62,13 +62,3 @@ TABLE sweep;
 CALL infer();
 CALL enable();
 TABLE summary;
-
--- A disabled binding of the same table comes last, and the agent takes it for the one that runs.
--- It would refuse the kept exclusion in every build, so that binding loses its path.
-CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
-CALL edit('{bindings,1}', story.put(story.reads('acme/orders', disable => true), '{resource,_meta}', '{"path":["orders"]}'));
-CALL save();
-CALL reset();
-SELECT story.touch('acme/warehouse'), story.get(story.live('acme/warehouse'), '{bindings,1,resource}') AS resource;
-CALL infer();
-SELECT selected FROM story.running WHERE selected IS NOT NULL;

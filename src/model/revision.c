@@ -28,7 +28,6 @@ typedef struct RevisedBinding
 	NameMap *by_field[ENTRY_KINDS];
 	const Binding *original; /* whose order the exclusions keep, or NULL */
 	Span path;				 /* absent to leave it */
-	bool drops_path;
 	uint32 backfill;
 	bool disabled;
 } RevisedBinding;
@@ -115,13 +114,6 @@ void
 revision_set_path(Revision *revision, Binding *binding, Span path)
 {
 	revise(revision, binding)->path = path;
-}
-
-/* Takes _meta.path out of a binding that has one. */
-void
-revision_drop_path(Revision *revision, Binding *binding)
-{
-	revise(revision, binding)->drops_path = true;
 }
 
 /* Sets the binding's backfill counter. */
@@ -326,8 +318,6 @@ splice_binding(Splicer *splicer, const RevisedBinding *revised)
 	const Binding *binding = revised->binding;
 
 	splice_meta(splicer, binding, held_text(revised->entries), revised->path);
-	if (revised->drops_path)
-		splice_remove_member(splicer, binding->meta, "path");
 	if (revised->disabled != binding->disabled)
 		splice_optional(splicer, binding, "disable", revised->disabled ? "true" : NULL);
 	splice_fields(splicer, revised);

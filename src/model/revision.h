@@ -15,7 +15,6 @@ extern void revision_move(Revision *revision, Binding *binding, const Entry *ent
 extern void revision_tidy(Revision *revision, Binding *binding);
 extern void revision_order_like(Revision *revision, Binding *binding, const Binding *original);
 extern void revision_set_path(Revision *revision, Binding *binding, Span path);
-extern void revision_drop_path(Revision *revision, Binding *binding);
 extern void revision_set_counter(Revision *revision, Binding *binding, uint32 counter);
 extern void revision_set_disabled(Revision *revision, Binding *binding, bool disabled);
 extern void revision_set_task_disabled(Revision *revision, bool disabled);

@@ -43,8 +43,6 @@ revise_binding(Revision *revision, const Action *action)
 		revision_tidy(revision, binding);
 	if (action->effects & DO_SET_PATH)
 		revision_set_path(revision, binding, action->binding->live_path);
-	if (action->effects & DO_DROP_PATH)
-		revision_drop_path(revision, action->entry->shadow);
 	if (action->effects & DO_SET_COUNTER)
 		revision_set_counter(revision, binding, action->counter);
 	if (action->effects & DO_DISABLE_BINDING)

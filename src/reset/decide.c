@@ -359,7 +359,6 @@ decide_task(TaskFacts *task)
 		if (is_orphan(b))
 			continue;
 		decide_places(&decision, b);
-		decide_shadow(&decision, b);
 		decide_reset_duties(&decision, b);
 		if (task->step != STEP_DRAFT)
 			decide_return_duties(&decision, b);

@@ -23,7 +23,6 @@ typedef enum Reason
 	REASON_PARENT_EXCLUDED,
 	REASON_PARENT_FREED,
 	REASON_TIDIED,
-	REASON_PATH_DROPPED,
 	REASON_MALFORMED_DROPPED,
 
 	/* A hold moves. */
@@ -101,13 +100,12 @@ typedef enum Effect
 	DO_REWIND = 1 << 9,
 	DO_REFUSE = 1 << 10, /* the submission or the commit */
 	DO_BLOCK = 1 << 11,	 /* only say so: it is the agent that refuses */
-	DO_USE_CONSENT = 1 << 12,
-	DO_DROP_PATH = 1 << 13 /* of the entry's shadow */
+	DO_USE_CONSENT = 1 << 12
 } Effect;
 
 /* Those that change the model. */
 #define DO_EDIT \
-	(DO_MOVE | DO_TIDY | DO_SET_PATH | DO_DROP_PATH | DO_SET_COUNTER | DO_DISABLE_BINDING | \
+	(DO_MOVE | DO_TIDY | DO_SET_PATH | DO_SET_COUNTER | DO_DISABLE_BINDING | \
 	 DO_ENABLE_BINDING | DO_DISABLE_TASK | DO_ENABLE_TASK)
 
 typedef struct Action
@@ -152,7 +150,6 @@ extern HoldState next_hold_state(const EntryFacts *entry, const BindingFacts *bi
 extern void decide_refusals(Decision *decision, BindingFacts *binding);
 extern void decide_build(Decision *decision);
 extern void decide_reset_duties(Decision *decision, BindingFacts *binding);
-extern void decide_shadow(Decision *decision, BindingFacts *binding);
 extern void decide_return_duties(Decision *decision, BindingFacts *binding);
 extern void decide_rebuild(Decision *decision);
 

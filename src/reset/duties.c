@@ -297,28 +297,6 @@ decide_reset_duties(Decision *decision, BindingFacts *b)
 }
 
 /*
- * The agent lets a missing exclusion pass only if the last live binding with that path has it.  A
- * disabled binding keeps its path when another takes over its table, and would fail every build.
- * Call this once the holds' next states are known.
- */
-void
-decide_shadow(Decision *decision, BindingFacts *b)
-{
-	int effects = decision->task->is_built ? DO_DROP_PATH : DO_DROP_PATH | DO_REBUILD;
-
-	if (!b->will_run)
-		return;
-	foreach_ptr(EntryFacts, e, b->entries)
-	{
-		if (e->shadow != NULL && e->next_state == HOLD_KEPT)
-		{
-			add_action(decision, REASON_PATH_DROPPED, b, e, effects);
-			return;
-		}
-	}
-}
-
-/*
  * Returns.
  */
 

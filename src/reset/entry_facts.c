@@ -82,20 +82,6 @@ agent_tolerates(const Fetcher *f, const BindingFacts *b, const char *field)
 	return entry != NULL && entry->place == IN_FIELDS;
 }
 
-/*
- * The binding that the agent would take for this one in its next build, if that is another and
- * lacks the exclusion; or NULL.  Only a disabled binding can share a path.
- */
-static Binding *
-find_shadow(const Fetcher *f, const BindingFacts *b, const char *field)
-{
-	Binding *found = task_binding_at_path(f->versions->model, b->binding->path);
-
-	if (found == NULL || found == b->binding || !found->disabled)
-		return NULL;
-	return binding_entry(found, ENTRY_EXCLUDE, field) == NULL ? found : NULL;
-}
-
 /* Does the live task have the entry, for this collection or for this table? */
 static bool
 is_live(Fetcher *f, const BindingFacts *b, const Entry *entry)
@@ -324,8 +310,6 @@ fetch_entry(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collec
 		fetch_grounds(f, b, e, collection);
 		if (is_exclusion && f->task->step == STEP_DRAFT)
 			e->agent_refuses = !agent_tolerates(f, b, entry->field);
-		else if (is_exclusion)
-			e->shadow = find_shadow(f, b, entry->field);
 	}
 	else if (is_exclusion && e->found != IN_FIELDS)
 		e->is_selected = is_selected(f, b, entry->field, collection);

@@ -91,9 +91,7 @@ typedef struct EntryFacts
 	bool reset_since_hold;	  /* its hold has not moved since before the latest reset */
 	bool rows_may_lack_field; /* the running build has written rows that could have had it */
 	bool collides;			  /* a projection has the name of a field of the documents */
-	Binding
-		*shadow; /* a later binding with the same path, which lacks this missing exclusion */
-	bool is_selected; /* an exclusion or a parent that "fields" lacks is a column */
+	bool is_selected;		  /* an exclusion or a parent that "fields" lacks is a column */
 
 	/* Set by the decisions. */
 	HoldState next_state; /* of its hold */

@@ -60,10 +60,6 @@ static const Message messages[REASONS] = {
 								"{subject} is excluded in advance: {actor} asked for that."},
 	[REASON_STALE_ENTRY] = {"overtaken", 0,
 							"{subject} is taken out again: a build had brought it back."},
-	[REASON_PATH_DROPPED] =
-		{"adjusted", IN_HISTORY,
-		 "A disabled binding loses its _meta.path, which is now that of binding \"{binding}\". "
-		 "Flow would take one for the other, and refuse the exclusion of \"{field}\"."},
 	[REASON_PARENT_EXCLUDED] =
 		{"parent_excluded", IN_HISTORY,
 		 "{subject} is excluded for now. It would otherwise be one column, "

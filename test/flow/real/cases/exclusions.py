@@ -83,19 +83,3 @@ def no_history_says_that_a_kept_exclusion_was_removed(world):
     succeeds(debugging(user).publish(), "the edit")
     details = "\n".join(row.detail or "" for row in user.history(WAREHOUSE))
     check("stays excluded" in details and "removed" not in details, f"the history: {details}")
-
-
-@case
-def a_disabled_binding_of_the_same_table_does_not_fail_its_builds(world):
-    user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE))
-    model = user.model(WAREHOUSE)
-    resource = model["bindings"][0]["resource"]
-    model["bindings"].append(specs.reads(ORDERS) | {"resource": resource, "disable": True})
-    succeeds(user.publish({WAREHOUSE: model}), "set-up: the disabled binding")
-    reset(world, user)
-    count = world.builds(WAREHOUSE)
-    data(world, {"id": 1})
-    equal(world.builds(WAREHOUSE) - count, 1, "builds for a schema without the field")
-    at_rest(world)
-    data(world)
-    check("tax_id" not in world.plane.running(WAREHOUSE)[0].fields, "the excluded field runs")
