@@ -50,3 +50,9 @@ SELECT detail FROM story.history WHERE name = 'acme/orders' ORDER BY n DESC LIMI
 -- The controller also publishes for a row that a user's publication has brought in already.
 SELECT story.infer('acme/orders', '{promo}'), story.draft_live('acme/orders'), (story.publish()).status,
        story.turn('acme/orders') AS first_turn, story.turn('acme/orders') AS second_turn;
+
+-- No binding may take the path of a disabled one.
+SELECT story.given('acme/twice', story.materialization(ARRAY[story.reads('acme/orders')])),
+       story.edit('acme/twice', '{bindings,0,disable}', 'true'),
+       story.edit('acme/twice', '{bindings,1}', story.reads('acme/orders'));
+SELECT * FROM story.publish();

@@ -243,6 +243,12 @@ BEGIN
             'backfill', result.binding ->> 'backfill'));
     END LOOP;
 
+    -- A binding that does not run still claims the path in its _meta.
+    IF cardinality(active) < cardinality(models) THEN
+        PERFORM agent.reject(brief, format('resource path %s is empty or repeated', path))
+        FROM unnest(models) model, agent.meta_path(model::json -> 'resource') path
+        WHERE path IS NOT NULL GROUP BY path HAVING count(*) > 1;
+    END IF;
     IF new_metas > 0 THEN
         fixes := fixes || format('updated resource /_meta of %s bindings', new_metas);
     END IF;

@@ -83,3 +83,13 @@ def no_history_says_that_a_kept_exclusion_was_removed(world):
     succeeds(debugging(user).publish(), "the edit")
     details = "\n".join(row.detail or "" for row in user.history(WAREHOUSE))
     check("stays excluded" in details and "removed" not in details, f"the history: {details}")
+
+
+@case
+def no_disabled_binding_can_share_the_path_by_which_the_agent_finds_an_exclusion(world):
+    user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE))
+    model = user.model(WAREHOUSE)
+    resource = model["bindings"][0]["resource"]
+    model["bindings"].append(specs.reads(ORDERS) | {"resource": resource, "disable": True})
+    result = user.publish({WAREHOUSE: model})
+    check("must have a unique endpoint resource" in str(result), f"the answer is {result}")
