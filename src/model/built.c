@@ -92,11 +92,11 @@ built_projections(const text *built_spec)
  * has a copy of its collection or, on newer hosts, an index into the list "linked".
  */
 static void
-add_bindings(BuiltTask *task, Span bindings, bool are_active, const List *linked)
+add_bindings(BuiltTask *task, Span bindings, const List *linked)
 {
 	foreach_item(item, bindings)
 	{
-		BuiltBinding *binding = palloc_copy(BuiltBinding, .is_active = are_active);
+		BuiltBinding *binding = palloc0(sizeof(BuiltBinding));
 		uint32 link = 0;
 
 		foreach_item(member, item.value)
@@ -149,33 +149,18 @@ built_task_read(const text *built_spec)
 					linked, palloc_copy(Span, collection.value.start, collection.value.end));
 		}
 	}
-	add_bindings(task, inactive, false, linked);
-	add_bindings(task, active, true, linked);
+	add_bindings(task, inactive, linked);
+	add_bindings(task, active, linked);
 	return task;
-}
-
-/* The built binding with this path or resource, or NULL. */
-static const BuiltBinding *
-find_by(const NameMap *map, Span name)
-{
-	return name.start ? name_map_get(map, canonical_text(name, "_meta")) : NULL;
 }
 
 /* How the table of a binding of the live model was last built, or NULL. */
 const BuiltBinding *
 built_task_find(const BuiltTask *task, const Binding *binding)
 {
-	const BuiltBinding *at_path = find_by(task->by_path, binding->path);
-	const BuiltBinding *of_resource;
-
-	if (binding_has_path(binding) && !binding->disabled)
-		return at_path;
-
-	/* A disabled binding keeps its path when its table is renamed, and another may take that. */
-	of_resource = find_by(task->by_resource, binding->resource);
-	if (of_resource != NULL)
-		return of_resource;
-	return at_path != NULL && !at_path->is_active ? at_path : NULL;
+	if (binding_has_path(binding))
+		return name_map_get(task->by_path, canonical_text(binding->path, "_meta"));
+	return name_map_get(task->by_resource, canonical_text(binding->resource, "_meta"));
 }
 
 /*

@@ -15,7 +15,6 @@ typedef struct BuiltBinding
 	Span collection; /* its built spec, as it was then */
 	uint32 backfill;
 	bool delta_updates;
-	bool is_active; /* it is enabled in this build */
 } BuiltBinding;
 
 typedef struct BuiltTask BuiltTask;
