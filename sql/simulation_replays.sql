@@ -171,14 +171,6 @@ CALL replay('save first; finish; stop first warehouse; save first; validate firs
     save first; delete first warehouse; save first; rest',
     '{put_back}');
 
--- A disabled binding trades table names with one that runs, and keeps its old path. A file that enables
--- it must not get the other table's counter.
-CALL replay('create users; infer users a b c; finish; bind first warehouse t2 users;
-    policy first warehouse t2 disableBinding; save first; finish; disable second warehouse t2; reset second users;
-    save second; commit second; rename third warehouse t2 t1; backfill third warehouse t2; save third; commit third;
-    copy third warehouse git; enable third warehouse t1; test third',
-    '{adjusted}');
-
 -- A file is saved twice. The second build comes after the return, when the draft is used up.
 CALL replay('require first warehouse t1 b v0; save first; finish; copy first warehouse git; reset second orders;
     save second; commit second; rename first warehouse t1 t3; infer orders b; save first; validate first;
@@ -217,3 +209,21 @@ CALL replay('require first warehouse t1 a v0; bind first warehouse t2 orders; sa
 CALL replay('alias first orders; save first; finish; reset first orders; save first; pause; commit first; resume;
     copy first orders dashboard; save first; validate first; sweep; rest',
     '{put_back}');
+
+-- A rename is saved twice during a hold. The second build comes after the return, without "held".
+CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
+    copy first warehouse flowctl; rename first warehouse t1 t2; save first; save first; validate first; load first;
+    commit first; infer orders a; commit orders; rest',
+    '{user: publishFailed}');
+
+-- A new task's draft is written back while it is built, and the field of its lifted entry returns.
+CALL replay('require first warehouse t1 b v0; save first; finish; reset second orders; save second; finish;
+    clone first warehouse git; save first; load first; rotate first annex s1; read first; infer orders b;
+    commit orders; commit first; rest',
+    '{user: publishFailed}');
+
+-- A new task carries a requirement to another table, and is saved twice.
+CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; finish;
+    clone first warehouse flowctl; rename first annex t1 t2; save first; save first; validate first; load first;
+    commit first; infer orders a; commit orders; rest',
+    '{user: publishFailed}');

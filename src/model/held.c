@@ -198,3 +198,15 @@ splice_meta(Splicer *splicer, const Binding *binding, const char *held, Span pat
 	if (path.start != NULL)
 		splice_set_member(splicer, binding->meta, "path", span_to_cstring(path));
 }
+
+/* Has any binding of the model a "held"? */
+bool
+task_has_held(const TaskModel *model)
+{
+	foreach_ptr(const Binding, binding, model->bindings)
+	{
+		if (binding_has_held(binding))
+			return true;
+	}
+	return false;
+}

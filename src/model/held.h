@@ -7,6 +7,7 @@
 
 #include "model/entries.h"
 
+extern bool task_has_held(const TaskModel *model);
 extern const char *held_problem(Binding *binding);
 extern bool held_is_tidy(Binding *binding);
 extern char *held_text(const List *entries);

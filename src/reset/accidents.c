@@ -297,14 +297,16 @@ static void
 recover_from_dashboard(Listing *listing, const Accidents *accidents, const Binding *drafted)
 {
 	const BindingFacts *b = listing->binding;
-
-	if (drafted != NULL && is_from_file(accidents->versions, drafted))
-		return;
+	bool is_file = drafted != NULL && is_from_file(accidents->versions, drafted);
 
 	foreach_ptr(const StoredEntry, moved, accidents->moved[b->binding->index])
 	{
 		const Entry *entry = &moved->entry;
 		bool was_live = moved->is_from_copy && entry->kind != ENTRY_PARENT;
+
+		/* A file says all that its user wants.  But Prepare may have lifted what it still has. */
+		if (is_file && listing_find(listing, entry->kind, entry->field) == NULL)
+			continue;
 
 		/* Someone may have removed it from the live spec since Prepare copied that. */
 		if (was_live && binding_entry(b->origin, entry->kind, entry->field) == NULL)

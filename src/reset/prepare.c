@@ -100,7 +100,7 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
 }
 
 /*
- * Notes a drafted task that has holds and needs no edit.  Settle then knows that a user submitted
+ * Notes a drafted task that has holds or held entries, and needs no edit.  Settle then knows that a user submitted
  * the model, even if it has left the draft by then.
  */
 static void
@@ -108,7 +108,9 @@ note_unedited(const Preparation *preparation, const TaskInput *input, const Task
 {
 	DraftEdit edit = {.materialization = task->name};
 
-	if (input->drafted == NULL || !preparation->is_queued || !task->has_holds)
+	if (input->drafted == NULL || !preparation->is_queued)
+		return;
+	if (!task->has_holds && !task_has_held(task->model))
 		return;
 	edit.digest = digest_of(task->model->root);
 	state_add_edit(preparation->cause.draft_id, &edit, NIL);

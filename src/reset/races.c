@@ -144,10 +144,10 @@ accident_is_plausible(const Versions *versions, const EntryFacts *e)
 		return true;
 
 	may_be_spared = e->field == FIELD_MISSING && may_be_lifted(&e->entry, &e->grounds);
-	if (versions->author == AUTHOR_USER)
+	if (author_is_a_user(versions->author))
 		return e->grounds.is_live || may_be_spared;
 
-	/* The draft has lost the model.  The agent deletes every missing exclusion from "fields". */
+	/* Probably this was a touch.  The agent deletes every missing exclusion from "fields". */
 	if (e->entry.kind == ENTRY_EXCLUDE)
 		return e->field == FIELD_MISSING;
 	return may_be_spared;

@@ -104,18 +104,6 @@ settle_collections(StepContext *context, const List *writes)
  * The materializations that the agent has written.
  */
 
-/* Has any binding of the model a "held"? */
-static bool
-carries_entries(const TaskModel *model)
-{
-	foreach_ptr(const Binding, binding, model->bindings)
-	{
-		if (binding_has_held(binding))
-			return true;
-	}
-	return false;
-}
-
 /* The agent replaces the _meta of a binding without a path, and so leaves no trace of "held". */
 static bool
 draft_may_carry_entries(FlowId draft_id, const char *name)
@@ -126,7 +114,7 @@ draft_may_carry_entries(FlowId draft_id, const char *name)
 	if (!host_probe_draft_spec(draft_id, name, &row))
 		return true;
 	drafted = draft_spec_model(host_read_draft_spec(row));
-	return drafted != NULL && carries_entries(task_read(TASK_MATERIALIZATION, drafted));
+	return drafted != NULL && task_has_held(task_read(TASK_MATERIALIZATION, drafted));
 }
 
 /* Could a publication have put a requirement in force, or lost an entry?  Most do neither. */
@@ -138,7 +126,7 @@ may_change_entries(const StepContext *context, const Write *write)
 		write->before ? stored_materialization(write->before->spec) : NULL;
 	Binding **matches = task_match_bindings(after, before);
 
-	if (before == NULL || after->problem != NULL || carries_entries(after))
+	if (before == NULL || after->problem != NULL || task_has_held(after))
 		return true;
 	foreach_ptr(const Binding, binding, after->bindings)
 	{
