@@ -19,10 +19,11 @@ BEGIN
         RETURN false;
     END IF;
 
-    -- Its own model carries it, or else a hold of the same tenant vouches for it.
+    -- Each of its bindings that has the entry carries it, or else a hold of the same tenant vouches for it.
     RETURN is_live OR EXISTS (
-        SELECT FROM unnest(copies)
-        WHERE name = task AND simulation.has_entry((simulation.read(sent)).held, k.name, field, kind)
+        SELECT FROM unnest(copies), simulation.read(sent) r
+        WHERE name = task AND simulation.has_entry(r.held, k.name, field, kind)
+          AND NOT simulation.has_entry(simulation.minus(r.entries, r.held), k.name, field, kind)
     ) OR EXISTS (
         SELECT FROM simulation.seen
         WHERE left(name, 5) = left(task, 5) AND simulation.has_entry((reading).held, k.name, field, kind));
