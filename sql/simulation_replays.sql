@@ -227,3 +227,8 @@ CALL replay('require first warehouse t1 a v0; save first; finish; reset first or
     clone first warehouse flowctl; rename first annex t1 t2; save first; save first; validate first; load first;
     commit first; infer orders a; commit orders; rest',
     '{user: publishFailed}');
+
+-- During a pause an exclusion is published beside a held requirement, and a reset then deletes it.
+CALL replay('save first; finish; pause; carry first warehouse t1 a v0; save first; commit first; reset second orders;
+    exclude third warehouse t1 a; save third; commit third; save second; rest',
+    '{kept}');

@@ -218,17 +218,19 @@ overrule_held(Listing *listing, const Entry *entry)
 		requirement->is_stale = true;
 }
 
-/* Did the draft have this entry under "fields", and a requirement of its field under "held"? */
+/* Was the agent given this exclusion under "fields", and a requirement of its field under "held"? */
 static bool
-overrules_in_draft(const Listing *listing, const Binding *drafted, const Entry *entry)
+overruled_as_given(const Listing *listing, const Entry *entry)
 {
-	if (drafted == NULL || entry->kind != ENTRY_EXCLUDE || entry->place != IN_FIELDS)
+	const Binding *given = listing->binding->given;
+
+	if (entry->kind != ENTRY_EXCLUDE || entry->place != IN_FIELDS)
 		return false;
 
 	/* The search below reads all of "held", so it is not made for every exclusion. */
 	if (listing_find(listing, ENTRY_REQUIRE, entry->field) == NULL)
 		return false;
-	return span_member(span_member(drafted->held, "require"), entry->field).start != NULL;
+	return span_member(span_member(given->held, "require"), entry->field).start != NULL;
 }
 
 /*
@@ -236,7 +238,7 @@ overrules_in_draft(const Listing *listing, const Binding *drafted, const Entry *
  * it read the draft, and then it has deleted that from "fields".
  */
 static void
-recover_from_agent(Listing *listing, Author author, const Binding *drafted)
+recover_from_agent(Listing *listing, Author author)
 {
 	const BindingFacts *b = listing->binding;
 	bool held_is_whole = author != AUTHOR_AGENT && binding_has_held(b->binding);
@@ -247,7 +249,7 @@ recover_from_agent(Listing *listing, Author author, const Binding *drafted)
 
 		if (held_is_whole && is_only_ever_held)
 			continue;
-		if (overrules_in_draft(listing, drafted, entry))
+		if (overruled_as_given(listing, entry))
 			overrule_held(listing, entry);
 		listing_recover(listing, entry, DROPPED_BY_AGENT);
 	}
@@ -351,7 +353,7 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	}
 
 	recover_from_race(&listing, &accidents->races);
-	recover_from_agent(&listing, task->author, drafted);
+	recover_from_agent(&listing, task->author);
 	recover_from_dashboard(&listing, accidents, drafted);
 	recover_from_client(&listing, versions, drafted);
 	recover_from_pause(&listing, accidents);

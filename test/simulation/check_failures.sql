@@ -11,7 +11,8 @@ DECLARE
 BEGIN
     IF kind = 'exclude' AND (is_live OR field = 'n') THEN
         RETURN true;
-    ELSIF drafted IS NOT NULL AND field = ANY (simulation.minus(k.declared, simulation.declared_in(drafted))) THEN
+    ELSIF drafted IS NOT NULL
+        AND ARRAY[field, replace(field, 'r', 'c')] && simulation.minus(k.declared, simulation.declared_in(drafted)) THEN
         RETURN false;
     ELSIF is_reset AND (is_live OR kind = 'exclude' AND field = ANY (k.projected)) THEN
         RETURN true;
