@@ -232,3 +232,8 @@ CALL replay('require first warehouse t1 a v0; save first; finish; reset first or
 CALL replay('save first; finish; pause; carry first warehouse t1 a v0; save first; commit first; reset second orders;
     exclude third warehouse t1 a; save third; commit third; save second; rest',
     '{kept}');
+
+-- Inference prunes an excluded field, and a file is saved before the task is built again.
+CALL replay('exclude first warehouse t1 a; save first; finish; prune orders a; commit orders;
+    copy first warehouse git; save first; commit first',
+    '{lifted, kept}');

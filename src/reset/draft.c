@@ -43,12 +43,18 @@ excludes_nested_field(const Binding *binding)
 	return false;
 }
 
-/* The draft may take the field out of the schema, and the agent may then refuse the exclusion. */
+/*
+ * Could the agent refuse an exclusion that the live task has, though there has been no reset?  The
+ * draft may take the field out of the schema.  And without a path the agent finds no live binding,
+ * which matters if inference has just pruned the field.
+ */
 static bool
 may_lose_excluded_field(Binding *binding, const NameSet *drafted_collections)
 {
-	return name_set_has(drafted_collections, binding_collection(binding)) &&
-		   !span_is_empty(binding_entry_list(binding, ENTRY_EXCLUDE));
+	if (span_is_empty(binding_entry_list(binding, ENTRY_EXCLUDE)))
+		return false;
+	return !binding_has_path(binding) ||
+		   name_set_has(drafted_collections, binding_collection(binding));
 }
 
 /* The spec is NULL for a deletion, which may be half of a rename. */
