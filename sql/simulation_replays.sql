@@ -237,3 +237,10 @@ CALL replay('save first; finish; pause; carry first warehouse t1 a v0; save firs
 CALL replay('exclude first warehouse t1 a; save first; finish; prune orders a; commit orders;
     copy first warehouse git; save first; commit first',
     '{lifted, kept}');
+
+-- Two versions of one draft are built. The later commits first, and declares a location that the
+-- earlier then takes away, with the requirement still lifted.
+CALL replay('alias first orders; require first warehouse t1 r v0; save first; finish; copy first orders git;
+    reset first orders; copy first warehouse git; save first; validate first; copy second orders dashboard;
+    save second; commit second; declare first orders c; save first; validate first; rest',
+    '{user: publishFailed}');

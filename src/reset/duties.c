@@ -61,7 +61,7 @@ decide_refusals(Decision *decision, BindingFacts *b)
 {
 	if (b->is_unaccounted)
 		add_action(decision, REASON_UNACCOUNTED, b, NULL, DO_REFUSE);
-	if (decision->task->author != AUTHOR_USER)
+	if (!author_is_a_user(decision->task->author))
 		return;
 
 	if (b->held_problem != NULL)
