@@ -244,3 +244,9 @@ CALL replay('alias first orders; require first warehouse t1 r v0; save first; fi
     reset first orders; copy first warehouse git; save first; validate first; copy second orders dashboard;
     save second; commit second; declare first orders c; save first; validate first; rest',
     '{user: publishFailed}');
+
+-- A parent loses its name in "held" during a pause, and Prepare's copy of the task has that back.
+CALL replay('infer orders n/x; declare first orders n; exclude first warehouse t1 n/x; save first; finish;
+    reset first orders; save first; finish; pause; rename first warehouse t1 t2; save first; commit first; resume;
+    declare first orders b; save first; rest',
+    '{a parent is excluded}');

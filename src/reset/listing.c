@@ -67,6 +67,15 @@ names_field(const Listing *listing, const char *field)
 	return exclusion != NULL && !exclusion->is_stale;
 }
 
+/* Does the model exclude the field as a parent? */
+static bool
+has_parent(const Listing *listing, const char *field)
+{
+	const EntryFacts *parent = listing_find(listing, ENTRY_PARENT, field);
+
+	return parent != NULL && parent->found == IN_FIELDS;
+}
+
 /* No accident takes a parent out of "fields", but a pause keeps it from getting there. */
 static bool
 can_be_lost_whole(const Entry *entry, Accident accident)
@@ -81,6 +90,10 @@ void
 listing_recover(Listing *listing, const Entry *entry, Accident accident)
 {
 	EntryFacts *same = listing_find(listing, entry->kind, entry->field);
+
+	/* In a version that has lost "held", a parent reads as an exclusion. */
+	if (entry->kind == ENTRY_EXCLUDE && has_parent(listing, entry->field))
+		return;
 
 	if (same != NULL)
 	{
