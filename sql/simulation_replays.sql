@@ -250,3 +250,8 @@ CALL replay('infer orders n/x; declare first orders n; exclude first warehouse t
     reset first orders; save first; finish; pause; rename first warehouse t1 t2; save first; commit first; resume;
     declare first orders b; save first; rest',
     '{a parent is excluded}');
+
+-- A rewind takes back the policy's backfill, so rows that lack the returned column need one after all.
+CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; commit first;
+    infer orders *; commit orders; pause; declare first orders a; push first; rest',
+    '{rewound, returning}');

@@ -344,6 +344,7 @@ decide_task(TaskFacts *task)
 	foreach_ptr(BindingFacts, b, task->bindings)
 	{
 		b->will_run = b->runs;
+		b->next_counter = b->binding->backfill;
 		decide_refusals(&decision, b);
 	}
 	if (task->is_built)

@@ -134,8 +134,11 @@ take_back_policy(Decision *decision)
 		if (b->binding->disabled)
 			add_action(decision, REASON_POLICY_TAKEN_BACK, b, NULL, DO_ENABLE_BINDING);
 		if (b->binding->backfill > b->given->backfill && !is_accepted)
+		{
+			b->next_counter = b->given->backfill;
 			add_action(decision, REASON_POLICY_TAKEN_BACK, b, NULL, DO_SET_COUNTER,
-					   .counter = b->given->backfill);
+					   .counter = b->next_counter);
+		}
 	}
 }
 
@@ -164,8 +167,11 @@ repeat_amendments(Decision *decision)
 			b->will_run = false;
 		}
 		if (b->given->backfill > b->binding->backfill)
+		{
+			b->next_counter = b->given->backfill;
 			add_action(decision, REASON_OVERTAKEN, b, NULL, DO_SET_COUNTER | DO_REBUILD,
-					   .counter = b->given->backfill);
+					   .counter = b->next_counter);
+		}
 	}
 }
 
@@ -319,7 +325,8 @@ void
 decide_return_duties(Decision *decision, BindingFacts *b)
 {
 	const TaskFacts *task = decision->task;
-	bool may_raise = can_be_raised(b->binding->backfill);
+	bool may_raise = can_be_raised(b->next_counter);
+	bool keeps_rows = b->next_counter <= b->running_counter;
 	bool is_accepted = b->policy == POLICY_ABORT && task->has_consent;
 	int backfill = DO_SET_COUNTER | DO_REBUILD;
 
@@ -327,17 +334,18 @@ decide_return_duties(Decision *decision, BindingFacts *b)
 	{
 		bool is_still_returning =
 			open_state_of(e) == HOLD_RETURNING && e->next_state == HOLD_RETURNING;
+		bool leaves_gap = e->rows_may_lack_field && keeps_rows;
 		bool fails_to_return = is_still_returning && task->is_failing;
 
 		if (e->entry.kind != ENTRY_REQUIRE || e->is_released)
 			continue;
 
 		/* Requiring a field adds its column, but does not fill it for rows already written. */
-		if (has_just_returned(e) && e->rows_may_lack_field)
+		if (has_just_returned(e) && leaves_gap)
 		{
 			if (b->policy == POLICY_BACKFILL && may_raise)
 				add_action(decision, REASON_COLUMN_FILLED, b, e, backfill,
-						   .counter = b->binding->backfill + 1);
+						   .counter = b->next_counter + 1);
 			else
 				add_action(decision, REASON_COLUMN_GAP, b, e);
 		}
@@ -345,7 +353,7 @@ decide_return_duties(Decision *decision, BindingFacts *b)
 		/* A backfill keeps the old columns, so a field with another type falls to the policy. */
 		if (fails_to_return && is_accepted && may_raise)
 			add_action(decision, REASON_RETURN_ACCEPTED, b, e, backfill | DO_USE_CONSENT,
-					   .counter = b->binding->backfill + 1);
+					   .counter = b->next_counter + 1);
 	}
 }
 

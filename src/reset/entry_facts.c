@@ -230,8 +230,7 @@ fetch_grounds(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *coll
  * had the field, and lack its column?
  */
 static bool
-rows_may_lack_field(Fetcher *f, const BindingFacts *b, const char *field,
-					Collection *collection)
+rows_may_lack_field(Fetcher *f, BindingFacts *b, const char *field, Collection *collection)
 {
 	bool is_late = reset_field_is_late(collection, field);
 	const BuiltBinding *built;
@@ -241,10 +240,9 @@ rows_may_lack_field(Fetcher *f, const BindingFacts *b, const char *field,
 		return false;
 
 	built = if_since_reset(running_build(f, b), collection);
-	if (built == NULL || built->backfill < b->binding->backfill)
+	if (built == NULL || built_binding_selects(built, field))
 		return false;
-	if (built_binding_selects(built, field))
-		return false;
+	b->running_counter = built->backfill;
 	return is_late || built_binding_knows(built, field);
 }
 
@@ -283,7 +281,7 @@ is_let_in(Fetcher *f, const BindingFacts *b, const EntryFacts *e, Collection *co
 
 /* Fetches whether the entry's field is there, and whatever else its fate then depends on. */
 static void
-fetch_entry(Fetcher *f, const BindingFacts *b, EntryFacts *e, Collection *collection)
+fetch_entry(Fetcher *f, BindingFacts *b, EntryFacts *e, Collection *collection)
 {
 	const Entry *entry = &e->entry;
 	HoldState state = open_state_of(e);

@@ -121,8 +121,11 @@ typedef struct BindingFacts
 	Span live_path;
 	uint32 live_counter;
 
+	uint32 running_counter; /* of the running build; known only if rows may lack a field */
+
 	/* Set by the decisions. */
 	bool will_run;
+	uint32 next_counter;
 } BindingFacts;
 
 /* A materialization; or a collection, whose projections are the entries of one binding. */

@@ -1,3 +1,3 @@
 # Every return backfills.
 # seed 40060
-/^decide_return_duties(/,/^}/s/e->rows_may_lack_field/true/
+/^decide_return_duties(/,/^}/s/e->rows_may_lack_field && keeps_rows/true/
