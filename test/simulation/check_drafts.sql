@@ -161,6 +161,9 @@ BEGIN
             PERFORM simulation.fail('P7', 'a draft was given another tenant''s spec', label);
         END IF;
         PERFORM simulation.check_prepared_row(r.d, r.s, r.c);
+        IF r.is_sent IS NOT TRUE THEN
+            UPDATE simulation.drafts SET added = added || (r.s).spec::text WHERE draft = label;
+        END IF;
     END LOOP;
     UPDATE simulation.copies SET was_prepared = true WHERE draft = label AND is_sent;
 END
@@ -178,6 +181,7 @@ BEGIN
     FROM (SELECT catalog_name::text AS name, spec, true AS is_there FROM draft_specs
           WHERE draft_id = simulation.draft_id(label)) s
     FULL JOIN (SELECT * FROM simulation.copies WHERE draft = label AND is_sent) c USING (name)
-    WHERE (spec::text, is_there) IS DISTINCT FROM (sent::text, is_sent);
+    WHERE (spec::text, is_there) IS DISTINCT FROM (sent::text, is_sent)
+      AND (is_there OR NOT EXISTS (SELECT FROM simulation.drafts WHERE draft = label AND sent::text = ANY (added)));
 END
 $$;

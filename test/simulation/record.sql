@@ -50,6 +50,7 @@ CREATE UNLOGGED TABLE simulation.drafts (
     draft text PRIMARY KEY,
     id macaddr8 NOT NULL,
     moved simulation.entry[] DEFAULT '{}',      -- all that Prepare has been seen to move in it
+    added text[] DEFAULT '{}',          -- the texts of the copies that Prepare has added
     is_undone boolean DEFAULT true      -- it has met no seal and no pause
 );
 
