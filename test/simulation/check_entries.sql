@@ -16,10 +16,13 @@ $$;
 
 -- P1. Whether a requirement that was drafted with its field missing is anything but new: its user
 -- carried it in "held", a task has it, or it replaces an exclusion. A draft that met a race may have
--- had other grounds.
+-- had other grounds, and a task that is behind may still have the hold of one that was removed.
 CREATE FUNCTION simulation.is_known(c simulation.change, e simulation.entry) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
+    IF cardinality(c.were_behind) > 0 OR EXISTS (SELECT FROM simulation.seen WHERE behind) THEN
+        RETURN true;
+    END IF;
     RETURN (c.job).prepared_at IS DISTINCT FROM (simulation.world()).clock OR simulation.has_entry(
         c.were_live || (SELECT (simulation.read(sent)).held || dropped FROM unnest((c.job).submitted)
                         WHERE name = (c.old).name),
