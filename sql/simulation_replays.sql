@@ -255,3 +255,9 @@ CALL replay('infer orders n/x; declare first orders n; exclude first warehouse t
 CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; commit first;
     infer orders *; commit orders; pause; declare first orders a; push first; rest',
     '{rewound, returning}');
+
+-- A copy that lacks an owed requirement is being built, when a sweep puts that back under a policy.
+CALL replay('policy first warehouse t1 disableTask; require first warehouse t1 b v0; save first; finish; grace acme 0;
+    reset first orders; save first; commit first; infer orders; commit orders; pause; rename second warehouse t1 t2;
+    save second; commit second; copy third warehouse dashboard; save third; validate third; resume; sweep; rest',
+    '{disabling, put_back}');

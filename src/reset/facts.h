@@ -40,7 +40,7 @@ typedef enum Accident
 	DROPPED_BY_AGENT,	  /* with its missing field, or with the old _meta */
 	DROPPED_BY_CLIENT,	  /* with all of "held" */
 	DROPPED_BY_DASHBOARD, /* which took "fields" and "resource" from two versions of a draft */
-	DROPPED_BY_OLDER_BUILD, /* which was under way when exclude_field() added it */
+	DROPPED_BY_OLDER_BUILD, /* which was under way when an amendment added it */
 	DROPPED_IN_PAUSE,
 	ADDED_BY_CALLER /* of exclude_field() */
 } Accident;

@@ -40,6 +40,12 @@ recover_from_race(Listing *listing, const Races *races)
 			if (versions->joined_late && is_missing(races, b->binding, entry))
 				listing_recover(listing, entry, DROPPED_BY_AGENT);
 		}
+		else if (entry->kind == ENTRY_REQUIRE)
+		{
+			/* A sweep has put back what a pause owed, and Prepare had no chance to. */
+			if (versions->is_outdated && !versions->is_prepared)
+				listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
+		}
 		else if (entry->kind == ENTRY_PARENT && b->given != NULL)
 		{
 			/* The draft has been prepared again since the agent read it, and freed the parent. */
