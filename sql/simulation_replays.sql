@@ -261,3 +261,8 @@ CALL replay('policy first warehouse t1 disableTask; require first warehouse t1 b
     reset first orders; save first; commit first; infer orders; commit orders; pause; rename second warehouse t1 t2;
     save second; commit second; copy third warehouse dashboard; save third; validate third; resume; sweep; rest',
     '{disabling, put_back}');
+
+-- A reset renames a table, and the task's deletion takes its place in the draft during the build.
+CALL replay('require first warehouse t1 b v0; save first; finish; reset first orders; rename first warehouse t1 t3;
+    save first; validate first; delete first warehouse; save first; rest',
+    '{user: publishFailed}');

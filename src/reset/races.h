@@ -13,9 +13,8 @@ typedef struct Races
 {
 	const StepContext *context;
 	const Versions *versions;
-	const List
-		*orphans;	   /* a StoredEntry for each that a pause owes to a binding which is gone */
-	NameMap *at_stake; /* by collection, a List of Entry; filled on first use */
+	const List *orphans; /* a StoredEntry for each, moved or owed, whose binding is gone */
+	NameMap *at_stake;	 /* by collection, a List of Entry; filled on first use */
 } Races;
 
 extern void recover_from_race(Listing *listing, const Races *races);
