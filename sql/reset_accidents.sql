@@ -11,10 +11,14 @@ CALL edit('{bindings,0,resource,table}', '"orders_v2"');
 CALL test_then_save();
 TABLE entries;
 
--- It also does for a binding without a path.  Then only the draft shows that it had "held".
+-- It also does for a binding without a path.  If that was submitted during a pause, only the draft
+-- shows that it had "held".
 CALL scene(ARRAY[story.reads('acme/orders')]);
 CALL edit('{bindings,0,resource,_meta}', '{"held":{"require":{"promo":{}}}}');
-CALL test_then_save();
+CALL pause();
+SELECT story.submit() AS save \gset
+CALL resume();
+SELECT status FROM story.await(:'save');
 TABLE entries;
 
 -- The draft changes while a renamed table is built, so that no binding matches.  The commit is refused.
