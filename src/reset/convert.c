@@ -14,6 +14,7 @@
 #include "model/binding.h"
 #include "model/revision.h"
 #include "reset/draft.h"
+#include "reset/versions.h"
 
 /* Adds stored entries to what a spec is owed. */
 static void
@@ -175,7 +176,7 @@ put_lifts_back(const OldEdit *old)
 
 	if (spec == NULL)
 		return;
-	if (old->edit.added && strcmp(digest_of(span_of_text(spec)), old->edit.digest) == 0)
+	if (old->edit.added && edit_is_current(&old->edit, spec))
 	{
 		host_delete_draft_spec(old->draft_id, name);
 		return;

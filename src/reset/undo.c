@@ -9,6 +9,7 @@
 
 #include "reset/draft.h"
 #include "reset/reset.h"
+#include "reset/versions.h"
 
 /* Takes back one edit, if its spec is still as Prepare left it.  Returns what to log. */
 static const char *
@@ -16,9 +17,8 @@ undo_edit(FlowId draft_id, const DraftEdit *edit)
 {
 	const char *name = edit->materialization;
 	const text *spec = draft_spec_model(host_draft_spec(draft_id, name));
-	Splicer *splicer;
 
-	if (spec == NULL || strcmp(digest_of(span_of_text(spec)), edit->digest) != 0)
+	if (!edit_is_current(edit, spec))
 		return "Its user has changed the draft since it was prepared, so it is left as it is.";
 
 	if (edit->added)
@@ -27,10 +27,8 @@ undo_edit(FlowId draft_id, const DraftEdit *edit)
 		return "The copy that was added to the draft is gone from it again.";
 	}
 
-	splicer = splicer_begin(spec);
-	splice_replace(splicer, task_read(TASK_MATERIALIZATION, spec)->binding_array,
-				   span_of_text(stored_json(edit->written)));
-	host_set_draft_spec(draft_id, name, splicer_finish(splicer), 0);
+	host_set_draft_spec(draft_id, name,
+						spec_as_written(task_read(TASK_MATERIALIZATION, spec), edit), 0);
 	return "The draft is again as its user wrote it.";
 }
 

@@ -27,29 +27,26 @@ find_edit(const StepContext *context, const char *name)
 	return first_or_null(state_edits(context->cause.draft_id, name));
 }
 
-/* The edit, or NULL if there is none or someone has changed the drafted text since. */
-static const DraftEdit *
-if_current(const DraftEdit *edit, const TaskModel *drafted)
+/* Is the drafted text just as Prepare left it?  Not if the edit or the text is NULL. */
+bool
+edit_is_current(const DraftEdit *edit, const text *drafted)
 {
-	if (edit == NULL || strcmp(edit->digest, digest_of(drafted->root)) != 0)
-		return NULL;
-	return edit;
+	if (edit == NULL || drafted == NULL)
+		return false;
+	return strcmp(edit->digest, digest_of(span_of_text(drafted))) == 0;
 }
 
 /* A prepared model with its user's own bindings, which are as many and in the same order. */
-static TaskModel *
-as_written(TaskModel *prepared, const DraftEdit *edit)
+const text *
+spec_as_written(const TaskModel *prepared, const DraftEdit *edit)
 {
-	Splicer *splicer;
+	Splicer *splicer = splicer_begin(prepared->spec);
 
-	if (!edit->written.datum)
-		return prepared;
-	splicer = splicer_begin(prepared->spec);
 	splice_replace(splicer, prepared->binding_array, span_of_text(stored_json(edit->written)));
-	return task_read(TASK_MATERIALIZATION, splicer_finish(splicer));
+	return splicer_finish(splicer);
 }
 
-/* Notes that a user stands behind the model.  "edit" is NULL unless it is as Prepare left it. */
+/* Notes that a user stands behind the model, and what Prepare has done to it, if anything. */
 static void
 take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
 			 const DraftEdit *edit)
@@ -57,9 +54,14 @@ take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
 	versions->author = AUTHOR_USER;
 	versions->drafted = drafted;
 	versions->has_expect_pub_id = row->is_checked;
-	versions->is_prepared = edit != NULL;
-	versions->notes = edit ? edit->notes : NULL;
-	versions->written = edit ? as_written(drafted, edit) : drafted;
+	versions->written = drafted;
+	if (!edit_is_current(edit, drafted->spec))
+		return;
+
+	versions->is_prepared = true;
+	versions->notes = edit->notes;
+	if (edit->written.datum)
+		versions->written = task_read(TASK_MATERIALIZATION, spec_as_written(drafted, edit));
 }
 
 /* Has Prepare seen a user's own model of the task in this draft, now or earlier? */
@@ -118,8 +120,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	if (drafted->problem != NULL)
 		return;
 
-	edit = if_current(edit, drafted);
-	if (edit != NULL && edit->added)
+	if (edit != NULL && edit->added && edit_is_current(edit, spec))
 	{
 		versions->author = AUTHOR_AGENT;
 		versions->notes = edit->notes;
@@ -166,7 +167,7 @@ versions_read(const StepContext *context, const TaskInput *input)
 		versions->model = stored_materialization(input->drafted->spec);
 		versions->live = model_of(input->live);
 		take_drafted(versions, input->drafted, versions->model,
-					 if_current(find_edit(context, input->name), versions->model));
+					 find_edit(context, input->name));
 	}
 	else if (input->write != NULL)
 	{

@@ -29,6 +29,8 @@ typedef struct Versions
 } Versions;
 
 extern Versions *versions_read(const StepContext *context, const TaskInput *input);
+extern bool edit_is_current(const DraftEdit *edit, const text *drafted);
+extern const text *spec_as_written(const TaskModel *prepared, const DraftEdit *edit);
 extern bool draft_is_outdated(const DraftSpec *row, const LiveSpec *before);
 extern Binding *written_binding(const Versions *versions, const Binding *binding);
 extern Binding **successors_in(const TaskModel *model, const TaskModel *earlier,

@@ -1,3 +1,3 @@
 # Undo overwrites what the user has edited since.
 # test reset_undo
-/^undo_edit(/,/^}/s/strcmp(digest_of(span_of_text(spec)), edit->digest) != 0/false/
+/^undo_edit(/,/^}/s/!edit_is_current(edit, spec)/spec == NULL/
