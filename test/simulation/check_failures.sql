@@ -32,7 +32,7 @@ END
 $$;
 
 -- Whether a column is re-typed as on stock: that of "b" is not what the model's entries ask for, or
--- a schema that admits anything has had a say.
+-- a schema that admits anything has had a say. A build reads that before it is published.
 CREATE FUNCTION simulation.is_retyped(of_task text, r simulation.reading) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -42,6 +42,8 @@ BEGIN
             (columns ->> 'b' = 'string') <> EXISTS (
                 SELECT FROM unnest(r.entries) e WHERE (e.resource, field, kind) = (b.resource, 'b', 'require'))
             OR 'typo' = ANY ((simulation.collection(b.source)).admits)
+            OR EXISTS (SELECT FROM inferred_schemas WHERE collection_name = b.source
+                       AND schema ->> 'additionalProperties' = 'true')
             OR (columns - 'n') @? '$.* ? (@ == "json")'));
 END
 $$;
