@@ -3,6 +3,16 @@
 SELECT run('subject', 'CREATE EXTENSION flowrules');
 SELECT run_in_both($$SELECT story.tenant('acme')$$);
 
+-- Another tenant has an open hold and a tested reset, since empty tables would be quicker to search.
+SELECT run_in_both($$SELECT story.tenant('other')$$);
+SELECT run_in_both($$SELECT bench.dataflow('other/held')$$);
+SELECT run_in_both($$SELECT story.draft_reset('other/held/c1', 'saved')$$);
+SELECT run_in_both($$SELECT story.publish('saved')$$);
+SELECT run_in_both($$SELECT bench.dataflow('other/tested')$$);
+SELECT run_in_both($$SELECT story.draft_reset('other/tested/c1', 'tested')$$);
+SELECT run_in_both($$SELECT story.test('tested')$$);
+SELECT run('subject', $q$SELECT bench.expect($$bench.states() = 'held'$$)$q$);
+
 SELECT run_in_both($$SELECT bench.dataflow('acme/small', more_bindings => 4)$$);
 SELECT compare_commits('Commit: touch, 5 bindings', 1000,
 					   $$agent.load_touch('acme/small/warehouse')$$);
