@@ -149,7 +149,9 @@ BEGIN
         SELECT FROM unnest((c.new).entries) e JOIN unnest((c.new).bindings) x USING (resource)
         WHERE kind = 'require'
           AND (policy = 'disableTask' OR policy = 'disableBinding' AND resource = b.resource)
-          AND ((simulation.is_due(c, e)).may OR field = ANY ((simulation.collection(e.source)).put_back)));
+          AND ((simulation.is_due(c, e)).may OR field = ANY ((simulation.collection(e.source)).put_back)
+               OR EXISTS (SELECT FROM unnest(c.was_fields) was
+                          WHERE was.name = e.source AND e.field = ANY (was.put_back))));
 END
 $$;
 
