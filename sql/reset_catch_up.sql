@@ -80,3 +80,43 @@ CALL reset();
 SELECT flowrules.resume(), flowrules.set_grace('', '0');
 TABLE sweep;
 TABLE holds;
+
+-- An exclusion's field has returned in a pause, and the task is built already.  The hold still closes.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL reset();
+SELECT flowrules.pause() \gset
+CALL infer();
+SELECT flowrules.resume() \gset
+SELECT action, field FROM sweep;
+SELECT story.rest();
+SELECT field, state FROM holds;
+
+-- A spec with "held" is published while flowrules is detached.  The first sweep after attach() finds it.
+CALL scene_on_hold();
+SELECT story.live('acme/warehouse') AS pulled \gset
+SELECT flowrules.detach(force => true) \gset
+SELECT story.given('acme/warehouse', :'pulled') \gset
+SELECT flowrules.attach() \gset
+SELECT action, field FROM sweep;
+CALL infer();
+SELECT require, held_in(story.live(task)) FROM story.bindings;
+
+-- So does another detach(), which leaves no "held".
+CALL scene_on_hold();
+SELECT flowrules.detach(force => true) \gset
+SELECT story.given('acme/warehouse', :'pulled') \gset
+SELECT flowrules.attach(), flowrules.detach(force => true) \gset
+SELECT require, held_in(story.live(task)) FROM story.bindings;
+SELECT flowrules.attach() \gset
+
+-- Nor does it leave a hold open for an entry that mode off has passed over.
+SELECT story.tenant('other'), story.share('acme/', 'other/') \gset
+CALL scene(ARRAY[story.reads('acme/orders')], '{note, tax_id}');
+CALL add_reader('other/warehouse', story.reads('acme/orders', exclude => '{note, tax_id}'));
+CALL reset();
+CALL infer('{note}');
+SELECT flowrules.set_mode('', 'off') \gset
+CALL draft_reset();
+SELECT status FROM story.publish();
+SELECT flowrules.set_mode('', NULL), flowrules.detach(force => true) \gset
+SELECT field, state FROM holds ORDER BY 1;

@@ -41,6 +41,24 @@ RETURN flowrules._lock_tables(
 	 WHERE to_regclass(format('public.%I', host_table)) IS NOT NULL), lock_mode);
 COMMENT ON FUNCTION flowrules._lock_host IS 'Internal: locks the tables that carry the triggers';
 
+/*
+ * A file that was pulled during a hold may be published while flowrules is not attached.  Flow
+ * then ignores the entries under "held", and no hold would bring a sweep to them.
+ */
+CREATE OR REPLACE FUNCTION flowrules._note_unknown_held()
+RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	INSERT INTO flowrules._behind (materialization, is_collection)
+	SELECT catalog_name, false FROM public.live_specs
+	WHERE spec_type = 'materialization' AND strpos(spec::text, '"held"') > 0
+	  AND NOT EXISTS (SELECT FROM flowrules._holds
+					  WHERE materialization = catalog_name AND closed_at IS NULL);
+END
+$$;
+COMMENT ON FUNCTION flowrules._note_unknown_held IS
+	'Internal: leaves to the next sweep the tasks that have held entries and no hold';
+
 CREATE OR REPLACE FUNCTION flowrules._attach()
 RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -58,6 +76,9 @@ BEGIN
 	IF NOT EXISTS (SELECT FROM flowrules._triggers WHERE state <> 'attached') THEN
 		RETURN converted;
 	END IF;
+
+	-- This reads every materialization, so it comes before the lock.
+	PERFORM flowrules._note_unknown_held();
 
 	-- Only dropping a trigger has to keep readers out.
 	PERFORM flowrules._lock_host(

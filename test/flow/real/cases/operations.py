@@ -90,3 +90,16 @@ def detaching_leaves_held_in_no_spec_and_no_draft(world):
     world.sql("select flowrules.detach(force => true)")
     equal(world.sql(mentions), [], "where `held` is")
     equal(editor.model(WAREHOUSE)["bindings"][0]["fields"], ENTRIES, "the draft's entries")
+
+
+@case
+def a_file_published_while_detached_is_found_after_attach(world):
+    user = in_a_hold(world)
+    pulled = user.model(WAREHOUSE)
+    world.sql("select flowrules.detach(force => true)")
+    succeeds(user.publish({WAREHOUSE: pulled}), "the file, on a stock host")
+    world.sql("select flowrules.attach()")
+    world.sweep()
+    data(world)
+    equal(fields(user)["require"], ENTRIES["require"], "the requirements")
+    equal(held(user), None, "what the binding carries")
