@@ -217,14 +217,10 @@ decide_places(Decision *decision, BindingFacts *b)
 
 	foreach_ptr(EntryFacts, e, b->entries)
 	{
-		EntryPlace place;
-		bool stays_out;
+		EntryPlace place = next_place(task, b, e);
+		bool stays_out = e->found == NOWHERE && place == NOWHERE;
 		int effects = DO_MOVE;
 
-		if (e->entry.kind == ENTRY_GROUP_BY)
-			continue;
-		place = next_place(task, b, e);
-		stays_out = e->found == NOWHERE && place == NOWHERE;
 		if (place == e->found && e->accident == NO_ACCIDENT)
 			continue;
 

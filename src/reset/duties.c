@@ -82,9 +82,7 @@ was_built_without(const BindingFacts *b, const EntryFacts *e)
 		return false;
 	if (e->entry.kind == ENTRY_PARENT)
 		return e->is_selected && parent_is_excluded(&e->parent, binding_depth(b->binding));
-	if (!is_liftable_kind(e) || e->is_stale)
-		return false;
-	return e->field == FIELD_PRESENT;
+	return e->field == FIELD_PRESENT && !e->is_stale;
 }
 
 /* Refuses or rewinds a build that saw a field without its entry.  Returns whether it rewinds. */
@@ -306,17 +304,6 @@ decide_reset_duties(Decision *decision, BindingFacts *b)
  * Returns.
  */
 
-/* Is the entry's field back for the first time in this step? */
-static bool
-has_just_returned(const EntryFacts *e)
-{
-	HoldState state = open_state_of(e);
-
-	if (e->field != FIELD_PRESENT)
-		return false;
-	return state == HOLD_HELD || state == HOLD_LAPSED;
-}
-
 /*
  * Adds the backfill that a returning requirement needs, if any.  Call it once the holds' next
  * states are known.
@@ -341,7 +328,7 @@ decide_return_duties(Decision *decision, BindingFacts *b)
 			continue;
 
 		/* Requiring a field adds its column, but does not fill it for rows already written. */
-		if (has_just_returned(e) && leaves_gap)
+		if (leaves_gap)
 		{
 			if (b->policy == POLICY_BACKFILL && may_raise)
 				add_action(decision, REASON_COLUMN_FILLED, b, e, backfill,

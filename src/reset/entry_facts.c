@@ -303,6 +303,7 @@ fetch_entry(Fetcher *f, BindingFacts *b, EntryFacts *e, Collection *collection)
 	if (e->field == FIELD_MISSING || e->found == NOWHERE)
 		e->grounds.is_live = is_live(f, b, entry);
 
+	/* A groupBy has no grounds to be lifted, which would give its table another key. */
 	if (e->field == FIELD_MISSING && entry->kind != ENTRY_GROUP_BY)
 	{
 		fetch_grounds(f, b, e, collection);
