@@ -94,5 +94,13 @@ SELECT story.draft_live('acme/hooks/in'),
        count(story.edit('acme/hooks/in', ARRAY['bindings', n::text, 'resource', '_meta'], NULL))
 FROM generate_series(0, 2) n;
 SELECT story.source_has('acme/hooks/in', '{newer}'), refresh('acme/hooks/in'), story.discard();
+
+-- A drafted resource that is edited keeps its old path until it is built.  A Refresh that finds it by
+-- that path has not returned the edited one.
+SELECT created('acme/edit/in', 'source-http-ingest'),
+       story.edit('acme/edit/in', '{bindings,1,resource,stream}', '"own"'),
+       story.edit('acme/edit/in', '{bindings,1,resource,idFromHeader}', '"X-Id"'),
+       refresh('acme/edit/in'), (story.publish()).status;
+SELECT refresh('acme/edit/in'), story.discard();
 TABLE story.failing;
 SELECT detail FROM flowrules.events WHERE action = 'failed';

@@ -42,12 +42,27 @@ SELECT story.draft('acme/anew/sql', NULL), (story.publish()).status, story.sourc
                                                   ARRAY[story.polls('acme/anew/users', 'SELECT 1')], '{}')),
        turns('acme/anew/sql', 1);
 
+-- A connector whose paths flowrules cannot read from a resource has the same story.
+SELECT story.source_has('acme/hooks/in', '{orders}'),
+       story.given('acme/hooks/in', story.capture('source-http-ingest', ARRAY[story.writes('acme/x', 'own')], '{}'));
+CALL an_hour_passes('acme/hooks/in');
+SELECT turns('acme/hooks/in', 1);
+CALL edit('acme/hooks/in', '{bindings}', json_build_array(story.writes('acme/x', 'own')));
+
+-- A file source discovers one binding, so a row with two is no discover's, whatever it says.
+SELECT story.given('acme/two/s3', s3());
+UPDATE publication_specs SET detail = 'auto-discover changes (2 added)', user_id = story.user_id('support@estuary.dev')
+WHERE live_spec_id = (agent.live('acme/two/s3')).id;
+CALL edit('acme/two/s3', '{bindings,1}', NULL);
+
 CREATE EXTENSION flowrules;
 SELECT capture, resource_path FROM flowrules.lost_bindings();
 
 -- Now no source has users any longer.  Only a binding that is known for discovered goes.
 SELECT name, refresh(story.source_has(name, '{orders}')) AS after_a_refresh
 FROM unnest('{acme/plain/sql, acme/edited/sql, acme/moved/sql, acme/again/sql}'::text[]) name;
+INSERT INTO flowrules.hand_written VALUES ('ghcr.io/estuary/source-http-ingest', '$');
+SELECT refresh('acme/hooks/in') AS hooks, story.discard(), refresh('acme/two/s3') AS files, story.discard();
 
 -- An auto-discover has not returned what Keep put back into it.  So its loss in a pause is listed.
 CALL discovered('acme/kept/sql');

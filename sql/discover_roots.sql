@@ -151,5 +151,28 @@ SELECT set_config('acme/moved', '{"bucket":"bucket","prefix":"a=x/","secret":"ne
 SELECT set_config('acme/moved', '{"bucket":"bucket2"}'),
        story.edit('acme/moved', '{bindings,0,resource,stream}', '"bucket2/a=x/"'), save();
 SELECT regexp_split_to_table(detail, '(?<=\.) ') AS detail FROM story.history WHERE name = 'acme/moved' AND n = 4;
+
+-- That goes for a discovered root with company too.  In mode observe nothing is said.
+SELECT create_in_draft('acme/both/s3', config('old/')),
+       story.edit('acme/both/s3', '{bindings,1}', story.writes('acme/x', 'b/old/x/')), save();
+SELECT set_config('acme/both/s3', '{"bucket":"c"}'), save();
+SELECT substring(detail FROM 'old one: [^.]*') FROM flowrules.events
+WHERE catalog_name = 'acme/both/s3' AND action = 'left_behind';
+SELECT flowrules.set_mode('acme/watched/', 'observe'), story.given('acme/y', story.collection()) \gset
+SELECT story.given('acme/watched/s3', s3()), set_config('acme/watched/s3', '{"bucket":"bucket2"}'), save(),
+       events('acme/watched/s3');
+
+-- A root that is removed from among others was hand-written there, so it is again when it is typed back in.
+SELECT create_in_draft('acme/back/s3', config('old/')),
+       story.edit('acme/back/s3', '{bindings,1}', story.writes('acme/x', 'b/old/x/')), save();
+SELECT story.get(story.live('acme/back/s3'), '{bindings,0}') AS root \gset
+SELECT story.edit('acme/back/s3', '{bindings,0}', NULL), save();
+SELECT story.edit('acme/back/s3', '{bindings}', json_build_array(:'root'::json)),
+       set_config('acme/back/s3', config('new/')), save(), due_turns('acme/back/s3'), streams(story.live('acme/back/s3'));
+
+-- An auto-discover that replaces a root says so.
+SELECT create_in_draft('acme/told/s3', config('old/')), save(), set_config('acme/told/s3', config('new/')), save(),
+       due_turns('acme/told/s3');
+SELECT detail FROM flowrules.events WHERE catalog_name = 'acme/told/s3' AND action = 'declined';
 TABLE story.failing;
 SELECT detail FROM flowrules.events WHERE action = 'failed';

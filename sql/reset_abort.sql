@@ -112,3 +112,27 @@ TABLE consents;
 SELECT flowrules.accept_reset('acme/warehouse') \gset
 CALL act(story.given('acme/warehouse', NULL));
 TABLE consents;
+
+-- An edit after a reset, and a table that is new at one, need no consent and use none.
+CALL scene_on_hold('abort');
+SELECT flowrules.accept_reset('acme/warehouse') \gset
+CALL edit_host();
+CALL save();
+SELECT resource, backfill FROM story.bindings;
+CALL edit('{bindings,0}', story.reads('acme/orders', policy => 'abort', into_table => 'new'));
+CALL reset();
+SELECT resource, backfill FROM story.bindings;
+TABLE consents;
+
+-- An exclusion that returns beside the re-typed field does not add to the backfill.
+CALL scene_on_hold('abort');
+CALL infer('{total, tax_id}');
+SELECT flowrules.accept_reset('acme/warehouse') \gset
+CALL rest();
+SELECT action, field FROM flowrules.events WHERE action IN ('accepted', 'backfilled');
+
+-- Nor does a consent act in mode observe on a binding that has a hold from before.
+CALL scene_on_hold('abort');
+SELECT flowrules.accept_reset('acme/warehouse'), flowrules.set_mode('', 'observe') \gset
+CALL draft_reset();
+SELECT status FROM story.publish();

@@ -91,3 +91,9 @@ CALL scene();
 CALL draft_reset();
 SELECT story.draft('acme/broken', story.materialization(ARRAY[story.reads('acme/nowhere')])), (story.publish()).status;
 TABLE errors;
+
+-- A disabled binding blocks nothing, whatever it groups by.
+CALL scene(ARRAY[story.reads('acme/orders', group_by => '{total}', disable => true),
+				 story.reads('acme/orders', into_table => 'running')]);
+CALL reset();
+TABLE reasons;

@@ -57,3 +57,11 @@ SELECT story.given('acme/off', story.materialization(ARRAY[orders()], disable =>
 CALL reset();
 TABLE summary;
 TABLE events;
+
+-- Each hold stores its binding's resource, so a task whose holds would pass 32 MB is left to the agent.
+SELECT array_agg('f' || n) AS fields FROM generate_series(1, 200) n \gset
+CALL scene(ARRAY[story.put(story.reads('acme/orders', '{"f1": {}}', (:'fields'::text[])[2:]),
+						   '{resource,padding}', to_json(repeat('x', 200000)))], :'fields');
+CALL draft_reset();
+SELECT status FROM story.publish();
+TABLE reasons;

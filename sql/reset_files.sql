@@ -146,3 +146,18 @@ CALL scene(ARRAY[story.reads('acme/orders', into_table => 'plain'), orders()]);
 CALL push_reset(story.reads('acme/orders', into_table => 'plain'), orders());
 CALL infer();
 SELECT resource, backfill FROM story.running;
+
+-- With the rule off, a file still gets the path and the counter of a table that has a hold.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL reset();
+SELECT flowrules.set_mode('', 'off') \gset
+CALL draft_file(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+SELECT status FROM story.publish();
+SELECT exclude, backfill FROM story.bindings;
+
+-- But a second reset lifts no other entry of that binding.
+CALL infer('{total:number}');
+CALL edit('{bindings,0,fields,require}', '{"total": {}}');
+CALL save();
+CALL draft_reset();
+SELECT status FROM story.publish();

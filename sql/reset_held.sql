@@ -89,3 +89,12 @@ UPDATE live_specs SET spec = story.put(spec, '{bindings,0,resource,_meta,held}',
 WHERE catalog_name = 'other/warehouse';
 CALL reset();
 SELECT held_in(story.live('other/warehouse')), history_quotes('It was 7', 'other/warehouse');
+
+-- The empty "held" that removes a requirement is not kept, whatever the mode.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL reset();
+SELECT flowrules.set_mode('', 'off') \gset
+CALL edit('{bindings,0,resource,_meta,held}', '{}');
+CALL save();
+SELECT story.get(story.live('acme/warehouse'), '{bindings,0,resource}');
+SELECT flowrules.set_mode('', NULL) \gset

@@ -145,3 +145,29 @@ CALL act(story.edit('acme/orders', '{readSchema,allOf,2}', '{"$ref": "https://sc
 CALL edit_host();
 SELECT story.submit(dry_run => true) AS test \gset
 SELECT exclude FROM story.bindings_of(story.drafted('acme/warehouse'));
+
+-- A binding that is disabled has nothing in "held", so its parent goes until it is enabled again.
+CALL nested_scene(hiding());
+CALL reset();
+CALL edit('{bindings,0,disable}', 'true');
+CALL save();
+SELECT exclude, held_in(story.live(task)) FROM story.bindings;
+CALL edit('{bindings,0,disable}', NULL);
+CALL save();
+SELECT exclude, held_in(story.live(task)) FROM story.bindings;
+
+-- A new table name costs the parent only its name in "held", which the history need not explain again.
+CALL edit('{bindings,0,resource,table}', '"renamed"');
+CALL save();
+SELECT exclude, held_in(story.live(task)), latest_word() FROM story.bindings;
+
+-- A pause owes a parent, which a backfill has taken out of the table by its end.  So it needs no word.
+CALL nested_scene(hiding());
+CALL pause();
+CALL reset();
+CALL infer('{customer/name}');
+CALL edit('{bindings,0,backfill}', '2');
+CALL save();
+CALL resume();
+CALL sweep();
+SELECT exclude, history_quotes('no longer has to be excluded') FROM story.bindings;

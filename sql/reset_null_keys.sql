@@ -32,6 +32,13 @@ SELECT story.edit('acme/orders', '{writeSchema,properties,id,type}', '["string",
 CALL save();
 TABLE blockers;
 
+-- The reset is not to blame for a key that could be null before it.
+CALL scene(ARRAY[story.reads('acme/orders')], '{shop!}', story.collection('{shop}'));
+SELECT story.tenant('other'), story.share('acme/', 'other/') \gset
+CALL add_reader('other/by-shop', story.reads('acme/orders', group_by => '{shop}'));
+CALL infer_unbuilt('{shop:string|null}');
+TABLE blockers;
+
 -- A field that the reset removes altogether blocks once, as a groupBy.
 CALL scene(ARRAY[story.reads('acme/orders', group_by => '{shop}')], '{shop!}');
 TABLE blockers;

@@ -155,3 +155,22 @@ TABLE sweep;
 CALL edit('{bindings,0,disable}', 'false');
 CALL save();
 TABLE sweep;
+
+-- No policy applies to a disabled binding, even if a pause has kept its hold from noting that.
+CALL scene_on_hold('disableTask');
+CALL infer('{note}');
+SELECT flowrules.pause() \gset
+CALL edit('{bindings,0,disable}', 'true');
+CALL save();
+SELECT flowrules.resume() \gset
+SELECT flowrules.set_grace('', '0') \gset
+SELECT action, field FROM sweep;
+SELECT field, state, due_at FROM flowrules.holds ORDER BY 1;
+
+-- Nor while the collection has no built spec to say that the field is missing.
+CALL scene_on_hold();
+CALL infer('{note}');
+UPDATE live_specs SET built_spec = NULL WHERE catalog_name = 'acme/orders';
+SELECT flowrules.set_grace('', '0') \gset
+SELECT count(*) AS actions FROM sweep;
+SELECT field, state FROM holds ORDER BY 1;
