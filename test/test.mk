@@ -86,6 +86,19 @@ simulate-mutants:
 	@test/tools/packages server
 	@$(SIMULATION_CLUSTER) test/tools/simulate-mutants '$(SEED)' '$(HISTORIES)' $(MUTANTS)
 
+# Switches off each "if" of the code that decides, and looks for a test that notices.
+
+.PHONY: branch-mutants
+
+DECISIONS = $(addprefix src/reset/, place.c hold.c duties.c decide.c renames.c:collides \
+		renames.c:decide_projection renames.c:decide_renames) \
+	$(addprefix src/discover/, findings.c gate.c:stays_closed gate.c:is_up_to_date gate.c:decide_state \
+		keep.c:keep_hand_written review.c:mend_draft)
+
+branch-mutants:
+	@test/tools/packages server
+	@TESTS='$(TESTS)' test/tools/cluster --allow-crash test/tools/branch-mutants $(DECISIONS)
+
 # The stress test of "make test", for longer and with its figures shown. It runs users, controllers
 # and sweeps at once, and looks for lost entries and deadlocks.
 
