@@ -26,4 +26,6 @@ branch_is_allowed(const char *file, int line)
 	return true;
 }
 
+/* The formatter would part this macro's name from its parameters. */
+/* clang-format off */
 #define if(...) if ((__VA_ARGS__) && branch_is_allowed(__FILE__, __LINE__))
