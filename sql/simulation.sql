@@ -6,10 +6,12 @@
 \set ECHO all
 \pset format unaligned
 
--- Ten histories from each of forty openings.
+-- Ten histories from each of forty openings, in batches that "make simulate" runs on the older host too.
 DO $$
+DECLARE
+    opening integer;
 BEGIN
-    FOR opening IN 30 .. 69 LOOP
+    FOR opening IN SELECT generate_series(0, 24) UNION ALL SELECT generate_series(100, 114) LOOP
         CALL simulation.run(opening * 20, 10);
     END LOOP;
 END
