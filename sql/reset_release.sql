@@ -90,3 +90,16 @@ SELECT flowrules.exclude_field('stranger/warehouse', 'acme/orders', 'id');
 -- During a pause the next build would delete the exclusion.
 CALL pause();
 SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'iban');
+
+-- A pause stops what flowrules does of its own accord.  A release is asked for, and keeps what is owed.
+CALL resume();
+CALL scene_on_hold();
+CALL pause();
+CALL edit_host();
+CALL save();
+SELECT flowrules.release('acme/warehouse');
+CALL rest();
+CALL resume();
+CALL sweep();
+CALL infer();
+SELECT require, exclude, held_in(story.live(task)) FROM story.bindings;
