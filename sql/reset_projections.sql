@@ -193,3 +193,23 @@ CALL infer('{note}');
 TABLE named;
 CALL act(story.touch('acme/orders'));
 TABLE named;
+
+-- The user declares a field of the new name during the hold, so the rename cannot go back.
+CALL renamed();
+CALL reset();
+CALL act(story.edit('acme/orders', '{writeSchema,properties,amount}', '{"type": "string"}'));
+CALL save();
+TABLE projections;
+
+-- A colliding schema that has only been inferred is the sweep's to find, not any commit's.
+CALL renamed();
+CALL reset();
+SELECT agent.load_touch('acme/orders') AS build \gset
+SELECT agent.validate(:build), story.infer('acme/orders', '{amount, total}'), agent.commit(:build);
+TABLE projections;
+
+-- Unlike release(), detach() leaves the projection in the model.
+CALL renamed();
+CALL reset();
+SELECT flowrules.detach(force => true);
+TABLE projections;

@@ -47,8 +47,6 @@ collides(Step step, Collection *collection, const Entry *entry)
 		return false;
 	if (built != NULL && strcmp(built, own_location) == 0)
 		return true;
-	if (step == STEP_DRAFT)
-		return false;
 	if (step == STEP_COMMIT && !collection->is_reset)
 		return false;
 	return collection_will_infer(collection, entry->field);
