@@ -85,14 +85,13 @@ typedef struct EntryFacts
 	bool is_managed;  /* flowrules has taken it on, so it does so in every mode */
 	bool is_stale;	  /* it had been taken out or overruled, and a build has brought it back */
 	bool is_released; /* by this call of release() */
-	bool agent_refuses;	   /* it is a drafted exclusion that the live binding lacks */
-	bool has_projection;   /* its field exists, if only as null */
-	bool removed_by_edit;  /* its field would be gone even without the reset */
-	bool reset_since_hold; /* its hold has not moved since before the latest reset */
-	bool
-		rows_may_lack_field; /* its field has just returned, after rows that could have had it */
-	bool collides;			 /* a projection has the name of a field of the documents */
-	bool is_selected;		 /* an exclusion or a parent that "fields" lacks is a column */
+	bool agent_refuses;		  /* it is a drafted exclusion that the live binding lacks */
+	bool has_projection;	  /* its field exists, if only as null */
+	bool removed_by_edit;	  /* its field would be gone even without the reset */
+	bool reset_since_hold;	  /* its hold has not moved since before the latest reset */
+	bool rows_may_lack_field; /* its field is just back, and earlier rows may lack it */
+	bool collides;			  /* a projection has the name of a field of the documents */
+	bool is_selected;		  /* an exclusion or a parent that "fields" lacks is a column */
 
 	/* Set by the decisions. */
 	HoldState next_state; /* of its hold */
