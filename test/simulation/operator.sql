@@ -62,7 +62,8 @@ CREATE FUNCTION simulation.may_amend(s simulation.seen) RETURNS boolean LANGUAGE
 RETURN (s).model IS NOT NULL AND NOT (s).behind AND NOT (simulation.world()).paused;
 
 -- It may take out an entry whose field is missing, but an exclusion or a rename only by name. It must
--- take out those that surely have a hold.
+-- take out those that surely have a hold. An exclusion whose field left without a reset gets that only
+-- when its task is next built.
 CREATE FUNCTION simulation.release(spec text, of_field text, collection text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -73,6 +74,9 @@ DECLARE
         WHERE field = coalesce(of_field, CASE kind WHEN 'require' THEN field END)
           AND k.name = coalesce(collection, k.name)
           AND field <> ALL (CASE kind WHEN 'exclude' THEN k.projected ELSE k.usable END));
+    on_hold text[] := ARRAY(SELECT h.collection FROM flowrules.holds h
+                            WHERE (h.materialization, h.kind, h.field) = (spec, 'exclude', of_field)
+                              AND h.closed_at IS NULL);
 BEGIN
     IF simulation.may_amend(s) THEN
         PERFORM simulation.as_operator('SELECT flowrules.release(%L, %L, %L)', spec, of_field, collection);
@@ -82,6 +86,7 @@ BEGIN
         WHERE e = ANY (((simulation.seen(spec)).reading).entries)
           AND CASE kind WHEN 'require' THEN e = ANY ((s.reading).held)
                         WHEN 'exclude' THEN (simulation.binding_of(s.reading, resource)).runs
+                                            AND source = ANY (on_hold)
                         ELSE field <> ALL ((simulation.collection(spec)).projected) END;
     END IF;
 END
