@@ -266,3 +266,8 @@ CALL replay('policy first warehouse t1 disableTask; require first warehouse t1 b
 CALL replay('require first warehouse t1 b v0; save first; finish; reset first orders; rename first warehouse t1 t3;
     save first; validate first; delete first warehouse; save first; rest',
     '{user: publishFailed}');
+
+-- A task is copied while a pause owes it an exclusion, and joins the copy's draft as a reader.
+CALL replay('exclude first warehouse t1 a; save first; finish; reset first orders; save first; finish; pause;
+    touch warehouse; finish; resume; reset second orders; clone second warehouse flowctl; push second; rest',
+    '{put_back, kept}');

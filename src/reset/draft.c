@@ -269,16 +269,11 @@ matters_to_readers(Collection *collection)
 	return collection->is_reset || is_known_collection(collection->name);
 }
 
-/*
- * Visits each materialization once: those in the draft, then those that the agent will add to
- * the publication because its user may edit them.
- */
-void
-visit_decisions(DraftAnalysis *analysis, DecisionVisitor visit, void *arg)
+/* The readers that the agent will add to the publication, because its user may edit them. */
+static List *
+find_readers(DraftAnalysis *analysis)
 {
-	foreach_ptr(const DraftSpec, drafted, analysis->drafted)
-		visit_task(analysis, (TaskInput){.name = drafted->name, .drafted = drafted}, visit,
-				   arg);
+	List *readers = NIL;
 
 	foreach_ptr(Collection, collection, analysis->collections)
 	{
@@ -287,7 +282,25 @@ visit_decisions(DraftAnalysis *analysis, DecisionVisitor visit, void *arg)
 		foreach_ptr(char, name, host_readers(collection_live(collection), SPEC_MATERIALIZATION))
 		{
 			if (step_may_edit(analysis->context, name) && name_set_add(analysis->seen, name))
-				visit_task(analysis, (TaskInput){.name = name}, visit, arg);
+				readers = lappend(readers, name);
 		}
 	}
+	return readers;
+}
+
+/* Visits each materialization of the publication once: those in the draft, then the readers. */
+void
+visit_decisions(DraftAnalysis *analysis, DecisionVisitor visit, void *arg)
+{
+	List *readers = find_readers(analysis);
+
+	/* A reader that is owed something joins the draft, so a drafted copy of it shares that. */
+	foreach_ptr(const char, name, readers)
+		owed_remember_task(analysis->context, name);
+
+	foreach_ptr(const DraftSpec, drafted, analysis->drafted)
+		visit_task(analysis, (TaskInput){.name = drafted->name, .drafted = drafted}, visit,
+				   arg);
+	foreach_ptr(const char, name, readers)
+		visit_task(analysis, (TaskInput){.name = name}, visit, arg);
 }
