@@ -180,7 +180,10 @@ BEGIN
     END IF;
     IF is_reset OR old.awaits_schema AND NOT k.awaits_schema THEN
         k.away := everything;
-        k.taken := k.taken || simulation.minus(old.usable, simulation.minus(old.declared, k.declared));
+        -- What an edit stops declaring need not be the reset's doing, nor its other name "r".
+        k.taken := k.taken || simulation.minus(old.usable, ARRAY(
+            SELECT unnest(CASE field WHEN 'c' THEN '{c, r}' ELSE ARRAY[field] END)
+            FROM unnest(simulation.minus(old.declared, k.declared)) field));
     END IF;
     k.admits := CASE WHEN inferred ->> 'additionalProperties' = 'true' THEN everything
                      WHEN inferred #> '{properties,n}' IS NOT NULL THEN '{n/x}' ELSE '{}' END;
