@@ -208,6 +208,16 @@ SELECT agent.load_touch('acme/orders') AS build \gset
 SELECT agent.validate(:build), story.infer('acme/orders', '{amount, total}'), agent.commit(:build);
 TABLE projections;
 
+-- A schema admits the location before it names it, so the rows of that time lack the required column.
+CALL renamed('{"amount": {}}');
+CALL reset();
+CALL act(story.infer_schema('acme/orders', json_build_object(
+	'type', 'object', 'required', '["id"]'::json, 'properties', '{"id": {"type": "string"}}'::json,
+	'x-collection-generation-id', story.generation('acme/orders'))));
+CALL rest();
+CALL infer();
+SELECT action, field FROM flowrules.events WHERE action = 'backfilled';
+
 -- Unlike release(), detach() leaves the projection in the model.
 CALL renamed();
 CALL reset();

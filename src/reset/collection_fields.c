@@ -84,6 +84,7 @@ typedef struct Request
 	Collection *collection;
 	Version version;
 	const List *pointers; /* of which to say whether documents can have them */
+	Span inferred;		  /* if present, it replaces the version's inferred schema */
 	Prediction *prediction;
 } Request;
 
@@ -105,6 +106,8 @@ make_prediction(void *arg)
 	if (model->uses_inference)
 	{
 		schema = before ? before->inferred : collection_next_schema(collection);
+		if (request->inferred.start != NULL)
+			schema = request->inferred;
 		inference = schema.start ? INFERENCE_GIVEN : INFERENCE_PLACEHOLDER;
 	}
 	request->prediction =
@@ -241,6 +244,7 @@ collection_admitted_before(Collection *collection, const List *fields)
 	List *pointers = NIL;
 	List *admitted = NIL;
 	const Prediction *before;
+	Span inferred;
 
 	if (collection->before == NULL ||
 		collection_awaits_schema(collection_read(stored_json(collection->before->spec))))
@@ -248,8 +252,10 @@ collection_admitted_before(Collection *collection, const List *fields)
 
 	foreach_ptr(const char, field, fields)
 		pointers = lappend(pointers, pstrdup(collection_field(collection, field).pointer));
-	before = try_prediction(
-		(Request){.collection = collection, .version = BEFORE_STEP, .pointers = pointers});
+
+	/* The model's own copy says that the location of a kept rename is null.  The build's does not. */
+	inferred = collection_read(stored_json(collection->before->built_spec))->inferred;
+	before = try_prediction((Request){collection, BEFORE_STEP, pointers, inferred});
 	if (before == NULL)
 		return NIL;
 

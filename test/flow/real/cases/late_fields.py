@@ -1,8 +1,19 @@
 """A required field that documents could have had before inference named it."""
 
 from rig import case, quiet, specs, succeeds
-from scenes.orders import ORDER, ORDERS, WAREHOUSE, data, edit, history_names, holds, in_a_hold
+from scenes.orders import (
+    ORDER,
+    ORDERS,
+    WAREHOUSE,
+    data,
+    edit,
+    history_names,
+    holds,
+    in_a_hold,
+    reset,
+)
 from scenes.promises import whole_again
+from scenes.renames import a_silent_schema, with_total_renamed
 
 
 def an_open_schema(world):
@@ -43,3 +54,12 @@ def a_postponed_return_still_fills_its_column(world):
         data(world, ORDER | {"more": 1})
     world.sweep()
     whole_again(world, user, backfill=2)
+
+
+@case
+def rows_without_a_renamed_column_are_backfilled(world):
+    user = with_total_renamed(world)
+    reset(world, user)
+    a_silent_schema(world)
+    data(world)
+    history_names(user, "is backfilled")
