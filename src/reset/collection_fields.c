@@ -16,8 +16,8 @@
 typedef enum Version
 {
 	AFTER_STEP,	   /* the new model, with the schema that the agent would inline now */
-	BEFORE_STEP,   /* the old model, with its own */
-	WITHOUT_RESET, /* the new model, with the schema of the old */
+	BEFORE_STEP,   /* the old model, with the schema that it was built with */
+	WITHOUT_RESET, /* the new model, with that same schema */
 	VERSIONS
 } Version;
 
@@ -84,9 +84,20 @@ typedef struct Request
 	Collection *collection;
 	Version version;
 	const List *pointers; /* of which to say whether documents can have them */
-	Span inferred;		  /* if present, it replaces the version's inferred schema */
 	Prediction *prediction;
 } Request;
+
+/*
+ * The inferred schema of one version.  The old one is the build's, because the model's own copy
+ * says that the location of a kept rename is null.
+ */
+static Span
+inferred_schema_of(Collection *collection, Version version)
+{
+	if (version == AFTER_STEP)
+		return collection_next_schema(collection);
+	return collection_read(stored_json(collection->before->built_spec))->inferred;
+}
 
 /* Answers a Request, for try_subxact(). */
 static bool
@@ -94,20 +105,18 @@ make_prediction(void *arg)
 {
 	Request *request = arg;
 	Collection *collection = request->collection;
-	const CollectionModel *before = NULL;
 	const CollectionModel *model;
 	Inference inference = INFERENCE_AS_HELD;
 	Span schema = NO_SPAN;
 
-	if (request->version != AFTER_STEP)
-		before = collection_read(stored_json(collection->before->spec));
-	model = request->version == BEFORE_STEP ? before : collection_model(collection);
+	if (request->version == BEFORE_STEP)
+		model = collection_read(stored_json(collection->before->spec));
+	else
+		model = collection_model(collection);
 
 	if (model->uses_inference)
 	{
-		schema = before ? before->inferred : collection_next_schema(collection);
-		if (request->inferred.start != NULL)
-			schema = request->inferred;
+		schema = inferred_schema_of(collection, request->version);
 		inference = schema.start ? INFERENCE_GIVEN : INFERENCE_PLACEHOLDER;
 	}
 	request->prediction =
@@ -244,7 +253,6 @@ collection_admitted_before(Collection *collection, const List *fields)
 	List *pointers = NIL;
 	List *admitted = NIL;
 	const Prediction *before;
-	Span inferred;
 
 	if (collection->before == NULL ||
 		collection_awaits_schema(collection_read(stored_json(collection->before->spec))))
@@ -253,9 +261,7 @@ collection_admitted_before(Collection *collection, const List *fields)
 	foreach_ptr(const char, field, fields)
 		pointers = lappend(pointers, pstrdup(collection_field(collection, field).pointer));
 
-	/* The model's own copy says that the location of a kept rename is null.  The build's does not. */
-	inferred = collection_read(stored_json(collection->before->built_spec))->inferred;
-	before = try_prediction((Request){collection, BEFORE_STEP, pointers, inferred});
+	before = try_prediction((Request){collection, BEFORE_STEP, pointers});
 	if (before == NULL)
 		return NIL;
 

@@ -1,3 +1,3 @@
 # The location that is named for the dashboard passes for one that admitted nothing.
 # test reset_projections
-/^make_prediction(void/,/^}/s/if (request->inferred.start != NULL)/if (false)/
+/^inferred_schema_of(/,/^}/s/before->built_spec/before->spec/
