@@ -101,26 +101,26 @@ state_has_record(RecordKind kind, Arg value)
 }
 
 /*
- * Sets *row to a row of the host's draft_specs, or to NULL if there is none.  Returns false,
- * having looked nothing up, if the host no longer has the index that we know.
+ * Sets *spec to the column "spec" of a row of the host's draft_specs, or to NULL if there is none.
+ * Returns false, having looked nothing up, if the host no longer has the index that we know.
  */
 bool
-host_probe_draft_spec(FlowId draft_id, const char *name, Row **row)
+host_probe_draft_spec(FlowId draft_id, const char *name, const text **spec)
 {
 	Relation table = table_open(find_table("public", "draft_specs").oid, AccessShareLock);
 	Oid index = get_relname_relid(DRAFT_SPECS_INDEX, RelationGetNamespace(table));
 	bool has_index = get_rel_relkind(index) == RELKIND_INDEX &&
 					 IndexGetRelation(index, false) == RelationGetRelid(table);
 
-	*row = NULL;
+	*spec = NULL;
 	if (has_index)
 	{
 		ScanKeyData keys[] = {key_for(table, "draft_id", arg_id(draft_id)),
 							  key_for(table, "catalog_name", arg_text(name))};
-		HeapTuple tuple = first_match(table, index, keys, lengthof(keys));
+		Row row = {first_match(table, index, keys, lengthof(keys)), RelationGetDescr(table)};
 
-		if (tuple != NULL)
-			*row = palloc_copy(Row, tuple, CreateTupleDescCopyConstr(RelationGetDescr(table)));
+		if (row.tuple != NULL)
+			*spec = stored_json(row_json(&row, "spec"));
 	}
 	table_close(table, NoLock);
 	return has_index;

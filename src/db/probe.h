@@ -21,6 +21,6 @@ typedef enum RecordKind
 } RecordKind;
 
 extern bool state_has_record(RecordKind kind, Arg value);
-extern bool host_probe_draft_spec(FlowId draft_id, const char *name, Row **row);
+extern bool host_probe_draft_spec(FlowId draft_id, const char *name, const text **spec);
 
 #endif

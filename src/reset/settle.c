@@ -108,13 +108,11 @@ settle_collections(StepContext *context, const List *writes)
 static bool
 draft_may_carry_entries(FlowId draft_id, const char *name)
 {
-	Row *row;
 	const text *drafted;
 
-	if (!host_probe_draft_spec(draft_id, name, &row))
+	if (!host_probe_draft_spec(draft_id, name, &drafted))
 		return true;
-	drafted = draft_spec_model(host_read_draft_spec(row));
-	return drafted != NULL && task_has_held(task_read(TASK_MATERIALIZATION, drafted));
+	return task_has_held(task_read(TASK_MATERIALIZATION, drafted));
 }
 
 /* Could a publication have put a requirement in force, or lost an entry?  Most do neither. */
