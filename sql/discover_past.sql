@@ -35,6 +35,14 @@ CALL an_hour_passes('acme/again/sql');
 SELECT turns('acme/again/sql', 1);
 CALL edit('acme/again/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
 
+-- One has a query before and after an auto-discover, which never saw it.
+CALL discovered('acme/during/sql');
+CALL edit('acme/during/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
+CALL an_hour_passes('acme/during/sql');
+CALL edit('acme/during/sql', '{bindings,2}', NULL);
+SELECT turns('acme/during/sql', 1);
+CALL edit('acme/during/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
+
 -- One is deleted, and made anew with a query that has a former table's name.  That is then lost.
 CALL discovered('acme/anew/sql');
 SELECT story.draft('acme/anew/sql', NULL), (story.publish()).status, story.source_has('acme/anew/sql', '{orders}'),
@@ -60,7 +68,7 @@ SELECT capture, resource_path FROM flowrules.lost_bindings();
 
 -- Now no source has users any longer.  Only a binding that is known for discovered goes.
 SELECT name, refresh(story.source_has(name, '{orders}')) AS after_a_refresh
-FROM unnest('{acme/plain/sql, acme/edited/sql, acme/moved/sql, acme/again/sql}'::text[]) name;
+FROM unnest('{acme/plain/sql, acme/edited/sql, acme/moved/sql, acme/again/sql, acme/during/sql}'::text[]) name;
 INSERT INTO flowrules.hand_written VALUES ('ghcr.io/estuary/source-http-ingest', '$');
 SELECT refresh('acme/hooks/in') AS hooks, story.discard(), refresh('acme/two/s3') AS files, story.discard();
 

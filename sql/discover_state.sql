@@ -53,3 +53,11 @@ SELECT catalog_name, action FROM flowrules.events WHERE catalog_name ^@ 'acme/fe
 SELECT story.edit_status('acme/few/1', '{auto_discover,interval}', '"1\"h\\"'), gated('acme/few/1');
 SELECT story.draft('acme/few/1', s3('{}')), (story.publish()).status,
        story.status('acme/few/1') #> '{auto_discover,interval}' AS interval;
+
+-- If the host had put auto-discover off for as long as a gate does, its schedule is left alone.
+SELECT story.given('acme/idle', s3(ARRAY[story.writes('acme/x', 'bucket/')])),
+       story.edit_status('acme/idle', '{auto_discover}', '{"interval":"10years"}'),
+       story.given('acme/idle', s3()), story.given('acme/idle', s3('{}')),
+       events('acme/idle');
+SELECT story.edit_status('acme/idle', '{auto_discover,next_at}', '"2040-01-01T00:00:00Z"'),
+       story.status('acme/idle')::jsonb -> 'auto_discover' AS schedule;

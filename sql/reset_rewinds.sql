@@ -98,6 +98,17 @@ SELECT state FROM holds WHERE field = 'total';
 CALL rest();
 SELECT state FROM holds WHERE field = 'total';
 
+-- A Save brings the field back, and its entry is released meanwhile.  So the touch stands.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL reset();
+SELECT story.draft_live('acme/orders'), story.submit() AS publication \gset
+SELECT story.infer('acme/orders', story.order_fields()), agent.load(:'publication') AS build \gset
+SELECT agent.validate(:build);
+SELECT flowrules.release('acme/warehouse', 'total');
+SELECT agent.commit(:build), story.rest();
+TABLE taken_back;
+SELECT what, facts FROM summary;
+
 -- The agent may add a binding of its own accord, as it does for a task with a sourceCapture.
 CALL scene_on_hold();
 SELECT agent.load_touch('acme/warehouse') AS build \gset
