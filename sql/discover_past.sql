@@ -35,8 +35,10 @@ CALL an_hour_passes('acme/again/sql');
 SELECT turns('acme/again/sql', 1);
 CALL edit('acme/again/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
 
--- One has a query before and after an auto-discover, which never saw it.
+-- One has a query before and after an auto-discover, which never saw it.  It did return the edited
+-- users, which only the controller's status can tell.
 CALL discovered('acme/during/sql');
+CALL edit('acme/during/sql', '{bindings,1,resource,poll}', '"1h"');
 CALL edit('acme/during/sql', '{bindings,2}', story.polls('acme/x', 'SELECT 1'));
 CALL an_hour_passes('acme/during/sql');
 CALL edit('acme/during/sql', '{bindings,2}', NULL);
@@ -79,3 +81,12 @@ SELECT story.source_has('acme/kept/sql', '{orders}'), turns('acme/kept/sql', 1),
 SELECT flowrules.pause();
 SELECT turns('acme/kept/sql', 1), flowrules.resume();
 SELECT resource_path FROM flowrules.lost_bindings('acme/kept/');
+
+-- What an auto-discover adds while the rule is off is discovered, and stays so when it is edited.
+SELECT story.source_has('acme/off/sql', '{orders}'),
+       story.given('acme/off/sql', story.capture('source-postgres-batch', '{}', '{"addNewBindings":true}'));
+SELECT flowrules.set_mode('acme/off/', 'off');
+SELECT story.source_has('acme/off/sql', '{orders, users}'), turns('acme/off/sql', 1);
+SELECT flowrules.set_mode('acme/off/', NULL);
+CALL edit('acme/off/sql', '{bindings,1,resource,poll}', '"1h"');
+SELECT refresh(story.source_has('acme/off/sql', '{orders}')) AS after_a_refresh;

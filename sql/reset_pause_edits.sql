@@ -60,6 +60,16 @@ CALL test_then_save();
 TABLE entries;
 SELECT history_quotes('The entry was');
 
+-- Another task has a table of the same name, and is edited in the same draft.  It is no copy.
+CALL scene_in_pause();
+CALL add_reader('acme/namesake', story.reads('acme/orders'));
+CALL resume();
+CALL edit_host();
+CALL act(story.draft_live('acme/namesake'));
+CALL test_then_save();
+CALL catch_up();
+TABLE entries;
+
 -- The binding takes over a table that the other task has.
 CALL scene_in_pause();
 CALL act(story.edit('acme/annex', '{bindings,0}', story.put(
