@@ -171,3 +171,13 @@ CALL save();
 CALL resume();
 CALL sweep();
 SELECT exclude, history_quotes('no longer has to be excluded') FROM story.bindings;
+
+-- A pause owes a parent, and its user then requires it.  What the user says wins.
+CALL nested_scene(hiding());
+CALL pause();
+CALL reset();
+CALL edit('{bindings,0,fields,require}', '{"customer": {}}');
+CALL save();
+CALL resume();
+CALL sweep();
+SELECT require, exclude, held_in(story.live(task)) FROM story.bindings;

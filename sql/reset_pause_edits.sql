@@ -70,6 +70,15 @@ CALL test_then_save();
 CALL catch_up();
 TABLE entries;
 
+-- The field returns, and its user now requires it.  That ends the exclusion.
+CALL scene_in_pause();
+CALL infer();
+CALL edit('{bindings,0,fields,require}', '{"tax_id": {}}');
+CALL save();
+CALL resume();
+CALL catch_up();
+TABLE entries;
+
 -- The binding takes over a table that the other task has.
 CALL scene_in_pause();
 CALL act(story.edit('acme/annex', '{bindings,0}', story.put(

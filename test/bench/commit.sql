@@ -3,6 +3,9 @@
 SELECT run('subject', 'CREATE EXTENSION flowrules');
 SELECT run_in_both($$SELECT story.tenant('acme')$$);
 
+-- Until it has freed a large block, glibc may shrink and regrow a backend's heap in each commit.
+SELECT run_in_both($$SELECT length(repeat('x', 4000000))$$);
+
 -- Another tenant has an open hold and a tested reset, since empty tables would be quicker to search.
 SELECT run_in_both($$SELECT story.tenant('other')$$);
 SELECT run_in_both($$SELECT bench.dataflow('other/held')$$);
@@ -14,19 +17,19 @@ SELECT run_in_both($$SELECT story.test('tested')$$);
 SELECT run('subject', $q$SELECT bench.expect($$bench.states() = 'held'$$)$q$);
 
 SELECT run_in_both($$SELECT bench.dataflow('acme/small', more_bindings => 4)$$);
-SELECT compare_commits('Commit: touch, 5 bindings', 1000,
+SELECT compare_commits('Stand-in: touch, 5 bindings', NULL, 1000,
 					   $$agent.load_touch('acme/small/warehouse')$$);
 
 SELECT run_in_both($$SELECT story.edit('acme/small/warehouse', '{bindings,1,backfill}', '1')$$);
-SELECT compare_commits('Commit: publication, 5 bindings', 1000, 'agent.load(story.submit())');
+SELECT compare_commits('Stand-in: publication, 5 bindings', NULL, 1000, 'agent.load(story.submit())');
 
 SELECT run_in_both($$SELECT story.given('acme/small/source',
 	story.capture('source-postgres', ARRAY[story.writes('acme/small/c1')]))$$);
-SELECT compare_commits('Commit: touch of a capture', 1000,
+SELECT compare_commits('Stand-in: touch of a capture', NULL, 1000,
 					   $$agent.load_touch('acme/small/source')$$);
 
 SELECT run_in_both($$SELECT story.infer('acme/small/c1', '{f2}')$$);
-SELECT compare_commits('Commit: new inferred schema', 1000,
+SELECT compare_commits('Stand-in: new inferred schema', NULL, 1000,
 					   $$agent.load_controller('acme/small/c1')$$);
 
 SELECT run_in_both($$SELECT story.given('acme/small/source', story.capture('source-postgres',

@@ -68,9 +68,12 @@ BEGIN
 		END IF;
 	END LOOP;
 
-	INSERT INTO results (work, baseline, measured, unit, goal)
-	SELECT work, percentile_cont(0.5) WITHIN GROUP (ORDER BY b),
-		   percentile_cont(0.5) WITHIN GROUP (ORDER BY m), unit, goal
+	-- A write of our own would keep the dead rows of later turns from being pruned.
+	PERFORM run(current_database(), format(
+		'INSERT INTO results (work, baseline, measured, unit, goal) '
+		'VALUES (%L, %L, %L, %L, %L) RETURNING work',
+		work, percentile_cont(0.5) WITHIN GROUP (ORDER BY b),
+		percentile_cont(0.5) WITHIN GROUP (ORDER BY m), unit, goal))
 	FROM unnest(baselines[4:], measures[4:]) t (b, m);
 END
 $$;
@@ -115,14 +118,14 @@ END
 $$;
 
 -- Compares the commits of a build.  "make" loads it, with the same number in both databases.
-CREATE FUNCTION compare_commits(work text, turns integer, make text) RETURNS void
+CREATE FUNCTION compare_commits(work text, goal numeric, turns integer, make text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
 	build text := run('baseline', format('SELECT bench.validated(%s)', make));
 BEGIN
 	PERFORM run('subject', format('SELECT bench.validated(%s)', make));
 	PERFORM run_in_both('VACUUM ANALYZE');
-	PERFORM compare(work, 1.05, turns, format('CALL bench.commit(%s)', build));
+	PERFORM compare(work, goal, turns, format('CALL bench.commit(%s)', build));
 	PERFORM run_in_both(format('SELECT agent.call(''conclude'', %s)', build));
 END
 $$;

@@ -134,8 +134,8 @@ BEGIN
 	FROM live_specs l WHERE r.build = of_build AND l.catalog_name = r.name;
 	UPDATE internal.tasks SET inbox = NULL WHERE inbox IS NOT NULL;
 
-	-- Queue the publication again without firing a trigger.
-	SET LOCAL session_replication_role = replica;
+	-- Queue it again.  Turning the triggers off for this would discard the plans that are timed.
+	DELETE FROM internal.tasks USING agent.builds b WHERE b.build = of_build AND task_id = b.publication_id;
 	UPDATE publications p SET job_status = DEFAULT
 	FROM agent.builds b WHERE b.build = of_build AND p.id = b.publication_id;
 	COMMIT;

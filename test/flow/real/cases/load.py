@@ -6,10 +6,10 @@ Each case prints its figures, and asserts what a stock host achieves. Run it wit
 
 import statistics
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from rig import case, check, equal, quiet, show, specs, stock_case, succeeds
+from rig import case, check, equal, quiet, show, specs, succeeds
 from rig.plane.sources import Table
 from scenes.meter import Meter, backing_off, gist, wait_out_backoffs
 from scenes.orders import (
@@ -40,50 +40,6 @@ def open_editor(user, number):
     model = live.model
     specs.config(model)["edit"] = number
     return user.draft({WAREHOUSE: model}, live.last_pub_id)
-
-
-def time_ordinary_work(world, user, number):
-    """Yields what each part of an edit and of a new schema took."""
-    meter, draft = Meter(world), open_editor(user, number)
-    start = time.monotonic()
-    succeeds(draft.publish(), "an edit")
-    yield "save", time.monotonic() - start
-    world.settle()
-    start = time.monotonic()
-    world.infer(ORDERS, ORDER, ORDER | {"note": "y" if number % 2 else None})
-    world.settle()
-    yield "schema to rest", time.monotonic() - start
-    for commit in meter.commits():
-        yield (
-            f"commit of {commit.get('catalog_name', 'a save')}",
-            float(commit["attempt_elapsed_ms"]),
-        )
-
-
-def typical(times):
-    return statistics.mean(sorted(times)[len(times) // 10 : -len(times) // 5])
-
-
-@stock_case
-def ordinary_publications_are_left_alone(world):
-    """Alternates between stock and the extension in one database. A stock run shows the noise."""
-    prepare_for_load(world)
-    user = pipeline(world)
-    stock, ours = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
-    for turn, times in enumerate([stock, ours, ours, stock] * 3):
-        if times is ours:
-            world.install()
-        for number in range(12):
-            parts = list(time_ordinary_work(world, user, turn * 100 + number))
-            if number >= 2:  # the first two warm up the plans
-                for what, took in parts:
-                    times[what].append(took)
-        if times is ours:
-            events = "select action from flowrules.events where catalog_name is not null"
-            equal(world.operate(events), [], "what flowrules did about ordinary work")
-            world.operate("drop extension flowrules cascade")
-    ratios = {what: round(typical(ours[what]) / typical(stock[what]), 2) for what in stock}
-    show("with over without", ratios)
 
 
 def reset_capture(world, count):

@@ -43,13 +43,16 @@ def describe(error: Exception, case: suite.Case) -> str:
     return "".join([*places, str(error)])
 
 
-def play(case: suite.Case, world: World, destinations: Destinations | None) -> None:
+def play(case: suite.Case, host: Host, world: World, destinations: Destinations | None) -> None:
     if not case.stock:
         world.install()
     if case.needs_connector and destinations:
         with destinations.open() as destination:
             world.plane.program = destination.program
             case.body(world, destination)
+    elif case.needs_twin:
+        with host.world() as twin:
+            case.body(world, twin)
     else:
         case.body(world)
 
@@ -61,7 +64,7 @@ def run(
     reasons = []
     with host.world() as world:
         try:
-            play(case, world, destinations)
+            play(case, host, world, destinations)
         except SetupError:
             raise
         except Exception as error:

@@ -12,7 +12,7 @@ from rig.world import World
 
 CASES = Path(__file__).parent.parent / "cases"
 FIRST = "faults"
-SLOW = ("load", "chaos")  # subjects that run only when they are named
+SLOW = ("commits", "load", "chaos")  # subjects that run only when they are named
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Case:
     body: Callable[..., None]
     stock: bool = False  # the host starts out without the extension
     needs_connector: bool = False  # and its body takes a Destination too
+    needs_twin: bool = False  # or a second World
 
     @property
     def name(self) -> str:
@@ -44,6 +45,11 @@ def stock_case(body: Callable[[World], None]) -> Case:
 def connector_case(body: Callable[[World, Destination], None]) -> Case:
     """Declares a case with the real connector. It is skipped if the run has none."""
     return Case(body.__module__, body.__name__, body, needs_connector=True)
+
+
+def twin_case(body: Callable[[World, World], None]) -> Case:
+    """Declares a case with a second host, which starts out stock and has an agent of its own."""
+    return Case(body.__module__, body.__name__, body, needs_twin=True)
 
 
 def _load(file: Path) -> list[Case]:
