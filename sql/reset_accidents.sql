@@ -3,7 +3,8 @@
 -- is in neither place come back.
 
 CREATE VIEW entries AS
-SELECT resource, require, exclude, held_in(story.live(task)) FROM story.bindings;
+SELECT resource, require, exclude, held_in(model, n - 1)
+FROM story.live('acme/warehouse') model, story.bindings_of(model);
 
 -- The agent replaces _meta when the table is renamed.
 CALL scene_on_hold();
@@ -29,6 +30,24 @@ SELECT agent.load(:'save') AS build \gset
 CALL edit('{bindings,0,resource,table}', '"orders_v3"');
 SELECT agent.finish(:build);
 SELECT in_sentences(errors) FROM story.outcome(:'save');
+TABLE entries;
+
+-- It is not refused if the binding with the entries is still there, and the other is new.
+CALL scene_on_hold();
+CALL edit('{bindings,1}', story.reads('acme/orders', into_table => 'orders_v2'));
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,1,resource,table}', '"orders_v3"');
+SELECT agent.finish(:build);
+TABLE entries;
+
+-- Nor if a disabled binding takes its place, since the agent drops nothing from that.
+CALL scene_on_hold();
+CALL edit('{bindings,0}', story.reads('acme/orders', into_table => 'orders_v2', disable => true));
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v3"');
+SELECT agent.finish(:build);
 TABLE entries;
 
 -- A client sends the live model with no "held" at all.

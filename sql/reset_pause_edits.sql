@@ -34,6 +34,15 @@ CALL resume();
 CALL catch_up();
 TABLE entries;
 
+-- It moves in files, which have no path.
+CALL scene_in_pause();
+CALL resume();
+CALL draft_move();
+CALL act(story.edit('acme/annex', '{bindings,1}', story.put(orders(), '{fields,exclude}', NULL)));
+CALL test_then_save();
+CALL catch_up();
+TABLE entries;
+
 -- It moves after the pause, and the field is back before any sweep.
 CALL scene_in_pause();
 CALL draft_move();
