@@ -271,3 +271,9 @@ CALL replay('require first warehouse t1 b v0; save first; finish; reset first or
 CALL replay('exclude first warehouse t1 a; save first; finish; reset first orders; save first; finish; pause;
     touch warehouse; finish; resume; reset second orders; clone second warehouse flowctl; push second; rest',
     '{put_back, kept}');
+
+-- A second reset overtakes the policy of the first, and so starts the grace period again.
+CALL replay('policy first warehouse t1 disableBinding; require first warehouse t1 c v0; save first; finish;
+    grace acme 0; reset first orders; save first; commit first; infer orders b; commit orders; reset first orders;
+    push first; validate first; sweep; rest',
+    '{disabling, overtaken}');

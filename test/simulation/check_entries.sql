@@ -155,6 +155,18 @@ BEGIN
 END
 $$;
 
+-- P4. Whether this step resets a collection whose policy could have disabled the binding. Had it
+-- come just before the sweep, that policy would not have been due.
+CREATE FUNCTION simulation.restarts_grace(c simulation.change, b simulation.binding) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM unnest((c.new).bindings) x JOIN unnest(c.was_fields) was ON was.name = x.source
+        WHERE (x.policy = 'disableTask' OR x.policy = 'disableBinding' AND x.resource = b.resource)
+          AND was.generation <> (simulation.collection(x.source)).generation);
+END
+$$;
+
 -- Counters and flags are as the agent built them, or as it was given them if it is rewound. A build
 -- that nobody drafted takes back no amendment.
 CREATE FUNCTION simulation.check_bindings(c simulation.change) RETURNS void LANGUAGE plpgsql AS $$
@@ -178,7 +190,7 @@ BEGIN
         made := simulation.binding_of(built, b.resource);
         old := simulation.binding_of((c.old).reading, b.resource);
         IF NOT c.is_drafted THEN
-            made.runs := made.runs AND old.runs;
+            made.runs := made.runs AND (old.runs OR simulation.restarts_grace(c, b));
             made.backfill := greatest(made.backfill, old.backfill);
         END IF;
         lacks := simulation.lacks_column(c, b);
