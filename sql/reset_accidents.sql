@@ -85,3 +85,15 @@ CALL save('colleague');
 CALL act(story.draft_live('acme/warehouse'));
 CALL save();
 TABLE entries;
+
+-- A new binding brings its own "held", and leaves the draft while it is built.  The agent drops
+-- that entry, which no spec has any longer, and the commit is refused.
+CALL scene_on_hold();
+CALL edit('{bindings,1}', story.put(story.reads('acme/orders', into_table => 'twin'),
+									'{resource,_meta}', '{"held":{"require":{"total":{}}}}'));
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,1}', NULL);
+SELECT story.submit() AS again \gset
+SELECT agent.finish(:build);
+TABLE entries;

@@ -32,35 +32,36 @@ state_knows_draft(FlowId draft_id)
 		   state_has_record(OF_DRAFT_EDITS, arg_id(draft_id));
 }
 
-/* Records entries in _lifts.  One that is moved again takes the place of its earlier record. */
+/* Records entries in _lifts.  One that comes again takes the place of its earlier record. */
 static void
-add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
+add_entries(FlowId draft_id, const DraftEdit *edit, const List *entries, bool moved)
 {
 	STATEMENT(add, ON_STATE,
-			  "INSERT INTO flowrules._lifts (draft_id, materialization, added, collection, "
-			  "  resource, kind, spelling, config) "
-			  "VALUES ($1, $2, $3, $4, $5::json, $6, $7::json, $8::json)");
+			  "INSERT INTO flowrules._lifts (draft_id, materialization, added, moved, "
+			  "  collection, resource, kind, spelling, config) "
+			  "VALUES ($1, $2, $3, $4, $5, $6::json, $7, $8::json, $9::json)");
 	STATEMENT(forget_earlier, ON_STATE | REPLANNED,
 			  "DELETE FROM flowrules._lifts WHERE id = ANY (ARRAY("
-			  "  SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY added, collection, "
-			  "      resource::text, kind, spelling::text ORDER BY id DESC) AS age "
+			  "  SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY added, moved, "
+			  "      collection, resource::text, kind, spelling::text ORDER BY id DESC) AS age "
 			  "    FROM flowrules._lifts WHERE draft_id = $1 AND materialization = $2) l "
 			  "  WHERE age > 1))");
 	Arg draft = arg_id(draft_id);
 	Arg name = arg_text(edit->materialization);
 
-	foreach_ptr(const StoredEntry, stored, moved)
-		query_run(&add, ARGS(draft, name, arg_bool(edit->added), STORED_ENTRY_ARGS(stored)));
-	if (moved != NIL)
+	foreach_ptr(const StoredEntry, stored, entries)
+		query_run(&add, ARGS(draft, name, arg_bool(edit->added), arg_bool(moved),
+							 STORED_ENTRY_ARGS(stored)));
+	if (entries != NIL)
 		query_run(&forget_earlier, ARGS(draft, name));
 }
 
 /*
- * Records an edit, and the entries that it moved.  If the spec has an edit on record already,
- * as in a sealed draft, that record stays.
+ * Records an edit, the entries that it moved, and those that its user had under "held".  If the
+ * spec has an edit on record already, as in a sealed draft, that record stays.
  */
 void
-state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved)
+state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved, const List *carried)
 {
 	STATEMENT(
 		query, ON_STATE,
@@ -72,7 +73,8 @@ state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved)
 			  ARGS(arg_id(draft_id), arg_text(edit->materialization), arg_bool(edit->added),
 				   arg_bool(edit->requested), arg_text(edit->digest),
 				   arg_datum(JSONOID, edit->written.datum), arg_text(edit->notes)));
-	add_moved_entries(draft_id, edit, moved);
+	add_entries(draft_id, edit, moved, true);
+	add_entries(draft_id, edit, carried, false);
 }
 
 /* The edit of one materialization of a draft, or those of all if it is NULL. */
@@ -100,17 +102,19 @@ state_edits(FlowId draft_id, const char *materialization)
 	return edits;
 }
 
-/* The entries that Prepare has ever moved in one materialization of a draft, newest first. */
-List *
-state_moved_entries(FlowId draft_id, const char *materialization)
+/* The entries on record for one materialization of a draft, newest first. */
+static List *
+read_entries(FlowId draft_id, const char *materialization, bool only_moved)
 {
-	STATEMENT(query, SEES_LATEST | REPLANNED,
-			  "SELECT * FROM flowrules._lifts "
-			  "WHERE draft_id = $1 AND materialization = $2 ORDER BY id DESC");
+	STATEMENT(
+		query, SEES_LATEST | REPLANNED,
+		"SELECT * FROM flowrules._lifts "
+		"WHERE draft_id = $1 AND materialization = $2 AND (moved OR NOT $3) ORDER BY id DESC");
 	List *entries = NIL;
 
 	foreach_ptr(const Row, row,
-				query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization))))
+				query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization),
+										arg_bool(only_moved))))
 	{
 		StoredEntry *stored = read_stored_entry(row);
 
@@ -118,6 +122,20 @@ state_moved_entries(FlowId draft_id, const char *materialization)
 		entries = lappend(entries, stored);
 	}
 	return entries;
+}
+
+/* The entries that Prepare has ever moved in one materialization of a draft, newest first. */
+List *
+state_moved_entries(FlowId draft_id, const char *materialization)
+{
+	return read_entries(draft_id, materialization, true);
+}
+
+/* The same, and also those that it has found under "held". */
+List *
+state_prepared_entries(FlowId draft_id, const char *materialization)
+{
+	return read_entries(draft_id, materialization, false);
 }
 
 /* Forgets an edit, but not the entries that it moved: a client may have read the edited text. */

@@ -36,9 +36,11 @@ typedef struct DraftEdit
 
 extern StoredEntry *read_stored_entry(const Row *row);
 extern bool state_knows_draft(FlowId draft_id);
-extern void state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved);
+extern void state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved,
+						   const List *carried);
 extern List *state_edits(FlowId draft_id, const char *materialization);
 extern List *state_moved_entries(FlowId draft_id, const char *materialization);
+extern List *state_prepared_entries(FlowId draft_id, const char *materialization);
 extern void state_forget_edit(FlowId draft_id, const char *materialization);
 extern void state_forget_draft(FlowId draft_id);
 

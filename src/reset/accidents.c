@@ -135,29 +135,27 @@ follow_given_path(const Versions *versions, StoredEntry *moved)
 		moved->binding = drafted;
 }
 
-/*
- * Sorts the entries that Prepare has ever moved in this draft by the bindings of the model.
- * Returns those whose binding is gone.
- */
-static List *
+/* Sorts the entries that Prepare has ever moved in this draft by the bindings of the model. */
+static void
 find_moved(Accidents *accidents)
 {
 	const Versions *versions = accidents->versions;
 	const List *moved;
 
 	if (!accidents->context->draft_was_edited || versions->is_prepared)
-		return NIL;
+		return;
 	if (versions->author == AUTHOR_NONE || versions->author == AUTHOR_AGENT)
-		return NIL;
+		return;
 
 	moved = state_moved_entries(accidents->context->cause.draft_id, accidents->task->name);
 	foreach_ptr(StoredEntry, stored, moved)
 		follow_given_path(versions, stored);
 	if (versions->drafted != NULL)
-		return sort_by_binding(moved, versions->model, versions->drafted, versions->as_drafted,
+		(void) sort_by_binding(moved, versions->model, versions->drafted, versions->as_drafted,
 							   accidents->moved);
-	return sort_by_binding(moved, versions->model, versions->live, versions->origins,
-						   accidents->moved);
+	else
+		(void) sort_by_binding(moved, versions->model, versions->live, versions->origins,
+							   accidents->moved);
 }
 
 /* Reads what flowrules has stored about the task, once for all its bindings. */
@@ -170,8 +168,8 @@ accidents_begin(StepContext *context, const TaskInput *input, const TaskFacts *t
 									   lists_for(model), lists_for(model));
 
 	find_owed(accidents);
-	accidents->races =
-		(Races){context, versions, list_concat(find_moved(accidents), accidents->orphans)};
+	find_moved(accidents);
+	accidents->races = (Races){context, task->name, versions, accidents->orphans};
 	foreach_ptr(StoredEntry, stored, input->added)
 		accidents->added[stored->binding->index] = list_make1(stored);
 	return accidents;

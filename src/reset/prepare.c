@@ -68,6 +68,28 @@ moved_entries(const List *actions)
 	return moved;
 }
 
+/*
+ * A StoredEntry for each entry that the task's user has drafted under "held".  The agent may drop
+ * it, and by the commit the draft may have lost it too.
+ */
+static List *
+carried_entries(const TaskInput *input, const TaskFacts *task)
+{
+	List *carried = NIL;
+
+	if (input->drafted == NULL)
+		return NIL;
+	foreach_ptr(const BindingFacts, b, task->bindings)
+	{
+		foreach_ptr(const EntryFacts, e, b->entries)
+		{
+			if (e->found == IN_HELD)
+				carried = lappend(carried, palloc_copy(StoredEntry, b->binding, e->entry));
+		}
+	}
+	return carried;
+}
+
 /* Edits the task in its draft, or adds an edited copy of it. */
 static void
 edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFacts *task,
@@ -95,13 +117,13 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
 		return;
 	}
 
-	state_add_edit(draft_id, &edit, moved_entries(actions));
+	state_add_edit(draft_id, &edit, moved_entries(actions), carried_entries(input, task));
 	log_events(&preparation->cause, actions_events(task, actions));
 }
 
 /*
- * Notes a drafted task that has holds or held entries, and needs no edit.  Settle then knows that a user submitted
- * the model, even if it has left the draft by then.
+ * Notes a drafted task that has holds or held entries, and needs no edit.  Settle then knows that
+ * a user submitted the model, even if it has left the draft by then.
  */
 static void
 note_unedited(const Preparation *preparation, const TaskInput *input, const TaskFacts *task)
@@ -113,7 +135,7 @@ note_unedited(const Preparation *preparation, const TaskInput *input, const Task
 	if (!task->has_holds && !task_has_held(task->model))
 		return;
 	edit.digest = digest_of(task->model->root);
-	state_add_edit(preparation->cause.draft_id, &edit, NIL);
+	state_add_edit(preparation->cause.draft_id, &edit, NIL, carried_entries(input, task));
 }
 
 /* Carries out the actions for one task of the draft.  The first refusal ends all work. */

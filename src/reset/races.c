@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "model/binding.h"
 #include "reset/races.h"
 
 /* Does the binding's collection exist, and lack the entry's field? */
@@ -84,6 +85,22 @@ add_vanished(Races *races, const TaskModel *earlier, Binding *const *matches)
 	}
 }
 
+/* What Prepare has seen in earlier versions of the draft, but for bindings that are still there. */
+static void
+add_withdrawn(Races *races)
+{
+	const Versions *versions = races->versions;
+
+	foreach_ptr(StoredEntry, stored,
+				state_prepared_entries(races->context->cause.draft_id, races->task))
+	{
+		const Binding *built = task_find_binding(versions->model, stored->binding);
+
+		if (built == NULL || versions->as_drafted[built->index] == NULL)
+			add_at_stake(races, stored->binding, &stored->entry);
+	}
+}
+
 /* The entries of one collection that a binding which matches no other may have lost. */
 static const List *
 entries_at_stake(Races *races, const char *collection)
@@ -96,6 +113,7 @@ entries_at_stake(Races *races, const char *collection)
 		if (versions->drafted != NULL)
 			add_vanished(races, versions->drafted, versions->as_drafted);
 		add_vanished(races, versions->live, versions->origins);
+		add_withdrawn(races);
 		foreach_ptr(StoredEntry, owed, races->orphans)
 			add_at_stake(races, owed->binding, &owed->entry);
 	}

@@ -12,8 +12,9 @@
 typedef struct Races
 {
 	const StepContext *context;
+	const char *task;
 	const Versions *versions;
-	const List *orphans; /* a StoredEntry for each, moved or owed, whose binding is gone */
+	const List *orphans; /* a StoredEntry for each that is owed to a binding which is gone */
 	NameMap *at_stake;	 /* by collection, a List of Entry; filled on first use */
 } Races;
 

@@ -22,9 +22,10 @@ CREATE TABLE IF NOT EXISTS flowrules._lifts (
 	kind text NOT NULL,
 	spelling json NOT NULL,
 	config json,
-	added boolean NOT NULL	-- it is from a copy of the live spec
+	added boolean NOT NULL,	-- it is from a copy of the live spec
+	moved boolean NOT NULL DEFAULT true	-- or else its user had it under "held" already
 );
-COMMENT ON TABLE flowrules._lifts IS 'Internal: entries that Prepare has moved in a draft, while that lives';
+COMMENT ON TABLE flowrules._lifts IS 'Internal: entries that Prepare has moved in a draft, or found held';
 
 CREATE INDEX IF NOT EXISTS _lifts_by_draft ON flowrules._lifts (draft_id, materialization);
 
