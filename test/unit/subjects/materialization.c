@@ -573,6 +573,18 @@ check_raw_parts(Model model, int index)
 	}
 }
 
+/* A disabled binding may have a file's name for its resource, which no step ever edits. */
+static bool
+has_file_name(Model model)
+{
+	foreach_ptr(const Binding, binding, model.task->bindings)
+	{
+		if (span_kind(binding->resource) != SPAN_OBJECT)
+			return true;
+	}
+	return false;
+}
+
 void
 check_materialization(const text *input, Json *parsed)
 {
@@ -583,7 +595,12 @@ check_materialization(const text *input, Json *parsed)
 		return;
 
 	index = chance_below(list_length(model.task->bindings));
-	if (parsed == NULL)
+	if (has_file_name(model))
+	{
+		if (parsed != NULL && parsed->height <= CANONICAL_HEIGHT)
+			check_respelling(model, index);
+	}
+	else if (parsed == NULL)
 		lift_some(model, revision_begin(model.task));
 	else if (held_at(model, index) != NULL && one_in(2))
 		check_tidying(model, index);
