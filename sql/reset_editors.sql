@@ -199,3 +199,19 @@ CREATE FUNCTION enabled_again(switch text[]) RETURNS SETOF ending LANGUAGE sql A
 $$;
 SELECT * FROM enabled_again('{bindings,0,disable}');
 SELECT * FROM enabled_again('{shards,disable}');
+
+-- Two texts cannot be told from others.  A copy from a hold that has lost "held" is a removal once
+-- the field is back.
+CALL scene_on_hold();
+CALL edit('{bindings,0,resource,_meta,held}', NULL);
+CALL infer();
+CALL test_then_save();
+SELECT require FROM story.bindings;
+
+-- And a removal is a copy that has lost "held", between another tenant's reset and the next build.
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL add_reader('other/warehouse', orders());
+CALL act(story.edit('other/warehouse', '{bindings,0,fields,require}', NULL, 'removal'));
+CALL act(story.draft_reset('acme/orders'), (story.publish()).status);
+SELECT status FROM story.publish('removal');
+SELECT held_in(story.live('other/warehouse')), latest_word('other/warehouse');

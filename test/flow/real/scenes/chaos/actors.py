@@ -9,7 +9,7 @@ from dataclasses import replace
 from rig import specs
 from rig.specs import Json
 from rig.user import User
-from scenes.chaos.entries import Entries, change_entries, drop_held, held_of
+from scenes.chaos.entries import Entries, change_entries, drop_held
 from scenes.chaos.history import AUTHORS, FIELDS, GIT, TABLES, History
 from scenes.lake import LAKE
 from scenes.orders import SOURCE, WAREHOUSE
@@ -72,8 +72,8 @@ def reset(actor: Actor) -> None:
     actor.pause(2)
 
 
-def _carried(model: Json) -> list[Json]:
-    return [held_of(binding) for binding in model["bindings"]]
+def _carried(model: Json) -> list[Json | None]:
+    return [binding["resource"].get("_meta", {}).get("held") for binding in model["bindings"]]
 
 
 def edit(actor: Actor) -> None:
@@ -92,7 +92,12 @@ def edit(actor: Actor) -> None:
         actor.choice.shuffle(model["bindings"])
     specs.config(model)[actor.name] = actor.turn
     draft = actor.user.draft({task: model}, live.last_pub_id)
-    if actor.chance(0.3):
+    if what == "edit without held":
+        # After a return, such a copy is the same text as a removal: see Limits in docs/resets.md.
+        history.count("test", draft.dry_run())
+        if _carried(actor.user.model(task)) != _carried(live.model):
+            return
+    elif actor.chance(0.3):
         history.count("test", draft.dry_run())
     if history.count(what, draft.publish()):
         history.saved[actor.name] = actor.turn

@@ -35,6 +35,8 @@ def change_entries(model: Json, before: Entries, after: Entries) -> None:
             bindings[name]["fields"]["exclude"].remove(field)
         else:
             del _requirements_with(bindings[name], field)[field]
+            # Without a `held`, a reset could make this look like a client's accident.
+            bindings[name]["resource"].setdefault("_meta", {}).setdefault("held", {})
     for (name, field), config in after.items():
         if ((name, field), config) in before.items():
             continue
