@@ -1,4 +1,5 @@
--- Small commits that no rule concerns, on a stock host and with the extension.
+-- Small commits that no rule concerns, without and with the extension.  The stand-in's take a
+-- fraction of the real agent's time, so they show what is added, and have no goal.
 
 SELECT run('subject', 'CREATE EXTENSION flowrules');
 SELECT run_in_both($$SELECT story.tenant('acme')$$);

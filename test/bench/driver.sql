@@ -124,7 +124,9 @@ DECLARE
 	build text := run('baseline', format('SELECT bench.validated(%s)', make));
 BEGIN
 	PERFORM run('subject', format('SELECT bench.validated(%s)', make));
-	PERFORM run_in_both('VACUUM ANALYZE');
+
+	-- Earlier turns leave the two hosts' tables at different sizes.
+	PERFORM run_in_both('VACUUM FULL ANALYZE');
 	PERFORM compare(work, goal, turns, format('CALL bench.commit(%s)', build));
 	PERFORM run_in_both(format('SELECT agent.call(''conclude'', %s)', build));
 END
