@@ -136,13 +136,15 @@ memory:
 	@test/tools/packages server
 	@ROUNDS='$(or $(ROUNDS),10000)' test/tools/cluster -c autovacuum=off bash test/scripts/memory.sh
 
-# The benchmark.  ROWS="commit edit" runs some of its parts.
+# The benchmark.  ROWS="commit edit" runs some of its parts.  With FLOW_SOURCE and FLOW_AGENT, it
+# also times the small commits of Flow's real agent.
 
 .PHONY: bench
 
 bench:
 	@test/tools/packages server
 	@test/tools/cluster -c shared_buffers=1GB -c max_wal_size=8GB -c jit=off test/bench/run $(ROWS)
+	@$(if $(FLOW_AGENT),$(MAKE) --no-print-directory test-real CASES=commits)
 
 # The archive for PGXN, and the checks to pass before a release. Each script in test/tools says what
 # it checks. "test-versions" and "pg-upgradecheck" need micromamba, and keep conda-forge's servers
