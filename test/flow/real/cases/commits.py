@@ -8,9 +8,9 @@ import re
 from collections import defaultdict
 from statistics import median
 
-from rig import equal, quiet, show, specs, succeeds, twin_case
+from rig import check, equal, quiet, show, specs, succeeds, twin_case
 from rig.plane.sources import Table
-from scenes.orders import EXCLUDE, ORDER, SOURCE, WAREHOUSE, capture_tables, data, reader
+from scenes.orders import EXCLUDE, ORDER, REQUIRE, SOURCE, WAREHOUSE, capture_tables, data, reader
 
 GOAL = 1.05
 PHASES = 20
@@ -33,13 +33,17 @@ def in_use(world):
     *ordinary, held, tested = capture_tables(world, user, tables)
     for name in (*ordinary, held, tested):
         data(world, collection=name)
-    other = [specs.reads(name, exclude=EXCLUDE) for name in (held, tested)]
+    require = {} if world.stock else REQUIRE  # a stock host would refuse the reset
+    other = [specs.reads(name, require=require, exclude=EXCLUDE) for name in (held, tested)]
     for task, bindings in {WAREHOUSE: map(reader, ordinary), "acme/other": other}.items():
         succeeds(user.publish({task: specs.materialization(*bindings)}), "set-up: a reader")
         quiet(world)
     succeeds(user.reset_draft(held, capture=SOURCE).publish(), "set-up: the reset")
     quiet(world)
     succeeds(user.reset_draft(tested, capture=SOURCE).dry_run(), "set-up: the test")
+    for table in ("_holds", "_lifts"):  # an empty one would be quicker to search
+        empty = world.operate(f"select 1 where not exists (select from flowrules.{table})")
+        check(not empty, f"set-up: {table} is empty")
     return user
 
 
@@ -93,9 +97,8 @@ def ordinary_commits_are_left_alone(world, twin):
             hosts.reverse()
             begin_phase(hosts[0][0], has_triggers=False)
             begin_phase(hosts[1][0], has_triggers=True)
-            turns += [[time_turn(*host) for host in hosts] for _ in range(WARM_UP + TURNS)][
-                WARM_UP:
-            ]
+            phase = [[time_turn(*host) for host in hosts] for _ in range(WARM_UP + TURNS)]
+            turns += phase[WARM_UP:]
     finally:
         world.sql("alter system reset all")
         world.sql("select pg_reload_conf()")
