@@ -22,34 +22,6 @@ CALL resume();
 SELECT status FROM story.await(:'save');
 TABLE entries;
 
--- The draft changes while a renamed table is built, so that no binding matches.  The commit is refused.
-CALL scene_on_hold();
-CALL edit('{bindings,0,resource,table}', '"orders_v2"');
-SELECT story.submit() AS save \gset
-SELECT agent.load(:'save') AS build \gset
-CALL edit('{bindings,0,resource,table}', '"orders_v3"');
-SELECT agent.finish(:build);
-SELECT in_sentences(errors) FROM story.outcome(:'save');
-TABLE entries;
-
--- It is not refused if the binding with the entries is still there, and the other is new.
-CALL scene_on_hold();
-CALL edit('{bindings,1}', story.reads('acme/orders', into_table => 'orders_v2'));
-SELECT story.submit() AS save \gset
-SELECT agent.load(:'save') AS build \gset
-CALL edit('{bindings,1,resource,table}', '"orders_v3"');
-SELECT agent.finish(:build);
-TABLE entries;
-
--- Nor if a disabled binding takes its place, since the agent drops nothing from that.
-CALL scene_on_hold();
-CALL edit('{bindings,0}', story.reads('acme/orders', into_table => 'orders_v2', disable => true));
-SELECT story.submit() AS save \gset
-SELECT agent.load(:'save') AS build \gset
-CALL edit('{bindings,0,resource,table}', '"orders_v3"');
-SELECT agent.finish(:build);
-TABLE entries;
-
 -- A client sends the live model with no "held" at all.
 CALL scene_on_hold();
 CALL edit('{bindings,0,resource}', '{"table":"orders"}');
@@ -84,16 +56,4 @@ CALL edit('{bindings,0,fields,require}', NULL, 'colleague');
 CALL save('colleague');
 CALL act(story.draft_live('acme/warehouse'));
 CALL save();
-TABLE entries;
-
--- A new binding brings its own "held", and leaves the draft while it is built.  The agent drops
--- that entry, which no spec has any longer, and the commit is refused.
-CALL scene_on_hold();
-CALL edit('{bindings,1}', story.put(story.reads('acme/orders', into_table => 'twin'),
-									'{resource,_meta}', '{"held":{"require":{"total":{}}}}'));
-SELECT story.submit() AS save \gset
-SELECT agent.load(:'save') AS build \gset
-CALL edit('{bindings,1}', NULL);
-SELECT story.submit() AS again \gset
-SELECT agent.finish(:build);
 TABLE entries;

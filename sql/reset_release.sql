@@ -56,7 +56,7 @@ CALL test_then_save();
 CALL infer('{tax_id}');
 TABLE summary;
 
--- A Save that was under way does not undo it.
+-- A Save that was under way does not undo it, but is refused.
 CALL scene(ARRAY[story.reads('acme/orders')], '{note}');
 CALL edit_host();
 SELECT agent.load(story.submit()) AS build \gset

@@ -10,7 +10,7 @@
 #include "db/draft_edits.h"
 #include "db/probe.h"
 
-/* Reads a row of _lifts or _owed.  flowrules is keeping such an entry, so it counts as held. */
+/* Reads a row of _lifts or _owed.  The entry's place is always IN_HELD. */
 StoredEntry *
 read_stored_entry(const Row *row)
 {
@@ -24,7 +24,7 @@ read_stored_entry(const Row *row)
 	return stored;
 }
 
-/* Has Prepare edited the draft, now or earlier? */
+/* Has Prepare a record of a spec in this draft, or of an entry that it moved there earlier? */
 bool
 state_knows_draft(FlowId draft_id)
 {
@@ -32,36 +32,35 @@ state_knows_draft(FlowId draft_id)
 		   state_has_record(OF_DRAFT_EDITS, arg_id(draft_id));
 }
 
-/* Records entries in _lifts.  One that comes again takes the place of its earlier record. */
+/* Records entries in _lifts.  One that is moved again takes the place of its earlier record. */
 static void
-add_entries(FlowId draft_id, const DraftEdit *edit, const List *entries, bool moved)
+add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
 {
 	STATEMENT(add, ON_STATE,
-			  "INSERT INTO flowrules._lifts (draft_id, materialization, added, moved, "
-			  "  collection, resource, kind, spelling, config) "
-			  "VALUES ($1, $2, $3, $4, $5, $6::json, $7, $8::json, $9::json)");
+			  "INSERT INTO flowrules._lifts (draft_id, materialization, added, collection, "
+			  "  resource, kind, spelling, config) "
+			  "VALUES ($1, $2, $3, $4, $5::json, $6, $7::json, $8::json)");
 	STATEMENT(forget_earlier, ON_STATE | REPLANNED,
 			  "DELETE FROM flowrules._lifts WHERE id = ANY (ARRAY("
-			  "  SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY added, moved, "
-			  "      collection, resource::text, kind, spelling::text ORDER BY id DESC) AS age "
+			  "  SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY added, collection, "
+			  "      resource::text, kind, spelling::text ORDER BY id DESC) AS age "
 			  "    FROM flowrules._lifts WHERE draft_id = $1 AND materialization = $2) l "
 			  "  WHERE age > 1))");
 	Arg draft = arg_id(draft_id);
 	Arg name = arg_text(edit->materialization);
 
-	foreach_ptr(const StoredEntry, stored, entries)
-		query_run(&add, ARGS(draft, name, arg_bool(edit->added), arg_bool(moved),
-							 STORED_ENTRY_ARGS(stored)));
-	if (entries != NIL)
+	foreach_ptr(const StoredEntry, stored, moved)
+		query_run(&add, ARGS(draft, name, arg_bool(edit->added), STORED_ENTRY_ARGS(stored)));
+	if (moved != NIL)
 		query_run(&forget_earlier, ARGS(draft, name));
 }
 
 /*
- * Records an edit, the entries that it moved, and those that its user had under "held".  If the
- * spec has an edit on record already, as in a sealed draft, that record stays.
+ * Records an edit, and the entries that it moved.  If the spec has an edit on record already,
+ * as in a sealed draft, that record stays.
  */
 void
-state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved, const List *carried)
+state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved)
 {
 	STATEMENT(
 		query, ON_STATE,
@@ -73,8 +72,7 @@ state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved, const 
 			  ARGS(arg_id(draft_id), arg_text(edit->materialization), arg_bool(edit->added),
 				   arg_bool(edit->requested), arg_text(edit->digest),
 				   arg_datum(JSONOID, edit->written.datum), arg_text(edit->notes)));
-	add_entries(draft_id, edit, moved, true);
-	add_entries(draft_id, edit, carried, false);
+	add_moved_entries(draft_id, edit, moved);
 }
 
 /* The edit of one materialization of a draft, or those of all if it is NULL. */
@@ -102,19 +100,17 @@ state_edits(FlowId draft_id, const char *materialization)
 	return edits;
 }
 
-/* The entries on record for one materialization of a draft, newest first. */
-static List *
-read_entries(FlowId draft_id, const char *materialization, bool only_moved)
+/* The entries that Prepare has ever moved in one materialization of a draft, newest first. */
+List *
+state_moved_entries(FlowId draft_id, const char *materialization)
 {
-	STATEMENT(
-		query, SEES_LATEST | REPLANNED,
-		"SELECT * FROM flowrules._lifts "
-		"WHERE draft_id = $1 AND materialization = $2 AND (moved OR NOT $3) ORDER BY id DESC");
+	STATEMENT(query, SEES_LATEST | REPLANNED,
+			  "SELECT * FROM flowrules._lifts "
+			  "WHERE draft_id = $1 AND materialization = $2 ORDER BY id DESC");
 	List *entries = NIL;
 
 	foreach_ptr(const Row, row,
-				query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization),
-										arg_bool(only_moved))))
+				query_rows(&query, ARGS(arg_id(draft_id), arg_text(materialization))))
 	{
 		StoredEntry *stored = read_stored_entry(row);
 
@@ -122,20 +118,6 @@ read_entries(FlowId draft_id, const char *materialization, bool only_moved)
 		entries = lappend(entries, stored);
 	}
 	return entries;
-}
-
-/* The entries that Prepare has ever moved in one materialization of a draft, newest first. */
-List *
-state_moved_entries(FlowId draft_id, const char *materialization)
-{
-	return read_entries(draft_id, materialization, true);
-}
-
-/* The same, and also those that it has found under "held". */
-List *
-state_prepared_entries(FlowId draft_id, const char *materialization)
-{
-	return read_entries(draft_id, materialization, false);
 }
 
 /* Forgets an edit, but not the entries that it moved: a client may have read the edited text. */
@@ -149,12 +131,49 @@ state_forget_edit(FlowId draft_id, const char *materialization)
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
 }
 
-/* Forgets the edits and the moved entries of a draft that no publication can commit any more. */
+/* Records a task's bindings as they are submitted.  "model" has no other member. */
+void
+state_add_submission(const Cause *cause, const char *materialization, const text *model)
+{
+	STATEMENT(query, ON_STATE,
+			  "INSERT INTO flowrules._submissions (draft_id, publication_id, materialization, "
+			  "  model) VALUES ($1, $2, $3, $4)");
+
+	query_run(&query, ARGS(arg_id(cause->draft_id), arg_id(cause->publication_id),
+						   arg_text(materialization), arg_json(model)));
+}
+
+/* What was recorded of a task for the cause's publication.  Its datum is zero if nothing was. */
+StoredJson
+state_submission(const Cause *cause, const char *materialization)
+{
+	STATEMENT(query, SEES_LATEST | REPLANNED,
+			  "SELECT model FROM flowrules._submissions "
+			  "WHERE draft_id = $1 AND publication_id = $2 AND materialization = $3");
+	const Row *row =
+		query_row(&query, ARGS(arg_id(cause->draft_id), arg_id(cause->publication_id),
+							   arg_text(materialization)));
+
+	return row ? row_json(row, "model") : (StoredJson){0};
+}
+
+/* Forgets what a publication submitted, once that has ended. */
+void
+state_forget_submissions(const Cause *cause)
+{
+	STATEMENT(query, ON_STATE | REPLANNED,
+			  "DELETE FROM flowrules._submissions WHERE draft_id = $1 AND publication_id = $2");
+
+	query_run(&query, ARGS(arg_id(cause->draft_id), arg_id(cause->publication_id)));
+}
+
+/* Forgets all about a draft that no publication can commit any more. */
 void
 state_forget_draft(FlowId draft_id)
 {
 	STATEMENT(query, ON_STATE | REPLANNED,
-			  "WITH edits AS (DELETE FROM flowrules._draft_edits WHERE draft_id = $1) "
+			  "WITH edits AS (DELETE FROM flowrules._draft_edits WHERE draft_id = $1), "
+			  "submissions AS (DELETE FROM flowrules._submissions WHERE draft_id = $1) "
 			  "DELETE FROM flowrules._lifts WHERE draft_id = $1");
 
 	query_run(&query, ARGS(arg_id(draft_id)));

@@ -5,6 +5,7 @@
 #ifndef FLOWRULES_DRAFT_EDITS_H
 #define FLOWRULES_DRAFT_EDITS_H
 
+#include "db/events.h"
 #include "db/query.h"
 #include "model/entries.h"
 
@@ -36,12 +37,14 @@ typedef struct DraftEdit
 
 extern StoredEntry *read_stored_entry(const Row *row);
 extern bool state_knows_draft(FlowId draft_id);
-extern void state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved,
-						   const List *carried);
+extern void state_add_edit(FlowId draft_id, const DraftEdit *edit, const List *moved);
 extern List *state_edits(FlowId draft_id, const char *materialization);
 extern List *state_moved_entries(FlowId draft_id, const char *materialization);
-extern List *state_prepared_entries(FlowId draft_id, const char *materialization);
 extern void state_forget_edit(FlowId draft_id, const char *materialization);
+extern void state_add_submission(const Cause *cause, const char *materialization,
+								 const text *model);
+extern StoredJson state_submission(const Cause *cause, const char *materialization);
+extern void state_forget_submissions(const Cause *cause);
 extern void state_forget_draft(FlowId draft_id);
 
 #endif

@@ -144,7 +144,7 @@ find_moved(Accidents *accidents)
 
 	if (!accidents->context->draft_was_edited || versions->is_prepared)
 		return;
-	if (versions->author == AUTHOR_NONE || versions->author == AUTHOR_AGENT)
+	if (!author_is_a_user(versions->author))
 		return;
 
 	moved = state_moved_entries(accidents->context->cause.draft_id, accidents->task->name);

@@ -56,6 +56,7 @@ typedef enum Reason
 	REASON_NEW_IN_DRAFT,
 	REASON_NO_SUCH_FIELD,
 	REASON_UNACCOUNTED,
+	REASON_OUTDATED,
 
 	/* A reset needs something, or is in for something. */
 	REASON_GIVEN_PATH,

@@ -36,6 +36,13 @@ decide_entry_refusal(Decision *decision, BindingFacts *b, EntryFacts *e)
 	bool may_escape_later = b->runs && e->field == FIELD_MISSING;
 	bool starts_afresh = b->is_reset && b->gets_placeholder;
 
+	/* Its user may have removed it, or never seen it. */
+	if (e->accident == DROPPED_BY_OLDER_BUILD && !e->is_confirmed)
+	{
+		add_action(decision, REASON_OUTDATED, b, e, DO_REFUSE);
+		return;
+	}
+
 	/* The agent refuses \u0000, but not in a "held" that it replaces. */
 	if (entry_has_nul(&e->entry))
 	{

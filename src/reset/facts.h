@@ -30,7 +30,7 @@ typedef enum Author
 	AUTHOR_USER,	  /* it is in a user's draft */
 	AUTHOR_WITHDRAWN, /* it was when they submitted that, but has left it since */
 	AUTHOR_AGENT,	  /* a controller or a touch has written it, or it is Prepare's copy */
-	AUTHOR_UNKNOWN	  /* it is not in the published draft, so probably a touch that was fixed */
+	AUTHOR_UNKNOWN	  /* it is in no draft, so probably a reader that the agent had to change */
 } Author;
 
 /* How an entry that the model lacks comes to be the binding's all the same. */

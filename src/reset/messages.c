@@ -184,6 +184,12 @@ static const Message messages[REASONS] = {
 		 "published, and binding \"{binding}\" may have lost entries. Publish "
 		 "again.",
 		 ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE},
+	[REASON_OUTDATED] =
+		{"refused", 0,
+		 "{task} was amended while it was being published, and has the \"{kind}\" "
+		 "entry {entry}, which this draft lacks. Make your change again, starting "
+		 "from the live spec.",
+		 ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE},
 
 	/* A reset needs something, or is in for something. */
 	[REASON_GIVEN_PATH] =

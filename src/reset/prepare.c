@@ -68,26 +68,12 @@ moved_entries(const List *actions)
 	return moved;
 }
 
-/*
- * A StoredEntry for each entry that the task's user has drafted under "held".  The agent may drop
- * it, and by the commit the draft may have lost it too.
- */
-static List *
-carried_entries(const TaskInput *input, const TaskFacts *task)
+/* Records a user's own model as it is submitted.  By the commit, the draft may have another. */
+static void
+note_submission(const Preparation *preparation, const char *name, const TaskModel *model)
 {
-	List *carried = NIL;
-
-	if (input->drafted == NULL)
-		return NIL;
-	foreach_ptr(const BindingFacts, b, task->bindings)
-	{
-		foreach_ptr(const EntryFacts, e, b->entries)
-		{
-			if (e->found == IN_HELD)
-				carried = lappend(carried, palloc_copy(StoredEntry, b->binding, e->entry));
-		}
-	}
-	return carried;
+	if (preparation->publication != NULL)
+		state_add_submission(&preparation->cause, name, task_of_bindings(model->bindings));
 }
 
 /* Edits the task in its draft, or adds an edited copy of it. */
@@ -110,6 +96,7 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
 		edit.written.datum = PointerGetDatum(
 			cstring_to_text_with_len(bindings.start, (int) span_length(bindings)));
 		host_set_draft_spec(draft_id, task->name, spec, 0);
+		note_submission(preparation, task->name, task_read(TASK_MATERIALIZATION, spec));
 	}
 	else if (!host_add_draft_spec(draft_id, input->live, spec, MSG_COPY))
 	{
@@ -117,13 +104,13 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
 		return;
 	}
 
-	state_add_edit(draft_id, &edit, moved_entries(actions), carried_entries(input, task));
+	state_add_edit(draft_id, &edit, moved_entries(actions));
 	log_events(&preparation->cause, actions_events(task, actions));
 }
 
 /*
  * Notes a drafted task that has holds or held entries, and needs no edit.  Settle then knows that
- * a user submitted the model, even if it has left the draft by then.
+ * Prepare has judged this text.
  */
 static void
 note_unedited(const Preparation *preparation, const TaskInput *input, const TaskFacts *task)
@@ -135,7 +122,8 @@ note_unedited(const Preparation *preparation, const TaskInput *input, const Task
 	if (!task->has_holds && !task_has_held(task->model))
 		return;
 	edit.digest = digest_of(task->model->root);
-	state_add_edit(preparation->cause.draft_id, &edit, NIL, carried_entries(input, task));
+	state_add_edit(preparation->cause.draft_id, &edit, NIL);
+	note_submission(preparation, task->name, task->model);
 }
 
 /* Carries out the actions for one task of the draft.  The first refusal ends all work. */

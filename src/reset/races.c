@@ -3,10 +3,13 @@
  *		What to make of a commit whose draft or live spec changed while it was built.
  *
  * The agent reads a draft when its build begins, and leaves no record of what it read.  Settle
- * sees only the draft as it is at the commit.  Mostly that is the same.  Where it may not be, an
- * exclusion stays when in doubt, since a column that has leaked cannot be taken back.
+ * sees the draft as it was submitted, and as it is at the commit.  Mostly all three are the same.
+ * Where they may not be, an exclusion stays when in doubt, since a column that has leaked cannot
+ * be taken back.
  */
 #include "postgres.h"
+
+#include "miscadmin.h"
 
 #include "model/binding.h"
 #include "reset/races.h"
@@ -33,7 +36,7 @@ recover_from_race(Listing *listing, const Races *races)
 	{
 		if (entry->kind == ENTRY_EXCLUDE)
 		{
-			/* exclude_field() has added it since the agent checked expect_pub_id. */
+			/* exclude_field() or a sweep may have added it since the agent checked expect_pub_id. */
 			if (versions->is_outdated)
 				listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
 
@@ -56,88 +59,149 @@ recover_from_race(Listing *listing, const Races *races)
 	}
 }
 
-static void
-add_at_stake(Races *races, Binding *binding, Entry *entry)
+/* Entries, of which no two have the same kind and field. */
+typedef struct EntrySet
 {
-	const char *collection = binding_collection(binding);
+	List *entries;
+	NameSet *seen;
+} EntrySet;
 
-	name_map_put(races->at_stake, collection,
-				 lappend(name_map_get(races->at_stake, collection), entry));
+/* What the bindings of a commit may have had, in a version of the draft that is gone. */
+typedef struct Stakes
+{
+	Binding **as_submitted; /* for each binding of the model, by its index; any may be NULL */
+
+	/* An EntrySet for each collection. */
+	NameMap *of_vanished; /* from bindings that the commit lacks */
+	NameMap *of_any;	  /* from any that a user could have copied */
+} Stakes;
+
+/* The key in of_any for exclusions under "fields", whichever collection they are of. */
+#define ANY_COLLECTION ""
+
+static void
+add_to_set(NameMap *sets, const char *collection, Entry *entry)
+{
+	EntrySet *set = name_map_get(sets, collection);
+
+	if (set == NULL)
+	{
+		set = palloc_copy(EntrySet, .seen = name_set_create());
+		name_map_put(sets, collection, set);
+	}
+	if (name_set_add(set->seen, psprintf("%d %s", (int) entry->kind, entry->field)))
+		set->entries = lappend(set->entries, entry);
 }
 
-/* What the agent would have dropped from the bindings of an earlier version that the commit lacks. */
-static void
-add_vanished(Races *races, const TaskModel *earlier, Binding *const *matches)
+static const List *
+entries_in_set(const NameMap *sets, const char *collection)
 {
+	const EntrySet *set = name_map_get(sets, collection);
+
+	return set ? set->entries : NIL;
+}
+
+/* Adds the entries of an earlier version.  "matches" has its binding for each of the model's. */
+static void
+add_version(Races *races, const TaskModel *earlier, Binding *const *matches)
+{
+	Stakes *stakes = races->stakes;
 	Binding **next = successors_in(races->versions->model, earlier, matches);
 
 	foreach_ptr(Binding, binding, earlier->bindings)
 	{
-		if (next[binding->index] != NULL)
-			continue;
+		const char *collection = binding_collection(binding);
+
 		foreach_ptr(Entry, entry, binding_entries(binding))
 		{
-			if (is_part_of_held(entry))
-				add_at_stake(races, binding, entry);
-			else if (entry->kind == ENTRY_EXCLUDE && is_missing(races, binding, entry))
-				add_at_stake(races, binding, entry);
+			CHECK_FOR_INTERRUPTS();
+			if (!is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE)
+				continue;
+			if (next[binding->index] == NULL)
+				add_to_set(stakes->of_vanished, collection, entry);
+
+			/* The agent goes by a binding's path, whichever collection that reads now. */
+			add_to_set(stakes->of_any, is_part_of_held(entry) ? collection : ANY_COLLECTION,
+					   entry);
 		}
 	}
 }
 
-/* What Prepare has seen in earlier versions of the draft, but for bindings that are still there. */
+/* Fills in races->stakes. */
 static void
-add_withdrawn(Races *races)
+find_stakes(Races *races)
 {
 	const Versions *versions = races->versions;
+	const TaskModel *submitted = stored_materialization(versions->submitted);
+	Stakes *stakes = palloc_copy(Stakes, task_match_bindings(versions->model, submitted),
+								 name_map_create(), name_map_create());
 
-	foreach_ptr(StoredEntry, stored,
-				state_prepared_entries(races->context->cause.draft_id, races->task))
-	{
-		const Binding *built = task_find_binding(versions->model, stored->binding);
-
-		if (built == NULL || versions->as_drafted[built->index] == NULL)
-			add_at_stake(races, stored->binding, &stored->entry);
-	}
-}
-
-/* The entries of one collection that a binding which matches no other may have lost. */
-static const List *
-entries_at_stake(Races *races, const char *collection)
-{
-	const Versions *versions = races->versions;
-
-	if (races->at_stake == NULL)
-	{
-		races->at_stake = name_map_create();
-		if (versions->drafted != NULL)
-			add_vanished(races, versions->drafted, versions->as_drafted);
-		add_vanished(races, versions->live, versions->origins);
-		add_withdrawn(races);
-		foreach_ptr(StoredEntry, owed, races->orphans)
-			add_at_stake(races, owed->binding, &owed->entry);
-	}
-	return name_map_get(races->at_stake, collection);
+	races->stakes = stakes;
+	if (versions->drafted != NULL)
+		add_version(races, versions->drafted, versions->as_drafted);
+	add_version(races, versions->live, versions->origins);
+	foreach_ptr(StoredEntry, owed, races->orphans)
+		add_to_set(stakes->of_vanished, binding_collection(owed->binding), &owed->entry);
+	foreach_ptr(StoredEntry, moved,
+				state_moved_entries(races->context->cause.draft_id, races->task))
+		add_to_set(stakes->of_any, binding_collection(moved->binding), &moved->entry);
 }
 
 /*
- * For a committed binding that is not in the draft, which has changed while it was built.  It
- * could be any binding that the commit lacks, less what the agent has dropped.  If that makes a
- * difference, the commit is refused.  A pause refuses nothing, and owes it all of that.
+ * The entries that a binding which is not in the draft may have been built from.  It could be any
+ * binding that the commit lacks, under another table name.  Or it is as it was submitted, or else
+ * as it is live.  A new one that was never submitted could be a copy of any.
+ */
+static List *
+possible_entries(Races *races, const BindingFacts *b)
+{
+	const char *collection = binding_collection(b->binding);
+	const Stakes *stakes;
+	Binding *submitted;
+	List *entries;
+
+	if (races->stakes == NULL)
+		find_stakes(races);
+	stakes = races->stakes;
+	submitted = stakes->as_submitted[b->binding->index];
+
+	entries = list_concat_copy(binding_entries(submitted),
+							   entries_in_set(stakes->of_vanished, collection));
+	if (submitted != NULL || b->origin != NULL)
+		return entries;
+	entries = list_concat(entries, entries_in_set(stakes->of_any, collection));
+	return list_concat(entries, entries_in_set(stakes->of_any, ANY_COLLECTION));
+}
+
+/* Could the agent have dropped the entry from this binding? */
+static bool
+can_be_dropped(const Races *races, Binding *binding, const Entry *entry)
+{
+	if (is_part_of_held(entry))
+		return true;
+	return entry->kind == ENTRY_EXCLUDE && is_missing(races, binding, entry);
+}
+
+/*
+ * For a committed binding that is not in the draft, which may have changed while it was built.  If
+ * the binding may have lost an entry, the commit is refused.  A pause refuses nothing, and owes it
+ * every such entry.
  */
 void
 note_unaccounted(Listing *listing, Races *races)
 {
 	BindingFacts *b = listing->binding;
-	const char *name = binding_collection(b->binding);
-	Collection *collection = collection_of(races->context->collections, name);
+	Collection *collection =
+		collection_of(races->context->collections, binding_collection(b->binding));
 
 	if (b->binding->disabled || !collection_exists(collection))
 		return;
 
-	foreach_ptr(const Entry, entry, entries_at_stake(races, name))
+	foreach_ptr(const Entry, entry, possible_entries(races, b))
 	{
 		if (listing_find(listing, entry->kind, entry->field) != NULL)
+			continue;
+		if (!can_be_dropped(races, b->binding, entry))
 			continue;
 		if (!races->context->is_paused)
 		{

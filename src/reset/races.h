@@ -14,8 +14,8 @@ typedef struct Races
 	const StepContext *context;
 	const char *task;
 	const Versions *versions;
-	const List *orphans; /* a StoredEntry for each that is owed to a binding which is gone */
-	NameMap *at_stake;	 /* by collection, a List of Entry; filled on first use */
+	const List *orphans;   /* a StoredEntry for each that is owed to a binding which is gone */
+	struct Stakes *stakes; /* filled on first use */
 } Races;
 
 extern void recover_from_race(Listing *listing, const Races *races);

@@ -227,6 +227,10 @@ decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
 	bool is_in_model = e->found == IN_FIELDS;
 	bool is_built_in = is_in_model && e->field == FIELD_PRESENT;
 
+	/* Its user may have removed it, or never seen it.  A pause refuses nothing, and owes it. */
+	if (e->accident == DROPPED_BY_OLDER_BUILD)
+		add_action(decision, REASON_OUTDATED, b, e, DO_REFUSE);
+
 	if (e->is_released && decision->task->step == STEP_DETACH)
 		add_action(decision, REASON_DETACHED, b, e, .state = HOLD_RELEASED);
 	else if (e->is_released)
@@ -341,6 +345,8 @@ apply_renames(const StepContext *context, Collection *collection, const TaskFact
 						   .untrue = untrue,
 						   .rebuild = effects & DO_REBUILD};
 
+	if (effects & DO_REFUSE && !context->is_paused)
+		ThrowErrorData(actions_refusal(facts, actions));
 	if (effects & DO_MOVE)
 	{
 		amendment.spec = revise_collection(collection, actions, untrue);

@@ -46,9 +46,13 @@ undo_edits(const Cause *cause, bool requested_too)
 
 		outer = scratch_begin();
 		if (edit->added || edit->written.datum)
-			log_event(cause, (Event){.name = edit->materialization,
-									 .action = "undone",
-									 .detail = undo_edit(cause->draft_id, edit)});
+		{
+			const char *outcome = undo_edit(cause->draft_id, edit);
+
+			log_event(
+				cause,
+				(Event){.name = edit->materialization, .action = "undone", .detail = outcome});
+		}
 		state_forget_edit(cause->draft_id, edit->materialization);
 		scratch_end(outer);
 	}
@@ -60,40 +64,47 @@ typedef struct Ending
 	Cause cause;
 } Ending;
 
-/* For try_step(), on a publication that has ended without a commit. */
-static bool
-undo_step(void *arg)
+/* Gives the draft back, and says what blocked a build that has failed. */
+static void
+finish_draft(const FlowPublication *publication, const Cause *cause)
 {
-	Ending *ending = arg;
-	const FlowPublication *publication;
-	bool has_edits;
-	bool build_failed;
+	bool has_edits = !publication->sealed && state_knows_draft(publication->draft_id);
+	bool build_failed = strcmp(publication->status, "buildFailed") == 0;
 	const char *owner;
 
-	if (state_is_paused())
-		return true;
-
-	publication = host_read_publication(ending->row);
-	ending->cause = publication_cause(publication);
-	has_edits = !publication->sealed && state_knows_draft(publication->draft_id);
-	build_failed = strcmp(publication->status, "buildFailed") == 0;
 	if (!has_edits && !build_failed)
-		return true;
+		return;
 
 	/*
 	 * Without the lock, two publications that end together would each leave this to the other.
 	 * But whoever is deleting the draft may be waiting for the errors that the agent has deleted.
 	 */
 	if (!host_pin_draft(publication->draft_id))
-		return true;
+		return;
 	owner = host_lock_draft(publication->draft_id, WAIT);
 	if (owner == NULL)
-		return true;
+		return;
 
 	if (has_edits && !host_draft_use(publication->draft_id, 0).queued)
-		undo_edits(&ending->cause, false);
+		undo_edits(cause, false);
 	if (build_failed)
-		explain_blockers(&ending->cause, owner, publication->user_id);
+		explain_blockers(cause, owner, publication->user_id);
+}
+
+/* For try_step(), on a publication that has ended without a commit. */
+static bool
+undo_step(void *arg)
+{
+	Ending *ending = arg;
+	const FlowPublication *publication;
+
+	if (state_is_paused())
+		return true;
+
+	publication = host_read_publication(ending->row);
+	ending->cause = publication_cause(publication);
+	finish_draft(publication, &ending->cause);
+	state_forget_submissions(&ending->cause);
 	return true;
 }
 

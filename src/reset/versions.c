@@ -64,21 +64,13 @@ take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
 		versions->written = task_read(TASK_MATERIALIZATION, spec_as_written(drafted, edit));
 }
 
-/* Has Prepare seen a user's own model of the task in this draft, now or earlier? */
+/* Has Prepare seen a user's own model of the task, which this publication may have built? */
 static bool
-was_drafted(const StepContext *context, const char *name, const DraftEdit *edit)
+was_drafted(const Versions *versions, const DraftEdit *edit)
 {
-	if (edit != NULL)
-		return !edit->added;
-	if (!context->draft_was_edited)
-		return false;
-
-	foreach_ptr(const StoredEntry, moved, state_moved_entries(context->cause.draft_id, name))
-	{
-		if (!moved->is_from_copy)
-			return true;
-	}
-	return false;
+	if (versions->submitted.datum)
+		return true;
+	return edit != NULL && !edit->added;
 }
 
 /*
@@ -95,7 +87,8 @@ draft_is_outdated(const DraftSpec *row, const LiveSpec *before)
 
 /*
  * The agent read the draft when its build began, and the draft may have changed since.  It also
- * publishes the readers of a drafted collection, and a touch that it had to fix is no touch.
+ * adds the readers of a drafted collection.  One that it has to change, as by raising a counter,
+ * gets a new last_pub_id although no draft has it.
  */
 static void
 find_author_of_write(const StepContext *context, const Write *write, Versions *versions)
@@ -104,14 +97,15 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	const DraftEdit *edit;
 	const text *spec;
 	TaskModel *drafted;
+	bool is_copy;
 
 	versions->author = AUTHOR_AGENT;
 	if (context->publication == NULL || write_is_touch(write))
 		return;
 
 	edit = find_edit(context, write->after->name);
-	versions->author =
-		was_drafted(context, write->after->name, edit) ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
+	versions->submitted = state_submission(&context->cause, write->after->name);
+	versions->author = was_drafted(versions, edit) ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
 	row = host_draft_spec(context->cause.draft_id, write->after->name);
 	spec = draft_spec_model(row);
 	if (spec == NULL)
@@ -120,13 +114,15 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	if (drafted->problem != NULL)
 		return;
 
-	if (edit != NULL && edit->added && edit_is_current(edit, spec))
+	/* A later submission may have put a copy of the live spec in the place of a user's model. */
+	is_copy = edit != NULL && edit->added && edit_is_current(edit, spec);
+	if (!is_copy)
+		take_drafted(versions, row, drafted, edit);
+	else if (versions->author != AUTHOR_WITHDRAWN)
 	{
 		versions->author = AUTHOR_AGENT;
 		versions->notes = edit->notes;
 	}
-	else
-		take_drafted(versions, row, drafted, edit);
 	versions->joined_late = row->created_at > context->publication->created_at;
 	versions->is_outdated = draft_is_outdated(row, write->before);
 }

@@ -14,8 +14,9 @@ typedef struct Versions
 	TaskModel *live;  /* before this step; it has no bindings if there was none */
 
 	/* If a user has drafted the task. */
-	TaskModel *drafted; /* in a draft's step, the same as "model" */
-	TaskModel *written; /* the same before Prepare edited it */
+	StoredJson submitted; /* at a commit, its bindings when the publication was queued */
+	TaskModel *drafted;	  /* in a draft's step, the same as "model" */
+	TaskModel *written;	  /* the same before Prepare edited it */
 	bool has_expect_pub_id;
 	bool is_outdated;  /* an amendment came after the agent had checked that id */
 	bool joined_late;  /* its row is younger than the publication, whose build may lack it */

@@ -22,16 +22,26 @@ CREATE TABLE IF NOT EXISTS flowrules._lifts (
 	kind text NOT NULL,
 	spelling json NOT NULL,
 	config json,
-	added boolean NOT NULL,	-- it is from a copy of the live spec
-	moved boolean NOT NULL DEFAULT true	-- or else its user had it under "held" already
+	added boolean NOT NULL	-- it is from a copy of the live spec
 );
-COMMENT ON TABLE flowrules._lifts IS 'Internal: entries that Prepare has moved in a draft, or found held';
+COMMENT ON TABLE flowrules._lifts IS 'Internal: entries that Prepare has moved in a draft, while that lives';
 
 CREATE INDEX IF NOT EXISTS _lifts_by_draft ON flowrules._lifts (draft_id, materialization);
 
 COMMENT ON SEQUENCE flowrules._lifts_id_seq IS 'Numbers the lifts';
 SELECT pg_extension_config_dump('flowrules._lifts', '');
 SELECT pg_extension_config_dump('flowrules._lifts_id_seq', '');
+
+-- A draft can change while it is built, and the agent keeps no copy of what it read.
+CREATE TABLE IF NOT EXISTS flowrules._submissions (
+	draft_id macaddr8,
+	publication_id macaddr8,
+	materialization text,
+	model json NOT NULL,	-- only its bindings, as Prepare left them
+	PRIMARY KEY (draft_id, publication_id, materialization)
+);
+COMMENT ON TABLE flowrules._submissions IS 'Internal: users'' tasks as a queued publication found them';
+SELECT pg_extension_config_dump('flowrules._submissions', '');
 
 CREATE OR REPLACE FUNCTION flowrules.prepare_draft(draft_id macaddr8)
 RETURNS void

@@ -10,6 +10,7 @@ SELECT pg_extension_config_dump('flowrules._sweeps', '');
 CREATE OR REPLACE VIEW flowrules._to_sweep (kind, name) AS
 SELECT 'draft', draft_id::text FROM flowrules._lifts
 UNION ALL SELECT 'draft', draft_id::text FROM flowrules._draft_edits
+UNION ALL SELECT 'draft', draft_id::text FROM flowrules._submissions
 UNION ALL SELECT 'collection', collection FROM flowrules._holds WHERE closed_at IS NULL
 UNION ALL SELECT CASE WHEN kind = 'projection' THEN 'collection with renames' ELSE 'task' END,
 				 materialization

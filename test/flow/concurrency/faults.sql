@@ -45,6 +45,7 @@ SELECT split_part(relation, '.', 1), concat(relation, name, value) FROM story.ro
 UNION ALL SELECT 'holds', h::text FROM flowrules._holds h
 UNION ALL SELECT 'lifts', l::text FROM flowrules._lifts l
 UNION ALL SELECT 'lifts', e::text FROM flowrules._draft_edits e
+UNION ALL SELECT 'lifts', s::text FROM flowrules._submissions s
 UNION ALL SELECT 'resets', r::text FROM flowrules._resets r;
 
 -- Runs an action.  Says what its client saw, what it changed, and which failures it logged.

@@ -40,7 +40,8 @@ CREATE PROCEDURE start_afresh()
 LANGUAGE sql AS $$
 	SELECT story.start_over();
 	SELECT agent.transact(string_agg('DELETE FROM flowrules.' || name, '; '), current_user)
-	FROM unnest('{_holds, _resets, _lifts, _draft_edits, _owed, _behind, _exposures, _consents, events}'::text[]) name;
+	FROM unnest('{_holds, _resets, _lifts, _draft_edits, _submissions, _owed, _behind, _exposures,
+				  _consents, events}'::text[]) name;
 $$;
 
 -- Starts a story afresh: acme/warehouse reads acme/orders, whose fields only inference knows.

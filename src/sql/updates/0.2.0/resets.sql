@@ -16,6 +16,5 @@ ALTER TABLE IF EXISTS flowrules._behind
 	ADD is_collection boolean, ADD spec json, ADD built_spec json,
 	ADD journals text;
 ALTER TABLE flowrules._draft_edits ADD notes text;
-ALTER TABLE flowrules._lifts DROP CONSTRAINT _lifts_kind_check,
-	ADD moved boolean NOT NULL DEFAULT true;
+ALTER TABLE flowrules._lifts DROP CONSTRAINT _lifts_kind_check;
 ALTER TABLE flowrules._pause ADD keeps_record boolean;

@@ -57,20 +57,6 @@ def what_the_agent_deletes_goes_back_though_the_draft_is_reordered_in_its_build(
     whole_again(world, user)
 
 
-@case
-def a_new_binding_that_leaves_the_draft_in_its_build_is_not_published_without_its_held(world):
-    user = in_a_hold(world)
-    model = user.model(WAREHOUSE)
-    twin = specs.reads(ORDERS) | {"resource": {"table": "twin", "_meta": {"held": held(user)}}}
-    draft = user.draft({WAREHOUSE: model | {"bindings": [*model["bindings"], twin]}})
-    with world.plane.stall(WAREHOUSE) as reached:
-        job = draft.submit()
-        world.until(reached.is_set, "the validation")
-        draft.put(WAREHOUSE, model)
-    equal(job.wait().status, "publishFailed", "the save")
-    equal(user.model(WAREHOUSE), model, "the model")
-
-
 def a_client_writes(world, resource):
     user = in_a_hold(world)
     succeeds(edit(user, lambda model: model["bindings"][0].update(resource=resource)), "the edit")

@@ -1,0 +1,177 @@
+\i test/flow/scenes/reset_users.sql
+-- A draft changes after the agent has loaded it, so the commit is of a version that is gone.
+
+CREATE VIEW entries AS
+SELECT resource, require, exclude, held_in(model, n - 1), backfill
+FROM story.live('acme/warehouse') model, story.bindings_of(model);
+
+-- The draft changes while a renamed table is built, so that no binding matches.  The commit is refused.
+CALL scene_on_hold();
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v3"');
+SELECT agent.finish(:build);
+SELECT in_sentences(errors) FROM story.outcome(:'save');
+TABLE entries;
+
+-- It is not refused if the binding with the entries is still there, and the other is new.
+CALL scene_on_hold();
+CALL edit('{bindings,1}', story.reads('acme/orders', into_table => 'orders_v2'));
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,1,resource,table}', '"orders_v3"');
+SELECT agent.finish(:build);
+TABLE entries;
+
+-- Nor if a disabled binding takes its place, since the agent drops nothing from that.
+CALL scene_on_hold();
+CALL edit('{bindings,0}', story.reads('acme/orders', into_table => 'orders_v2', disable => true));
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v3"');
+SELECT agent.finish(:build);
+TABLE entries;
+
+-- A new binding brings its own "held", and leaves the draft while it is built.  The agent drops
+-- that entry, which no spec has any longer, and the commit is refused.
+CALL scene_on_hold();
+CALL edit('{bindings,1}', story.put(story.reads('acme/orders', into_table => 'twin'),
+									'{resource,_meta}', '{"held":{"require":{"total":{}}}}'));
+SELECT story.submit() AS save \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,1}', NULL);
+SELECT story.submit() AS again \gset
+SELECT agent.finish(:build);
+TABLE entries;
+
+-- Saves the draft, runs a statement once the agent has validated it, and returns the answer.
+CREATE PROCEDURE save_across(meanwhile text, INOUT answer text DEFAULT NULL) LANGUAGE plpgsql AS $$
+DECLARE
+	save flowid := story.submit();
+	build integer := agent.load(save);
+BEGIN
+	PERFORM agent.validate(build);
+	EXECUTE meanwhile;
+	PERFORM agent.commit(build);
+	answer := in_sentences(concat_ws(E'\n', status, errors)) FROM story.outcome(save);
+END
+$$;
+
+-- A binding is pasted with its original's path, and given another table.
+CREATE PROCEDURE paste(source text DEFAULT 'acme/orders') LANGUAGE sql AS $$
+	CALL edit('{bindings,1}', story.get(story.live('acme/warehouse'), '{bindings,0}'));
+	CALL edit('{bindings,1,resource,table}', '"twin"');
+	CALL edit('{bindings,1,source}', to_json(source));
+$$;
+
+-- The agent drops the "held" of such a binding.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL reset();
+CALL paste();
+CALL save_across($$CALL edit('{bindings,1}', NULL)$$);
+TABLE entries;
+
+-- And its exclusion of a missing field, which Prepare had no reason to move.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL reset();
+CALL paste();
+CALL save_across($$CALL edit('{bindings,1}', NULL)$$);
+TABLE entries;
+
+-- That needs no reset, if the binding reads a collection that lacks the field.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL add_collection('acme/refunds', '{note}');
+CALL paste('acme/refunds');
+CALL save_across($$CALL edit('{bindings,1}', NULL)$$);
+TABLE entries;
+
+-- Nothing is at stake if that collection has the field.
+CALL infer(collection => 'acme/refunds');
+CALL paste('acme/refunds');
+CALL save_across($$CALL edit('{bindings,1}', NULL)$$);
+TABLE entries;
+
+-- A version that was written after the submission is on no record.  It could have had any entry
+-- of the live task...
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL reset();
+CALL edit_host();
+SELECT story.submit() AS save \gset
+CALL paste();
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,1}', NULL);
+SELECT agent.finish(:build);
+
+-- ...or any that Prepare has lifted for a later Test.
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL draft_reset();
+CALL edit_host();
+SELECT story.submit() AS save \gset
+CALL paste();
+CALL edit('{bindings,1,fields,exclude}', '["tax_id"]');
+SELECT story.submit(dry_run => true) AS test \gset
+SELECT agent.load(:'save') AS build \gset
+CALL edit('{bindings,1}', NULL);
+SELECT agent.finish(:build);
+
+-- The task leaves the draft, and a second submission adds a copy of the live one in its place.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL draft_reset();
+CALL edit('{bindings,1}', story.reads('acme/orders', exclude => '{tax_id}', into_table => 'twin'));
+CALL save_across($$SELECT story.undraft('acme/warehouse'), story.submit()$$);
+TABLE entries;
+
+-- It is still a user's model after that second submission.  So a return has it refused, where a
+-- rewind would take the raised counter back.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL reset();
+CALL edit('{bindings,0,backfill}', '5');
+CALL save_across($$SELECT story.undraft('acme/warehouse'), story.submit(); CALL infer_unbuilt()$$);
+
+-- What an earlier Test had in the draft does not count.  First, Prepare's copy of a requirement
+-- that a colleague has removed since.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL draft_reset();
+SELECT status FROM story.test();
+CALL edit('{bindings,0,fields,require}', NULL, 'colleague');
+CALL save('colleague');
+CALL save();
+TABLE entries;
+
+-- Second, a new exclusion that its user has taken out of the draft again, with the task.
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL draft_reset();
+CALL edit('{bindings,0,fields,exclude}', '["tax_id"]');
+SELECT status FROM story.test();
+CALL act(story.undraft('acme/warehouse'));
+CALL save();
+TABLE entries;
+
+-- An exclusion that is added during a Save cannot be told from one that the Save removes.
+CALL scene_on_hold();
+CALL edit('{bindings,0,fields,exclude}', NULL);
+CALL save_across($$SELECT agent.transact(
+	$do$SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'iban')$do$, current_user)$$);
+TABLE entries;
+
+-- Nor can a rename that a sweep puts back after a pause.
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL act(story.edit('acme/orders', '{projections}', '{"amount":"/total"}'));
+CALL save();
+CALL pause();
+CALL reset();
+CALL resume();
+CALL act(story.edit('acme/orders', '{journals}', '{"fragments":{"length":16}}'));
+CALL save_across($$SELECT agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user)$$);
+SELECT story.get(story.live('acme/orders'), '{projections}') AS projections;
+
+-- A Test or a Save leaves no record of what it submitted.
+CALL scene_on_hold();
+CALL edit_host();
+SELECT story.submit(dry_run => true) AS test \gset
+SELECT count(*) AS while_queued FROM flowrules._submissions;
+SELECT status FROM story.await(:'test');
+SELECT count(*) AS after_a_test FROM flowrules._submissions;
+CALL save();
+SELECT count(*) AS after_a_save FROM flowrules._submissions;
