@@ -336,6 +336,11 @@ decide_task(TaskFacts *task)
 		add_action(&decision, REASON_TOO_LARGE);
 		return apply_mode(task, decision.actions);
 	}
+	if (task->outgrows_room)
+	{
+		add_action(&decision, REASON_NO_ROOM, .effects = DO_REFUSE);
+		return decision.actions;
+	}
 
 	foreach_ptr(BindingFacts, b, task->bindings)
 	{

@@ -57,6 +57,7 @@ typedef enum Reason
 	REASON_NO_SUCH_FIELD,
 	REASON_UNACCOUNTED,
 	REASON_OUTDATED,
+	REASON_NO_ROOM,
 
 	/* A reset needs something, or is in for something. */
 	REASON_GIVEN_PATH,

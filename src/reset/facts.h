@@ -137,8 +137,9 @@ typedef struct TaskFacts
 	RuleMode mode;
 	List *bindings; /* those in question */
 
-	bool is_built; /* by the agent, in this transaction */
-	bool is_too_large;
+	bool is_built;		/* by the agent, in this transaction */
+	bool is_too_large;	/* for this step's resets, so no binding was looked at */
+	bool outgrows_room; /* the records of its entries would pass their limit */
 	bool has_consent;
 	bool awaits_rebuild; /* flowrules has asked for a build that has not come */
 	bool is_failing;	 /* and its controller is backing off */

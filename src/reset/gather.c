@@ -12,15 +12,9 @@
 #include "model/binding.h"
 #include "reset/accidents.h"
 #include "reset/gather.h"
+#include "reset/room.h"
 #include "reset/step.h"
 #include "reset/versions.h"
-
-/*
- * Each hold stores its binding's resource without "held", and is opened inside the commit of a
- * collection that may be another tenant's.  This allows about 100,000 for a task at one reset.
- */
-#define MAX_HOLDS_BYTES ((size_t) 32 * 1024 * 1024)
-#define HOLD_OVERHEAD 256
 
 typedef struct Gathering
 {
@@ -92,27 +86,6 @@ add_binding(Gathering *g, Binding *binding)
 	g->task->bindings = lappend(g->task->bindings, b);
 }
 
-/* Would the holds that this reset could open for the task pass MAX_HOLDS_BYTES? */
-static bool
-needs_too_many_holds(const Gathering *g)
-{
-	size_t room = 0;
-
-	foreach_ptr(Binding, binding, g->versions->model->bindings)
-	{
-		const Collection *collection =
-			collection_if_known(g->context->collections, binding_collection(binding));
-		size_t address = span_length(binding->resource) - span_length(binding->held);
-
-		if (collection == NULL || !collection_forgets_fields(collection))
-			continue;
-		room += list_length(binding_entries(binding)) * (HOLD_OVERHEAD + address);
-		if (room > MAX_HOLDS_BYTES)
-			return true;
-	}
-	return false;
-}
-
 /* Adds an entry that no binding has, and of which only a record is left. */
 BindingFacts *
 add_orphan(TaskFacts *task, Binding *binding, const Entry *entry, Hold *hold)
@@ -153,10 +126,11 @@ hold_key(Binding *binding, const Entry *entry, const char *table)
 					(int) strlen(entry->field), entry->field, table);
 }
 
+/* A digest, since a resource may be long, and each entry's key repeats this. */
 static char *
 table_of(const Binding *binding)
 {
-	return canonical_text(binding->resource, "_meta");
+	return digest_of(span_of_cstring(canonical_text(binding->resource, "_meta")));
 }
 
 /* The Candidates of each hold_key(). */
@@ -295,7 +269,7 @@ gather_task(StepContext *context, const TaskInput *input)
 	if (task->model->problem != NULL)
 		return task;
 
-	task->is_too_large = !task->is_built && needs_too_many_holds(&g);
+	task->is_too_large = !task->is_built && reset_needs_too_much_room(context, task->model);
 	if (task->is_too_large)
 		return task;
 
@@ -314,5 +288,6 @@ gather_task(StepContext *context, const TaskInput *input)
 
 	attach_holds(&g, holds, input->release);
 	fetch_facts(context, task, versions);
+	task->outgrows_room = task_outgrows_room(task);
 	return task;
 }

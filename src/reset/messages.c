@@ -190,6 +190,11 @@ static const Message messages[REASONS] = {
 		 "entry {entry}, which this draft lacks. Make your change again, starting "
 		 "from the live spec.",
 		 ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE},
+	[REASON_NO_ROOM] =
+		{"refused", 0,
+		 "the entries of materialization {task} for missing fields would take more "
+		 "than 32 MB to hold. Remove some, or shorten the resources of their bindings.",
+		 ERRCODE_PROGRAM_LIMIT_EXCEEDED},
 
 	/* A reset needs something, or is in for something. */
 	[REASON_GIVEN_PATH] =

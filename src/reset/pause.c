@@ -50,6 +50,11 @@ note_while_paused(const StepContext *context, const TaskFacts *task)
 	Decision exposures = {0};
 	List *owed = NIL;
 
+	/* The earlier model is then kept instead. */
+	if (task->outgrows_room)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("materialization %s has too many entries to note", task->name)));
+
 	foreach_ptr(BindingFacts, b, task->bindings)
 	{
 		foreach_ptr(EntryFacts, e, b->entries)

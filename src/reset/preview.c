@@ -55,7 +55,8 @@ outcome_of(const Action *action)
 	static const char *const outcomes[REASONS] = {
 		[REASON_WILL_KEEP] = "kept",		  [REASON_RENAME_KEPT] = "kept",
 		[REASON_ABORT_ACCEPTED] = "accepted", [REASON_MAY_DISABLE] = "disables",
-		[REASON_UNPREDICTABLE] = "unknown",	  [REASON_TOO_LARGE] = "unknown"};
+		[REASON_UNPREDICTABLE] = "unknown",	  [REASON_TOO_LARGE] = "unknown",
+		[REASON_NO_ROOM] = "blocks"};
 
 	if (action->reason == REASON_LIFTED)
 		return action->entry->entry.kind == ENTRY_REQUIRE ? "held" : "kept";

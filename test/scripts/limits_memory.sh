@@ -33,6 +33,17 @@ sql "CALL bulk.empty(); CALL bulk.collections('acme', 20, 2); CALL bulk.draft('a
 	UPDATE draft_specs SET spec = (left(spec::text, -1) || repeat(' ', 20000000) || '}')::json;"
 within 64 "a draft of 20 specs of 20 MB" "CALL bulk.submit();"
 
+# The task has a hold, so each drafted entry is compared with that.
+sql "CALL bulk.empty(); CALL bulk.collections('acme', 1, 2); CALL bulk.readers('acme/m', 1, 'acme', 1, 1);
+	CALL bulk.draft('acme', 1); CALL bulk.submit();"
+sql "CALL bulk.commit_reset();"
+sql "SELECT story.edit('acme/m1', '{bindings,0,resource}', format('{\"table\":\"%s\",\"_meta\":{\"held\":{\"require\":{%s}}}}',
+	repeat('t', 1000000), bulk.list('\"f%s\":{}', 1, 1000))::json, 'long')" >/dev/null
+within 64 "a resource of 1 MB with 1,000 held entries" "DO \$\$ BEGIN
+	CALL bulk.submit('long');
+	RAISE 'it is not refused';
+EXCEPTION WHEN program_limit_exceeded THEN END \$\$;"
+
 sql "CALL bulk.empty(); CALL bulk.collections('acme', 5000, 200); ANALYZE;
 	CALL bulk.readers('acme/m', 1, 'acme', 5000, 2); CALL bulk.draft('acme', 5000); ANALYZE;"
 within 256 "a reset of 5,000 tables of 200 fields" "CALL bulk.submit();"

@@ -30,7 +30,8 @@ DECLARE
 BEGIN
 	outcome := story.await(story.submit(draft, dry_run));
 	RETURN in_sentences(concat_ws(E'\n', outcome.status, outcome.errors));
-EXCEPTION WHEN check_violation OR invalid_parameter_value OR object_not_in_prerequisite_state THEN
+EXCEPTION WHEN check_violation OR invalid_parameter_value OR object_not_in_prerequisite_state
+			   OR program_limit_exceeded THEN
 	RETURN in_sentences(format(E'refused, %s\n%s', SQLSTATE, SQLERRM));
 END
 $$;
