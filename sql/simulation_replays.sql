@@ -277,3 +277,14 @@ CALL replay('policy first warehouse t1 disableBinding; require first warehouse t
     grace acme 0; reset first orders; save first; commit first; infer orders b; commit orders; reset first orders;
     push first; validate first; sweep; rest',
     '{disabling, overtaken}');
+
+-- A renamed table is being built with a parent, which the live spec and the draft then both lose.
+CALL replay('infer orders n/x; finish; declare first orders n; exclude first warehouse t1 n/x; reset first orders;
+    save first; commit first; rename first warehouse t1 t2; save first; validate first; infer orders; commit orders;
+    save first; rest',
+    '{parent_excluded, parent_freed}');
+
+-- A sealed draft has the copy that was added when it was staged.  That is no user's edit.
+CALL replay('require first warehouse t1 c v0; save first; finish; reset first orders; save first; commit first;
+    declare first orders c; push first; commit first',
+    '{put_back, restored}');

@@ -68,17 +68,20 @@ moved_entries(const List *actions)
 	return moved;
 }
 
-/* Records a user's own model as it is submitted.  By the commit, the draft may have another. */
+/*
+ * Records a user's own model as it is submitted, since the draft may have another by the commit.
+ * A sealed draft cannot, and what it has may be a copy that was added when it was staged.
+ */
 static void
-note_submission(const Preparation *preparation, const char *name, const TaskModel *model)
+note_submission(Preparation *preparation, const char *name, const TaskModel *model)
 {
-	if (preparation->publication != NULL)
+	if (preparation->publication != NULL && !is_sealed(preparation))
 		state_add_submission(&preparation->cause, name, task_of_bindings(model->bindings));
 }
 
 /* Edits the task in its draft, or adds an edited copy of it. */
 static void
-edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFacts *task,
+edit_draft(Preparation *preparation, const TaskInput *input, const TaskFacts *task,
 		   const List *actions)
 {
 	FlowId draft_id = preparation->cause.draft_id;
@@ -113,7 +116,7 @@ edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFac
  * Prepare has judged this text.
  */
 static void
-note_unedited(const Preparation *preparation, const TaskInput *input, const TaskFacts *task)
+note_unedited(Preparation *preparation, const TaskInput *input, const TaskFacts *task)
 {
 	DraftEdit edit = {.materialization = task->name};
 

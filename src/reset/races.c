@@ -25,6 +25,26 @@ is_missing(const Races *races, Binding *binding, const Entry *entry)
 		   collection_presence(collection, entry) == FIELD_MISSING;
 }
 
+/*
+ * The draft may have been prepared again since the agent read it, and have lost a parent that an
+ * earlier version of the binding has.  That may be NULL.
+ */
+static void
+recover_freed_parents(Listing *listing, Binding *earlier)
+{
+	Binding *given = listing->binding->given;
+
+	if (given == NULL)
+		return;
+	foreach_ptr(const Entry, entry, binding_entries(earlier))
+	{
+		bool is_users_own = binding_entry(given, ENTRY_EXCLUDE, entry->field) != NULL;
+
+		if (entry->kind == ENTRY_PARENT && !is_users_own)
+			listing_recover(listing, entry, DROPPED_BY_AGENT);
+	}
+}
+
 /* Recovers what the live binding has, and the build cannot have been meant to change. */
 void
 recover_from_race(Listing *listing, const Races *races)
@@ -50,13 +70,9 @@ recover_from_race(Listing *listing, const Races *races)
 			if (versions->is_outdated && !versions->is_prepared)
 				listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
 		}
-		else if (entry->kind == ENTRY_PARENT && b->given != NULL)
-		{
-			/* The draft has been prepared again since the agent read it, and freed the parent. */
-			if (binding_entry(b->given, ENTRY_EXCLUDE, entry->field) == NULL)
-				listing_recover(listing, entry, DROPPED_BY_AGENT);
-		}
 	}
+	recover_freed_parents(listing, b->origin);
+	recover_freed_parents(listing, versions->as_submitted[b->binding->index]);
 }
 
 /* Entries, of which no two have the same kind and field. */
@@ -66,12 +82,9 @@ typedef struct EntrySet
 	NameSet *seen;
 } EntrySet;
 
-/* What the bindings of a commit may have had, in a version of the draft that is gone. */
+/* What a commit's bindings may have had in a version that is gone: an EntrySet by collection. */
 typedef struct Stakes
 {
-	Binding **as_submitted; /* for each binding of the model, by its index; any may be NULL */
-
-	/* An EntrySet for each collection. */
 	NameMap *of_vanished; /* from bindings that the commit lacks */
 	NameMap *of_any;	  /* from any that a user could have copied */
 } Stakes;
@@ -132,9 +145,7 @@ static void
 find_stakes(Races *races)
 {
 	const Versions *versions = races->versions;
-	const TaskModel *submitted = stored_materialization(versions->submitted);
-	Stakes *stakes = palloc_copy(Stakes, task_match_bindings(versions->model, submitted),
-								 name_map_create(), name_map_create());
+	Stakes *stakes = palloc_copy(Stakes, name_map_create(), name_map_create());
 
 	races->stakes = stakes;
 	if (versions->drafted != NULL)
@@ -156,14 +167,13 @@ static List *
 possible_entries(Races *races, const BindingFacts *b)
 {
 	const char *collection = binding_collection(b->binding);
+	Binding *submitted = races->versions->as_submitted[b->binding->index];
 	const Stakes *stakes;
-	Binding *submitted;
 	List *entries;
 
 	if (races->stakes == NULL)
 		find_stakes(races);
 	stakes = races->stakes;
-	submitted = stakes->as_submitted[b->binding->index];
 
 	entries = list_concat_copy(binding_entries(submitted),
 							   entries_in_set(stakes->of_vanished, collection));

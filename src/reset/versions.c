@@ -27,6 +27,15 @@ find_edit(const StepContext *context, const char *name)
 	return first_or_null(state_edits(context->cause.draft_id, name));
 }
 
+/* The task as it was submitted with this commit's publication, or NULL if that is not on record. */
+static TaskModel *
+find_submitted(const StepContext *context, const char *name)
+{
+	StoredJson model = state_submission(&context->cause, name);
+
+	return model.datum ? stored_materialization(model) : NULL;
+}
+
 /* Is the drafted text just as Prepare left it?  Not if the edit or the text is NULL. */
 bool
 edit_is_current(const DraftEdit *edit, const text *drafted)
@@ -68,7 +77,7 @@ take_drafted(Versions *versions, const DraftSpec *row, TaskModel *drafted,
 static bool
 was_drafted(const Versions *versions, const DraftEdit *edit)
 {
-	if (versions->submitted.datum)
+	if (versions->submitted != NULL)
 		return true;
 	return edit != NULL && !edit->added;
 }
@@ -104,7 +113,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 		return;
 
 	edit = find_edit(context, write->after->name);
-	versions->submitted = state_submission(&context->cause, write->after->name);
+	versions->submitted = find_submitted(context, write->after->name);
 	versions->author = was_drafted(versions, edit) ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
 	row = host_draft_spec(context->cause.draft_id, write->after->name);
 	spec = draft_spec_model(row);
@@ -136,6 +145,7 @@ match_versions(Versions *versions)
 
 	versions->tables = task_match_bindings(model, versions->live);
 	versions->as_drafted = task_match_bindings(model, versions->drafted);
+	versions->as_submitted = task_match_bindings(model, versions->submitted);
 	if (versions->drafted == NULL)
 	{
 		versions->origins = versions->tables;

@@ -14,7 +14,7 @@ typedef struct Versions
 	TaskModel *live;  /* before this step; it has no bindings if there was none */
 
 	/* If a user has drafted the task. */
-	StoredJson submitted; /* at a commit, its bindings when the publication was queued */
+	TaskModel *submitted; /* at a commit, if Prepare has recorded it for this publication */
 	TaskModel *drafted;	  /* in a draft's step, the same as "model" */
 	TaskModel *written;	  /* the same before Prepare edited it */
 	bool has_expect_pub_id;
@@ -25,6 +25,7 @@ typedef struct Versions
 
 	/* For each binding of "model", by its index; any may be NULL. */
 	Binding **as_drafted;
+	Binding **as_submitted;
 	Binding **origins; /* in "live", the one that it was copied from */
 	Binding **tables;  /* in "live", the one with the same resource */
 } Versions;
