@@ -38,6 +38,7 @@ CALL scene_on_hold('abort');
 CALL infer_open_schema();
 CALL infer();
 SELECT backfill, latest_word() FROM story.running;
+SELECT action, field FROM flowrules.events WHERE action LIKE '%backfilled';
 
 -- The same when the user's own publication brings the field, with the task or without it.
 CALL scene_on_hold();

@@ -254,7 +254,7 @@ static const Message messages[REASONS] = {
 		 "Rows that were written since the reset may lack field \"{field}\", "
 		 "so binding \"{binding}\" is backfilled."},
 	[REASON_COLUMN_GAP] =
-		{NULL, IN_HISTORY,
+		{"not_backfilled", IN_HISTORY,
 		 "Rows that were written since the reset may lack field \"{field}\". "
 		 "Binding \"{binding}\", whose onIncompatibleSchemaChange is {policy}, is "
 		 "not backfilled; raise its backfill counter to fill the column in."},
