@@ -54,7 +54,7 @@ typedef struct Grounds
 	bool was_never_reset;	 /* as far as flowrules has seen */
 	bool is_live;			 /* the live task has the entry */
 	bool opposite_is_live;	 /* it excludes what this requires, or the other way round */
-	bool is_carried;		 /* the binding has it in "held" */
+	bool is_carried;		 /* the binding has it in "held", or had before an accident */
 	bool is_on_hold;		 /* in this task, or in one that the user may edit */
 	bool put_back_by_policy; /* since the latest reset */
 } Grounds;
