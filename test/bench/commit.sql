@@ -4,9 +4,6 @@
 SELECT run('subject', 'CREATE EXTENSION flowrules');
 SELECT run_in_both($$SELECT story.tenant('acme')$$);
 
--- Until it has freed a large block, glibc may shrink and regrow a backend's heap in each commit.
-SELECT run_in_both($$SELECT length(repeat('x', 4000000))$$);
-
 -- Another tenant has an open hold and a tested reset, since empty tables would be quicker to search.
 SELECT run_in_both($$SELECT story.tenant('other')$$);
 SELECT run_in_both($$SELECT bench.dataflow('other/held')$$);

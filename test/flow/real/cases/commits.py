@@ -86,7 +86,7 @@ def ordinary_commits_are_left_alone(world, twin):
     twin.install()
     hosts = [(world, in_use(world)), (twin, in_use(twin))]
     events = "select count(*) from flowrules.events where catalog_name is not null"
-    earlier_events = world.operate(events)
+    earlier_events = [world.operate(events), twin.operate(events)]
 
     turns = []
     world.sql("alter system set log_min_duration_statement = 0")
@@ -111,4 +111,5 @@ def ordinary_commits_are_left_alone(world, twin):
         ratio = median(ours / stock for stock, ours in pairs)
         met = "yes" if ratio <= GOAL else "NO"
         show(f"Commit: {kind}", f"stock {baseline:.2f} ms, ratio {ratio:.3f}, goal met: {met}")
-    equal(world.operate(events), earlier_events, "what flowrules did about ordinary work")
+    later_events = [world.operate(events), twin.operate(events)]
+    equal(later_events, earlier_events, "what flowrules did about ordinary work")

@@ -43,18 +43,16 @@ def describe(error: Exception, case: suite.Case) -> str:
     return "".join([*places, str(error)])
 
 
-def play(case: suite.Case, host: Host, world: World, destinations: Destinations | None) -> None:
+def play(case: suite.Case, worlds: list[World], destinations: Destinations | None) -> None:
+    world = worlds[0]
     if not case.stock:
         world.install()
     if case.needs_connector and destinations:
         with destinations.open() as destination:
             world.plane.program = destination.program
             case.body(world, destination)
-    elif case.needs_twin:
-        with host.world() as twin:
-            case.body(world, twin)
     else:
-        case.body(world)
+        case.body(*worlds)
 
 
 def run(
@@ -62,19 +60,23 @@ def run(
 ) -> list[str]:
     """The reasons why the case does not hold."""
     reasons = []
-    with host.world() as world:
+    with contextlib.ExitStack() as stack:
+        worlds = [stack.enter_context(host.world())]
+        if case.needs_twin:
+            worlds.append(stack.enter_context(host.world()))
         try:
-            play(case, host, world, destinations)
+            play(case, worlds, destinations)
         except SetupError:
             raise
         except Exception as error:
             reasons.append(describe(error, case))
-        reasons += [f"the agent panicked: {line}" for line in world.agent.panics()]
-        reasons += [f"the mock has a bug: {fault}" for fault in world.plane.faults]
+        for world in worlds:
+            reasons += [f"the agent panicked: {line}" for line in world.agent.panics()]
+            reasons += [f"the mock has a bug: {fault}" for fault in world.plane.faults]
         if logs:
             logs.mkdir(parents=True, exist_ok=True)
-            (logs / f"{case.name}.agent.log").write_text(world.agent.log.read())
-            (logs / f"{case.name}.server.log").write_text(world.server_log.read())
+            (logs / f"{case.name}.agent.log").write_text(worlds[0].agent.log.read())
+            (logs / f"{case.name}.server.log").write_text(worlds[0].server_log.read())
     return reasons + [f"the server crashed: {line}" for line in host.recover()]
 
 
