@@ -101,12 +101,15 @@ revision_tidy(Revision *revision, Binding *binding)
 
 /*
  * Has any exclusion that is added go where it stands in "original", another version of the
- * binding.
+ * binding.  Call it after the moves.
  */
 void
 revision_order_like(Revision *revision, Binding *binding, const Binding *original)
 {
-	revise(revision, binding)->original = original;
+	RevisedBinding *revised = revision->bindings[binding->index];
+
+	if (revised != NULL)
+		revised->original = original;
 }
 
 /* Sets the binding's resource._meta.path. */

@@ -23,12 +23,16 @@ move_entry(Revision *revision, const Action *action)
 	if (is_recovered_parent && as_exclusion != NULL)
 		revision_move(revision, b->binding, as_exclusion, NOWHERE);
 	revision_move(revision, b->binding, &e->entry, action->place);
+}
 
+/* The version of a binding whose order its exclusions are to keep, or NULL. */
+static const Binding *
+order_of_exclusions(const BindingFacts *b)
+{
 	/* An exclusion that was lifted from a draft has lost its place in the list there. */
 	if (b->given != NULL && span_member(b->given->held, "exclude").start == NULL)
-		revision_order_like(revision, b->binding, b->given);
-	else
-		revision_order_like(revision, b->binding, b->origin);
+		return b->given;
+	return b->origin;
 }
 
 /* Carries out an action's edits of its binding. */
@@ -65,6 +69,11 @@ revise_task(const TaskFacts *task, const List *actions)
 			revision_set_task_disabled(revision, true);
 		if (action->effects & DO_ENABLE_TASK)
 			revision_set_task_disabled(revision, false);
+	}
+	foreach_ptr(const BindingFacts, b, task->bindings)
+	{
+		if (binding_is_in_model(b->binding))
+			revision_order_like(revision, b->binding, order_of_exclusions(b));
 	}
 	return revision_finish(revision);
 }

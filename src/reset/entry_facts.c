@@ -29,6 +29,10 @@ typedef struct Fetcher
 	NameSet *readable;	   /* the prefixes that the task may read */
 	BuiltTask *running;	   /* the build from before this transaction */
 	BuiltTask *committed;  /* the one that the agent has just made */
+
+	/* The latest binding whose path was looked up, and the live one at that path or NULL. */
+	const BindingFacts *looked_up;
+	Binding *at_path;
 } Fetcher;
 
 /*
@@ -72,13 +76,19 @@ live_entry(Fetcher *f, const BindingFacts *b, EntryKind kind, const char *field)
 
 /* Does the live binding that the agent finds by this one's path list the exclusion? */
 static bool
-agent_tolerates(const Fetcher *f, const BindingFacts *b, const char *field)
+agent_tolerates(Fetcher *f, const BindingFacts *b, const char *field)
 {
-	Span path = b->given ? b->given->path : b->binding->path;
-	Binding *found =
-		task_binding_at_path(f->versions->live, b->live_path.start ? b->live_path : path);
-	const Entry *entry = binding_entry(found, ENTRY_EXCLUDE, field);
+	const Entry *entry;
 
+	if (f->looked_up != b)
+	{
+		Span path = b->given ? b->given->path : b->binding->path;
+
+		f->at_path =
+			task_binding_at_path(f->versions->live, b->live_path.start ? b->live_path : path);
+		f->looked_up = b;
+	}
+	entry = binding_entry(f->at_path, ENTRY_EXCLUDE, field);
 	return entry != NULL && entry->place == IN_FIELDS;
 }
 

@@ -54,22 +54,35 @@ remember(StepContext *context, const char *key, StoredEntry *owed)
 	name_map_put(context->owed, key, lappend(name_map_get(context->owed, key), owed));
 }
 
+/* The keys by which a copy of this binding of a task finds what it is owed. */
+static List *
+keys_of(Binding *binding, const char *task)
+{
+	const char *collection = binding_collection(binding);
+	char *by_table = key_of(binding->resource, collection);
+
+	if (!binding_has_path(binding))
+		return list_make1(by_table);
+	return list_make3(by_table, key_of(binding->path, collection), key_of(binding->path, task));
+}
+
 /* Call it for each live task that a draft or a commit changes, before any is gathered. */
 void
 owed_remember_task(StepContext *context, const char *task)
 {
 	Backlog backlog = state_backlog(task);
+	const Binding *keyed = NULL;
+	List *keys = NIL;
 
 	foreach_ptr(StoredEntry, owed, owed_entries(&backlog))
 	{
-		Binding *binding = owed->binding;
+		/* The entries of a kept model share their binding, whose resource may be long. */
+		if (owed->binding != keyed)
+			keys = keys_of(owed->binding, task);
+		keyed = owed->binding;
 
-		remember(context, key_of(binding->resource, binding_collection(binding)), owed);
-		if (binding_has_path(binding))
-		{
-			remember(context, key_of(binding->path, binding_collection(binding)), owed);
-			remember(context, key_of(binding->path, task), owed);
-		}
+		foreach_ptr(const char, key, keys)
+			remember(context, key, owed);
 	}
 }
 

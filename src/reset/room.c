@@ -2,7 +2,7 @@
  * room.c
  *		The limit on what flowrules stores for one task.
  *
- * The record of a hold, a lift or an owed entry repeats its binding's resource and collection.
+ * The record of a hold, a lift or an owed entry repeats its binding's resource, and two names.
  * So a spec of 1 MB, with a long resource and many entries, could otherwise fill gigabytes.
  */
 #include "postgres.h"
@@ -46,10 +46,12 @@ takes_room(const TaskFacts *task, const EntryFacts *e)
 	return hold_is_open(e->hold) || e->field == FIELD_MISSING || e->found != IN_FIELDS;
 }
 
-/* Would the entry's record be new, or longer than it is? */
+/* Would the entry's record be new, or longer than it is?  A parent has no hold to tell by. */
 static bool
 grows(const EntryFacts *e, size_t address)
 {
+	if (e->entry.kind == ENTRY_PARENT)
+		return false;
 	return !hold_is_open(e->hold) || address > span_length(e->hold->binding->resource);
 }
 
@@ -65,17 +67,22 @@ task_outgrows_room(const TaskFacts *task)
 
 	foreach_ptr(const BindingFacts, b, task->bindings)
 	{
+		MemoryContext outer = scratch_begin();
 		size_t address = strlen(binding_address(b->binding));
-		size_t collection = strlen(binding_collection(b->binding));
+		size_t names;
 
+		scratch_end(outer);
+		names = strlen(task->name) + strlen(binding_collection(b->binding));
 		foreach_ptr(const EntryFacts, e, b->entries)
 		{
 			if (!takes_room(task, e))
 				continue;
-			room += address + collection;
+			room += address + names;
 			if (grows(e, address))
 				is_growing = true;
 		}
+		if (is_growing && room > MAX_RECORDS_BYTES)
+			return true;
 	}
-	return is_growing && room > MAX_RECORDS_BYTES;
+	return false;
 }

@@ -37,12 +37,24 @@ within 64 "a draft of 20 specs of 20 MB" "CALL bulk.submit();"
 sql "CALL bulk.empty(); CALL bulk.collections('acme', 1, 2); CALL bulk.readers('acme/m', 1, 'acme', 1, 1);
 	CALL bulk.draft('acme', 1); CALL bulk.submit();"
 sql "CALL bulk.commit_reset();"
-sql "SELECT story.edit('acme/m1', '{bindings,0,resource}', format('{\"table\":\"%s\",\"_meta\":{\"held\":{\"require\":{%s}}}}',
-	repeat('t', 1000000), bulk.list('\"f%s\":{}', 1, 1000))::json, 'long')" >/dev/null
-within 64 "a resource of 1 MB with 1,000 held entries" "DO \$\$ BEGIN
-	CALL bulk.submit('long');
-	RAISE 'it is not refused';
-EXCEPTION WHEN program_limit_exceeded THEN END \$\$;"
+
+# is_refused WHAT RESOURCE FIELDS ITEM: in the two objects, %1$s is 1 MB of text and %2$s is 1,000 items.
+is_refused() {
+	sql "SELECT story.edit('acme/m1', '{bindings,0}', format(
+		'{\"source\":\"acme/c1\",\"resource\":{$2},\"fields\":{$3}}',
+		repeat('t', 1000000), bulk.list('$4', 1, 1000))::json, '$1')" >/dev/null
+	within 64 "$1" "DO 'BEGIN
+		CALL bulk.submit(''$1'');
+		RAISE ''it is not refused'';
+	EXCEPTION WHEN program_limit_exceeded THEN END';"
+}
+
+# shellcheck disable=SC2016
+{
+	is_refused "a long table name with many held entries" \
+		'"table":"%1$s","_meta":{"held":{"require":{%2$s}}}' '' '"f%s":{}'
+	is_refused "a long path with many exclusions" '"table":"t","_meta":{"path":["%1$s"]}' '"exclude":[%2$s]' '"g%s"'
+}
 
 sql "CALL bulk.empty(); CALL bulk.collections('acme', 5000, 200); ANALYZE;
 	CALL bulk.readers('acme/m', 1, 'acme', 5000, 2); CALL bulk.draft('acme', 5000); ANALYZE;"
