@@ -70,14 +70,28 @@ CALL reset();
 TABLE records;
 CALL act(flowrules.set_mode('acme/', NULL)::text);
 
--- Two resets take a task past the limit, since neither does alone.  It can still be built.
-CALL scene(ARRAY[story.reads('acme/orders')], fields(100));
-CALL add_collection('acme/refunds', fields(100));
+-- A draft is tested with one table name after another.  Only its latest lifts are remembered.
+CALL scene(ARRAY[story.reads('acme/orders', held(100) -> 'require')], fields(100));
+CALL draft_reset();
+CALL lengthen(200000);
+SELECT (story.test()).status, story.edit('acme/warehouse', '{bindings,0,resource,table}', to_json(name))
+FROM unnest(fields(3)) name;
+TABLE records;
+
+-- Two resets take a task past the limit, since neither does alone.  It can still be built, even
+-- with an exclusion that has a parent.
+CREATE FUNCTION with_customer() RETURNS json LANGUAGE sql
+RETURN story.put(story.collection(), '{writeSchema,properties,customer}', '{}');
+
+CALL scene(ARRAY[story.reads('acme/orders')], fields(100) || '{customer/iban}', with_customer());
+CALL add_collection('acme/refunds', fields(100) || '{customer/iban}', with_customer());
 SELECT story.given('other/warehouse', story.materialization(array_agg(story.put(
-	story.reads(name, held(100) -> 'require'), '{resource,note}', to_json(repeat('x', 200000))))))
+	story.reads(name, held(100) -> 'require', '{customer/iban}'),
+	'{resource,note}', to_json(repeat('x', 200000))))))
 FROM unnest('{acme/orders, acme/refunds}'::text[]) name;
 CALL reset('acme/orders');
 SELECT outcome FROM flowrules.preview_reset('{acme/refunds}') WHERE outcome <> 'held';
 CALL reset('acme/refunds');
+CALL infer('{customer/name}');
 SELECT story.touch('other/warehouse');
 TABLE records;

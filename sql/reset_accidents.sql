@@ -57,3 +57,37 @@ CALL save('colleague');
 CALL act(story.draft_live('acme/warehouse'));
 CALL save();
 TABLE entries;
+
+-- What a Test has moved goes back only to the binding that had it.  Not to the original of a
+-- pasted binding that is deleted again...
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL draft_reset();
+CALL paste();
+CALL edit('{bindings,1,fields,exclude}', '["tax_id"]');
+SELECT status FROM story.test();
+CALL edit('{bindings,1}', NULL);
+CALL save();
+TABLE entries;
+
+-- ...and not to both of two tables that were swapped, and are swapped back.
+CREATE PROCEDURE name_tables(first text, second text) LANGUAGE sql AS $$
+	CALL edit('{bindings,0,resource,table}', to_json(first));
+	CALL edit('{bindings,1,resource,table}', to_json(second));
+$$;
+CALL scene(ARRAY[story.reads('acme/orders', '{"total":{}}', into_table => 'a'),
+				 story.reads('acme/orders', into_table => 'b')]);
+CALL draft_reset();
+CALL name_tables('b', 'a');
+SELECT status FROM story.test();
+CALL name_tables('a', 'b');
+CALL save();
+TABLE entries;
+
+-- A Test has excluded a parent, and then its user does.  That exclusion is theirs, and stays.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{customer/iban}')], '{customer/iban}',
+		   story.put(story.collection(), '{writeSchema,properties,customer}', '{}'));
+CALL draft_reset();
+SELECT status FROM story.test();
+CALL edit('{bindings,0,fields}', '{"recommended":1,"exclude":["customer/iban","customer"]}');
+CALL save();
+TABLE entries;

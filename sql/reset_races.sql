@@ -58,14 +58,7 @@ BEGIN
 END
 $$;
 
--- A binding is pasted with its original's path, and given another table.
-CREATE PROCEDURE paste(source text DEFAULT 'acme/orders') LANGUAGE sql AS $$
-	CALL edit('{bindings,1}', story.get(story.live('acme/warehouse'), '{bindings,0}'));
-	CALL edit('{bindings,1,resource,table}', '"twin"');
-	CALL edit('{bindings,1,source}', to_json(source));
-$$;
-
--- The agent drops the "held" of such a binding.
+-- The agent drops the "held" of a binding that is pasted and given another table.
 CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
 CALL reset();
 CALL paste();
@@ -90,6 +83,39 @@ TABLE entries;
 CALL infer(collection => 'acme/refunds');
 CALL paste('acme/refunds');
 CALL save_across($$CALL edit('{bindings,1}', NULL)$$);
+TABLE entries;
+
+-- A binding is still in the draft, but without an entry that it was submitted with.  Nobody has
+-- saved that removal.
+CALL scene_on_hold();
+CALL edit_host();
+CALL save_across($$CALL edit('{bindings,0,fields,exclude}', NULL)$$);
+TABLE entries;
+
+-- The same for a task that has no hold yet, and that Prepare had no reason to edit.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL draft_reset();
+CALL edit_host();
+CALL save_across($$CALL edit('{bindings,0,fields,exclude}', NULL)$$);
+TABLE entries;
+
+-- Or another binding has taken its table's name.
+CALL scene_on_hold();
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+CALL save_across($$CALL edit('{bindings,0,resource,table}', '"orders"');
+	CALL edit('{bindings,1}', story.reads('acme/orders', into_table => 'orders_v2'))$$);
+TABLE entries;
+
+-- A reader that the agent backfills is in no draft.  It gets nothing of a binding that was removed
+-- earlier in a pause.
+CALL scene(ARRAY[story.reads('acme/orders'),
+				 story.reads('acme/orders', exclude => '{tax_id}', into_table => 'twin')]);
+CALL pause();
+CALL reset();
+CALL edit('{bindings,1}', NULL);
+CALL save();
+CALL resume();
+CALL reset();
 TABLE entries;
 
 -- A version that was written after the submission is on no record.  It could have had any entry
@@ -175,3 +201,12 @@ SELECT status FROM story.await(:'test');
 SELECT count(*) AS after_a_test FROM flowrules._submissions;
 CALL save();
 SELECT count(*) AS after_a_save FROM flowrules._submissions;
+
+-- If the Test ends during a pause, a sweep sees to that.
+SELECT story.draft('acme/warehouse', story.live('acme/warehouse'));
+SELECT story.submit(dry_run => true) AS test \gset
+CALL pause();
+SELECT status FROM story.await(:'test');
+CALL resume();
+CALL sweep();
+SELECT count(*) AS after_a_sweep FROM flowrules._submissions;

@@ -32,7 +32,10 @@ state_knows_draft(FlowId draft_id)
 		   state_has_record(OF_DRAFT_EDITS, arg_id(draft_id));
 }
 
-/* Records entries in _lifts.  One that is moved again takes the place of its earlier record. */
+/*
+ * Records entries in _lifts.  One that is moved again takes the place of its earlier record, and
+ * only the latest 32 MB of resources are kept, however often a draft is changed and submitted.
+ */
 static void
 add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
 {
@@ -43,9 +46,10 @@ add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
 	STATEMENT(forget_earlier, ON_STATE | REPLANNED,
 			  "DELETE FROM flowrules._lifts WHERE id = ANY (ARRAY("
 			  "  SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY added, collection, "
-			  "      resource::text, kind, spelling::text ORDER BY id DESC) AS age "
+			  "      resource::text, kind, spelling::text ORDER BY id DESC) AS age, "
+			  "    sum(octet_length(resource::text)) OVER (ORDER BY id DESC) AS bytes "
 			  "    FROM flowrules._lifts WHERE draft_id = $1 AND materialization = $2) l "
-			  "  WHERE age > 1))");
+			  "  WHERE age > 1 OR bytes > 32 << 20))");
 	Arg draft = arg_id(draft_id);
 	Arg name = arg_text(edit->materialization);
 
@@ -157,12 +161,13 @@ state_submission(const Cause *cause, const char *materialization)
 	return row ? row_json(row, "model") : (StoredJson){0};
 }
 
-/* Forgets what a publication submitted, once that has ended. */
+/* Forgets what the cause's publication submitted, or without one, what any of its draft did. */
 void
 state_forget_submissions(const Cause *cause)
 {
 	STATEMENT(query, ON_STATE | REPLANNED,
-			  "DELETE FROM flowrules._submissions WHERE draft_id = $1 AND publication_id = $2");
+			  "DELETE FROM flowrules._submissions "
+			  "WHERE draft_id = $1 AND ($2 IS NULL OR publication_id = $2)");
 
 	query_run(&query, ARGS(arg_id(cause->draft_id), arg_id(cause->publication_id)));
 }

@@ -36,6 +36,7 @@ static const Probe probes[] = {
 	[OF_COLLECTION_RESET] = {"_resets", "_resets_pkey", "collection"},
 	[OF_DRAFT_LIFTS] = {"_lifts", "_lifts_by_draft", "draft_id"},
 	[OF_DRAFT_EDITS] = {"_draft_edits", "_draft_edits_pkey", "draft_id"},
+	[OF_DRAFT_SUBMISSIONS] = {"_submissions", "_submissions_pkey", "draft_id"},
 	[OF_IMAGE_SHIPPED] = {"_shipped_connectors", "_shipped_connectors_pkey", "image_name"},
 	[OF_IMAGE_CHANGED] = {"_connector_changes", "_connector_changes_pkey", "image_name"}};
 

@@ -13,6 +13,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/builtins.h"
 
 #include "model/binding.h"
 #include "model/task.h"
@@ -136,6 +137,29 @@ first_unmatched(const BindingIndex *index, Queue *queue)
 	return NULL;
 }
 
+/* The bindings with the same key as "like", or NULL if there is none. */
+static Bucket *
+find_bucket(BindingIndex *index, Binding *like, KeyKind kind)
+{
+	const char *key;
+
+	if (index->buckets[kind] == NULL)
+		index->buckets[kind] = fill_buckets(index, kind);
+	key = make_key(index, like, kind);
+	return key ? name_map_get(index->buckets[kind], key) : NULL;
+}
+
+/* Has another binding of the model the same path as this one? */
+static bool
+shares_path(BindingIndex *index, Binding *binding)
+{
+	const Bucket *bucket = find_bucket(index, binding, BY_PATH);
+
+	if (bucket == NULL)
+		return false;
+	return list_length(bucket->enabled.bindings) + list_length(bucket->disabled.bindings) > 1;
+}
+
 /*
  * The first unmatched binding with the same key as "like", or NULL.  A disabled "like" prefers
  * a disabled binding, and an enabled one an enabled binding.
@@ -143,15 +167,10 @@ first_unmatched(const BindingIndex *index, Queue *queue)
 static Binding *
 look_up(BindingIndex *index, Binding *like, KeyKind kind)
 {
-	const char *key;
-	Bucket *bucket;
+	Bucket *bucket = find_bucket(index, like, kind);
 	Binding *enabled;
 	Binding *disabled;
 
-	if (index->buckets[kind] == NULL)
-		index->buckets[kind] = fill_buckets(index, kind);
-	key = make_key(index, like, kind);
-	bucket = key ? name_map_get(index->buckets[kind], key) : NULL;
 	if (bucket == NULL)
 		return NULL;
 
@@ -244,6 +263,36 @@ task_binding_at_path(TaskModel *task, Span path)
 			name_map_put(index->last_at_path, canonical_text(binding->path, NULL), binding);
 	}
 	return name_map_get(index->last_at_path, canonical_text(path, NULL));
+}
+
+/* A binding in no model, with the same collection, and the same resource but for its _meta. */
+static Binding *
+without_meta(Binding *binding)
+{
+	text *resource = cstring_to_text(span_to_cstring(binding->resource));
+	Splicer *splicer = splicer_begin(resource);
+
+	splice_remove_member(splicer, span_of_text(resource), "_meta");
+	return binding_recall(binding_collection(binding),
+						  span_to_cstring(span_of_text(splicer_finish(splicer))));
+}
+
+/*
+ * Each binding of the model, by its index, as flowrules can remember it.  One whose path another
+ * shares, as a pasted binding does, is remembered by its resource alone.
+ */
+Binding **
+task_without_shared_paths(TaskModel *task)
+{
+	Binding **bindings = palloc(sizeof(Binding *) * list_length(task->bindings));
+
+	foreach_ptr(Binding, binding, task->bindings)
+	{
+		bindings[binding->index] = binding;
+		if (shares_path(index_of(task), binding))
+			bindings[binding->index] = without_meta(binding);
+	}
+	return bindings;
 }
 
 /*

@@ -9,6 +9,7 @@
 
 extern Binding *task_find_binding(TaskModel *task, Binding *like);
 extern Binding *task_binding_at_path(TaskModel *task, Span path);
+extern Binding **task_without_shared_paths(TaskModel *task);
 extern Binding **task_match_bindings(const TaskModel *from, const TaskModel *to);
 extern Binding **task_match_copies(const TaskModel *copies, const TaskModel *originals);
 

@@ -16,6 +16,7 @@ typedef struct Entries
 {
 	List *all;
 	NameMap *by_field[ENTRY_KINDS]; /* NULL while there is none of the kind */
+	NameSet *overruled; /* fields of held requirements that an exclusion ends; or NULL */
 } Entries;
 
 static const char *const entry_kind_names[] = {[ENTRY_REQUIRE] = "require",
@@ -187,6 +188,17 @@ is_in_fields(const Entries *entries, EntryKind kind, const char *field)
 	return entry != NULL && entry->place == IN_FIELDS;
 }
 
+/* For a held entry whose field is excluded under "fields". */
+static void
+note_overruled(Entries *entries, const Entry *held)
+{
+	if (held->kind != ENTRY_REQUIRE)
+		return;
+	if (entries->overruled == NULL)
+		entries->overruled = name_set_create();
+	(void) name_set_add(entries->overruled, held->field);
+}
+
 /*
  * Merges the entries of "fields" and of "held".  An exclusion in "fields" that held.parents
  * names too is one that flowrules added, and becomes a single ENTRY_PARENT.
@@ -213,8 +225,9 @@ read_entries(const Binding *binding)
 	}
 	foreach_ptr(Entry, entry, held)
 	{
-		if (!is_in_fields(entries, ENTRY_REQUIRE, entry->field) &&
-			!is_in_fields(entries, ENTRY_EXCLUDE, entry->field))
+		if (is_in_fields(entries, ENTRY_EXCLUDE, entry->field))
+			note_overruled(entries, entry);
+		else if (!is_in_fields(entries, ENTRY_REQUIRE, entry->field))
 			add_entry(entries, entry);
 	}
 	foreach_ptr(Entry, entry, read_fields(binding, ENTRY_GROUP_BY))
@@ -243,6 +256,13 @@ Entry *
 binding_entry(Binding *binding, EntryKind kind, const char *field)
 {
 	return binding ? name_map_get(entries_of(binding)->by_field[kind], field) : NULL;
+}
+
+/* Does the binding exclude the field under "fields", and require it under "held"? */
+bool
+binding_overrules_held(Binding *binding, const char *field)
+{
+	return name_set_has(entries_of(binding)->overruled, field);
 }
 
 /* The binding's exclusion of what this entry requires, or the other way round; or NULL. */

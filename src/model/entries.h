@@ -36,6 +36,7 @@ typedef struct Entry
 extern Span binding_entry_list(const Binding *binding, EntryKind kind);
 extern List *binding_entries(Binding *binding);
 extern Entry *binding_entry(Binding *binding, EntryKind kind, const char *field);
+extern bool binding_overrules_held(Binding *binding, const char *field);
 extern Entry *binding_opposite(Binding *binding, const Entry *entry);
 extern const char *entry_kind_name(EntryKind kind);
 extern Entry entry_recall(const char *kind, const char *name, const char *config);

@@ -117,14 +117,18 @@ find_owed(Accidents *accidents)
 /*
  * A moved entry is stored with the path that its user wrote.  But Prepare gives a binding its
  * table's path, and a client may have copied that.  If two tables were swapped, the stored path
- * would then name the wrong one.
+ * would then name the wrong one.  But if that one has the entry, they may have been swapped back.
  */
 static void
 follow_given_path(const Versions *versions, StoredEntry *moved)
 {
+	Binding *by_path = task_find_binding(versions->drafted, moved->binding);
 	Binding by_table = *moved->binding;
 	Binding *drafted;
 	const Binding *live;
+
+	if (binding_entry(by_path, moved->entry.kind, moved->entry.field) != NULL)
+		return;
 
 	by_table.path = NO_SPAN;
 	drafted = task_find_binding(versions->drafted, &by_table);
@@ -218,21 +222,6 @@ overrule_held(Listing *listing, const Entry *entry)
 		requirement->is_stale = true;
 }
 
-/* Was the agent given this exclusion under "fields", and a requirement of its field under "held"? */
-static bool
-overruled_as_given(const Listing *listing, const Entry *entry)
-{
-	const Binding *given = listing->binding->given;
-
-	if (entry->kind != ENTRY_EXCLUDE || entry->place != IN_FIELDS)
-		return false;
-
-	/* The search below reads all of "held", so it is not made for every exclusion. */
-	if (listing_find(listing, ENTRY_REQUIRE, entry->field) == NULL)
-		return false;
-	return span_member(span_member(given->held, "require"), entry->field).start != NULL;
-}
-
 /*
  * The agent takes all of "held" or none of it.  But an exclusion may have moved there only since
  * it read the draft, and then it has deleted that from "fields".
@@ -249,7 +238,7 @@ recover_from_agent(Listing *listing, Author author)
 
 		if (held_is_whole && is_only_ever_held)
 			continue;
-		if (overruled_as_given(listing, entry))
+		if (binding_overrules_held(b->given, entry->field))
 			overrule_held(listing, entry);
 		listing_recover(listing, entry, DROPPED_BY_AGENT);
 	}
@@ -304,14 +293,13 @@ recover_from_dashboard(Listing *listing, const Accidents *accidents, const Bindi
 	foreach_ptr(const StoredEntry, moved, accidents->moved[b->binding->index])
 	{
 		const Entry *entry = &moved->entry;
-		bool was_live = moved->is_from_copy && entry->kind != ENTRY_PARENT;
 
 		/* A file says all that its user wants.  But Prepare may have lifted what it still has. */
 		if (is_file && listing_find(listing, entry->kind, entry->field) == NULL)
 			continue;
 
 		/* Someone may have removed it from the live spec since Prepare copied that. */
-		if (was_live && binding_entry(b->origin, entry->kind, entry->field) == NULL)
+		if (moved->is_from_copy && binding_entry(b->origin, entry->kind, entry->field) == NULL)
 			continue;
 		listing_recover(listing, entry, DROPPED_BY_DASHBOARD);
 	}
@@ -360,6 +348,6 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	foreach_ptr(const StoredEntry, added, accidents->added[b->binding->index])
 		listing_recover(&listing, &added->entry, ADDED_BY_CALLER);
 
-	if (is_from_draft && drafted == NULL)
+	if (is_from_draft)
 		note_unaccounted(&listing, &accidents->races);
 }

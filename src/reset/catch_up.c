@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "db/probe.h"
+#include "db/probe.h"
 #include "reset/catch_up.h"
 #include "reset/draft.h"
 #include "reset/gather.h"
@@ -17,8 +18,10 @@ sweep_draft(void *draft_id)
 	Cause cause = {.draft_id = flow_id_from_text(draft_id)};
 	const char *owner;
 	DraftUse use;
+	bool has_leftovers = state_edits(cause.draft_id, NULL) != NIL ||
+						 state_has_record(OF_DRAFT_SUBMISSIONS, arg_id(cause.draft_id));
 
-	if (host_draft_owner(cause.draft_id) != NULL && state_edits(cause.draft_id, NULL) == NIL)
+	if (!has_leftovers && host_draft_owner(cause.draft_id) != NULL)
 		return false;
 
 	owner = host_lock_draft(cause.draft_id, SKIP_IF_LOCKED);
@@ -26,6 +29,7 @@ sweep_draft(void *draft_id)
 	if (use.queued)
 		return false;
 
+	state_forget_submissions(&cause);
 	if (owner == NULL)
 		state_forget_draft(cause.draft_id);
 	else if (!use.last_sealed)

@@ -108,7 +108,7 @@ typedef struct BindingFacts
 	bool is_gone; /* it is in no model, or its collection has been deleted */
 	bool runs;
 	bool was_built;		 /* the agent has just validated it as one that runs */
-	bool is_unaccounted; /* the draft no longer has it, and entries may be lost */
+	bool is_unaccounted; /* its draft has changed, and entries may be lost */
 
 	/* Its collection. */
 	const char *doubt; /* why the fields are not known */

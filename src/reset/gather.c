@@ -25,6 +25,7 @@ typedef struct Gathering
 	NameSet *only;			   /* the collections in question, or NULL for all */
 	NameSet *held_collections; /* on which the task has holds */
 	bool needs_all;			   /* it has something to catch up with */
+	int recovered;			   /* how many of the listed entries are not in the model */
 } Gathering;
 
 /* Is it all the same to the agent and to flowrules which of the two a task has? */
@@ -47,6 +48,7 @@ is_in_question(const Gathering *g, Binding *binding)
 	const char *name = binding_collection(binding);
 	const Collection *collection = collection_if_known(g->context->collections, name);
 	const Binding *drafted = versions->as_drafted[binding->index];
+	const Binding *submitted = versions->as_submitted[binding->index];
 
 	if (g->only != NULL)
 		return name_set_has(g->only, name);
@@ -57,6 +59,8 @@ is_in_question(const Gathering *g, Binding *binding)
 	if (accidents_may_concern(g->accidents, binding))
 		return true;
 	if (drafted != NULL && !is_unchanged(binding, drafted))
+		return true;
+	if (submitted != NULL && !is_unchanged(binding, submitted))
 		return true;
 	return versions->model->disabled != versions->live->disabled ||
 		   !is_unchanged(binding, versions->origins[binding->index]);
@@ -83,6 +87,7 @@ add_binding(Gathering *g, Binding *binding)
 	}
 	b->held_problem = held_problem(drafted ? drafted : binding);
 	accidents_list_entries(g->accidents, b);
+	g->recovered += list_length(b->entries) - list_length(binding_entries(binding));
 	g->task->bindings = lappend(g->task->bindings, b);
 }
 
@@ -91,10 +96,11 @@ BindingFacts *
 add_orphan(TaskFacts *task, Binding *binding, const Entry *entry, Hold *hold)
 {
 	EntryFacts *e = palloc_copy(EntryFacts, .entry = *entry, .hold = hold, .is_managed = true);
-	BindingFacts *b = palloc_copy(
-		BindingFacts,
-		.binding = binding_recall(binding_collection(binding), binding_address(binding)),
-		.entries = list_make1(e), .is_gone = true);
+	Binding *gone = palloc_copy(Binding, .resource = binding->resource, .meta = binding->meta,
+								.path = binding->path, .held = binding->held, .index = -1,
+								.collection_name = binding_collection(binding));
+	BindingFacts *b =
+		palloc_copy(BindingFacts, .binding = gone, .entries = list_make1(e), .is_gone = true);
 
 	task->bindings = lappend(task->bindings, b);
 	return b;
@@ -282,6 +288,9 @@ gather_task(StepContext *context, const TaskInput *input)
 		CHECK_FOR_INTERRUPTS();
 		if (is_in_question(&g, binding))
 			add_binding(&g, binding);
+		task->outgrows_room = g.recovered > MAX_RECOVERED_ENTRIES;
+		if (task->outgrows_room)
+			return task;
 	}
 	if (task->step != STEP_DRAFT && !task->is_partial)
 		add_owed_orphans(&g);

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "db/history.h"
+#include "model/binding.h"
 #include "reset/apply.h"
 #include "reset/draft.h"
 #include "reset/messages.h"
@@ -53,17 +54,22 @@ decline(const Preparation *preparation, const char *name, const char *reason)
 										   .detail = psprintf(LEFT_TO_AGENT "%s", reason)});
 }
 
-/* A StoredEntry for each entry that the actions move. */
+/*
+ * A StoredEntry for each requirement or exclusion that the actions move.  A parent is left out:
+ * without its name in "held" it passes for the user's own exclusion, which it may well be.
+ */
 static List *
-moved_entries(const List *actions)
+moved_entries(const TaskFacts *task, const List *actions)
 {
+	Binding **by_index = task_without_shared_paths(task->model);
 	List *moved = NIL;
 
 	foreach_ptr(const Action, action, actions)
 	{
-		if (action->effects & DO_MOVE)
-			moved = lappend(moved, palloc_copy(StoredEntry, action->binding->binding,
-											   action->entry->entry));
+		if (action->effects & DO_MOVE && action->entry->entry.kind != ENTRY_PARENT)
+			moved = lappend(moved,
+							palloc_copy(StoredEntry, by_index[action->binding->binding->index],
+										action->entry->entry));
 	}
 	return moved;
 }
@@ -107,14 +113,28 @@ edit_draft(Preparation *preparation, const TaskInput *input, const TaskFacts *ta
 		return;
 	}
 
-	state_add_edit(draft_id, &edit, moved_entries(actions));
+	state_add_edit(draft_id, &edit, moved_entries(task, actions));
 	log_events(&preparation->cause, actions_events(task, actions));
 }
 
-/*
- * Notes a drafted task that has holds or held entries, and needs no edit.  Settle then knows that
- * Prepare has judged this text.
- */
+/* Has the task a hold, or an entry that the agent may drop? */
+static bool
+has_entries_at_risk(const TaskFacts *task)
+{
+	if (task->has_holds || task_has_held(task->model))
+		return true;
+	foreach_ptr(const BindingFacts, b, task->bindings)
+	{
+		foreach_ptr(const EntryFacts, e, b->entries)
+		{
+			if (e->field == FIELD_MISSING)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Notes a drafted task that needs no edit.  Settle then knows that Prepare has judged this text. */
 static void
 note_unedited(Preparation *preparation, const TaskInput *input, const TaskFacts *task)
 {
@@ -122,7 +142,7 @@ note_unedited(Preparation *preparation, const TaskInput *input, const TaskFacts 
 
 	if (input->drafted == NULL || !preparation->is_queued)
 		return;
-	if (!task->has_holds && !task_has_held(task->model))
+	if (!has_entries_at_risk(task))
 		return;
 	edit.digest = digest_of(task->model->root);
 	state_add_edit(preparation->cause.draft_id, &edit, NIL);

@@ -34,8 +34,6 @@ recover_freed_parents(Listing *listing, Binding *earlier)
 {
 	Binding *given = listing->binding->given;
 
-	if (given == NULL)
-		return;
 	foreach_ptr(const Entry, entry, binding_entries(earlier))
 	{
 		bool is_users_own = binding_entry(given, ENTRY_EXCLUDE, entry->field) != NULL;
@@ -152,35 +150,15 @@ find_stakes(Races *races)
 		add_version(races, versions->drafted, versions->as_drafted);
 	add_version(races, versions->live, versions->origins);
 	foreach_ptr(StoredEntry, owed, races->orphans)
-		add_to_set(stakes->of_vanished, binding_collection(owed->binding), &owed->entry);
+	{
+		bool was_live = task_find_binding(versions->live, owed->binding) != NULL;
+
+		add_to_set(was_live ? stakes->of_vanished : stakes->of_any,
+				   binding_collection(owed->binding), &owed->entry);
+	}
 	foreach_ptr(StoredEntry, moved,
 				state_moved_entries(races->context->cause.draft_id, races->task))
 		add_to_set(stakes->of_any, binding_collection(moved->binding), &moved->entry);
-}
-
-/*
- * The entries that a binding which is not in the draft may have been built from.  It could be any
- * binding that the commit lacks, under another table name.  Or it is as it was submitted, or else
- * as it is live.  A new one that was never submitted could be a copy of any.
- */
-static List *
-possible_entries(Races *races, const BindingFacts *b)
-{
-	const char *collection = binding_collection(b->binding);
-	Binding *submitted = races->versions->as_submitted[b->binding->index];
-	const Stakes *stakes;
-	List *entries;
-
-	if (races->stakes == NULL)
-		find_stakes(races);
-	stakes = races->stakes;
-
-	entries = list_concat_copy(binding_entries(submitted),
-							   entries_in_set(stakes->of_vanished, collection));
-	if (submitted != NULL || b->origin != NULL)
-		return entries;
-	entries = list_concat(entries, entries_in_set(stakes->of_any, collection));
-	return list_concat(entries, entries_in_set(stakes->of_any, ANY_COLLECTION));
 }
 
 /* Could the agent have dropped the entry from this binding? */
@@ -193,21 +171,15 @@ can_be_dropped(const Races *races, Binding *binding, const Entry *entry)
 }
 
 /*
- * For a committed binding that is not in the draft, which may have changed while it was built.  If
- * the binding may have lost an entry, the commit is refused.  A pause refuses nothing, and owes it
- * every such entry.
+ * For entries that a committed binding may have been built from.  If it lacks one that the agent
+ * may have dropped, the commit is refused.  A pause refuses nothing, and owes it every such entry.
  */
-void
-note_unaccounted(Listing *listing, Races *races)
+static void
+account_for(Listing *listing, const Races *races, const List *entries)
 {
 	BindingFacts *b = listing->binding;
-	Collection *collection =
-		collection_of(races->context->collections, binding_collection(b->binding));
 
-	if (b->binding->disabled || !collection_exists(collection))
-		return;
-
-	foreach_ptr(const Entry, entry, possible_entries(races, b))
+	foreach_ptr(const Entry, entry, entries)
 	{
 		if (listing_find(listing, entry->kind, entry->field) != NULL)
 			continue;
@@ -220,6 +192,34 @@ note_unaccounted(Listing *listing, Races *races)
 		}
 		listing_recover(listing, entry, DROPPED_IN_PAUSE);
 	}
+}
+
+/* Compares a binding that a publication has committed with the versions that it may come from. */
+void
+note_unaccounted(Listing *listing, Races *races)
+{
+	const BindingFacts *b = listing->binding;
+	const char *name = binding_collection(b->binding);
+	Binding *submitted = races->versions->as_submitted[b->binding->index];
+
+	/* The agent drops nothing from a disabled binding, or one whose collection is gone. */
+	if (b->binding->disabled ||
+		!collection_exists(collection_of(races->context->collections, name)))
+		return;
+	account_for(listing, races, binding_entries(submitted));
+	if (races->versions->as_drafted[b->binding->index] != NULL)
+		return;
+
+	/* It is not in the draft, and could be any binding that the commit lacks, renamed. */
+	if (races->stakes == NULL)
+		find_stakes(races);
+	account_for(listing, races, entries_in_set(races->stakes->of_vanished, name));
+	if (submitted != NULL || b->origin != NULL)
+		return;
+
+	/* It is new and was never submitted, so it could be a copy of any. */
+	account_for(listing, races, entries_in_set(races->stakes->of_any, name));
+	account_for(listing, races, entries_in_set(races->stakes->of_any, ANY_COLLECTION));
 }
 
 /*

@@ -81,6 +81,13 @@ CREATE VIEW running_config AS
 SELECT built_spec #> '{config,config}' AS config
 FROM live_specs WHERE catalog_name = 'acme/warehouse';
 
+-- Drafts a second binding as a copy of the first, path and all, with another table.
+CREATE PROCEDURE paste(source text DEFAULT 'acme/orders') LANGUAGE sql AS $$
+	CALL edit('{bindings,1}', story.get(story.live('acme/warehouse'), '{bindings,0}'));
+	CALL edit('{bindings,1,resource,table}', '"twin"');
+	CALL edit('{bindings,1,source}', to_json(source));
+$$;
+
 -- The detail of a spec's latest history row, and whether any row quotes a text.
 CREATE FUNCTION latest_word(spec text DEFAULT 'acme/warehouse') RETURNS text LANGUAGE sql
 RETURN (SELECT in_sentences(detail) FROM story.history WHERE name = spec ORDER BY n DESC LIMIT 1);
