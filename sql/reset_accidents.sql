@@ -91,3 +91,15 @@ SELECT status FROM story.test();
 CALL edit('{bindings,0,fields}', '{"recommended":1,"exclude":["customer/iban","customer"]}');
 CALL save();
 TABLE entries;
+
+-- A client drops "held", and its user removes both exclusions.  The parent is then a column.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{customer/iban}')], '{customer/iban}',
+		   story.put(story.collection(), '{writeSchema,properties,customer}', '{}'));
+CALL reset();
+CALL edit('{bindings,0,resource,_meta,held}', NULL);
+CALL edit('{bindings,0,fields,exclude}', NULL);
+CALL pause();
+SELECT story.submit() AS save \gset
+CALL resume();
+SELECT status FROM story.await(:'save');
+SELECT selected FROM story.running;

@@ -46,9 +46,10 @@ SELECT agent.finish(:build);
 TABLE entries;
 
 -- Saves the draft, runs a statement once the agent has validated it, and returns the answer.
-CREATE PROCEDURE save_across(meanwhile text, INOUT answer text DEFAULT NULL) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE save_across(meanwhile text, save flowid DEFAULT story.submit(),
+							 INOUT answer text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
 DECLARE
-	save flowid := story.submit();
 	build integer := agent.load(save);
 BEGIN
 	PERFORM agent.validate(build);
@@ -140,6 +141,35 @@ SELECT story.submit(dry_run => true) AS test \gset
 SELECT agent.load(:'save') AS build \gset
 CALL edit('{bindings,1}', NULL);
 SELECT agent.finish(:build);
+
+-- Nor is one that was submitted during a pause.  A binding that is live may have taken the place
+-- of another...
+CALL scene(ARRAY[orders(), story.reads('acme/orders', into_table => 'twin')]);
+CALL reset();
+CALL edit('{bindings,1}', NULL);
+CALL edit('{bindings,0,resource,table}', '"twin"');
+CALL pause();
+SELECT story.submit() AS save \gset
+CALL resume();
+CALL save_across($$SELECT story.undraft('acme/warehouse')$$, :'save');
+
+-- ...or a new one may be in the draft under another name.
+CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL edit('{bindings,1}', story.put(story.reads('acme/orders', into_table => 'twin'),
+									'{resource,_meta}', '{"held":{"require":{"promo":{}}}}'));
+CALL pause();
+SELECT story.submit() AS save \gset
+CALL resume();
+CALL save_across($$CALL edit('{bindings,1,resource,table}', '"twin_v2"')$$, :'save');
+
+-- The agent drops no requirement from "fields".  So it has built the later version, which lacks id.
+CALL scene(ARRAY[story.reads('acme/orders', '{"id": {}, "total": {}}')]);
+CALL reset();
+CALL edit_host();
+SELECT story.submit() AS save \gset
+CALL edit('{bindings,0,fields,require}', NULL);
+SELECT status FROM story.await(:'save');
+TABLE entries;
 
 -- The task leaves the draft, and a second submission adds a copy of the live one in its place.
 CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);

@@ -65,6 +65,15 @@ SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'tax_id');
 SELECT agent.commit(:build);
 TABLE entries;
 
+-- Nor does a touch, even if the field has come meanwhile.
+CALL scene(ARRAY[story.reads('acme/orders')], '{note}');
+SELECT agent.load_touch('acme/warehouse') AS build \gset
+SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'tax_id');
+CALL infer_unbuilt('{note, tax_id}');
+CALL act(agent.finish(:build));
+CALL rest();
+TABLE summary;
+
 -- What it refuses.
 CALL scene(ARRAY[story.put(orders(), '{fields,recommended}', '1')], '{total:number, tax_id, customer/name}');
 SELECT selected FROM story.running;

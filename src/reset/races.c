@@ -245,8 +245,6 @@ accident_is_plausible(const Versions *versions, const EntryFacts *e)
 	if (author_is_a_user(versions->author))
 		return e->grounds.is_live || may_be_spared;
 
-	/* Probably this was a touch.  The agent deletes every missing exclusion from "fields". */
-	if (e->entry.kind == ENTRY_EXCLUDE)
-		return e->field == FIELD_MISSING;
+	/* Probably this was a touch. */
 	return may_be_spared;
 }

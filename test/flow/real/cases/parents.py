@@ -1,7 +1,17 @@
 """An excluded child does not reach the table inside its parent."""
 
 from rig import case, check, equal, quiet, specs, succeeds
-from scenes.orders import ORDERS, WAREHOUSE, data, debugging, edit, held, pipeline, reset
+from scenes.orders import (
+    ORDERS,
+    WAREHOUSE,
+    data,
+    debugging,
+    edit,
+    held,
+    pipeline,
+    reset,
+    reset_draft,
+)
 from scenes.promises import whole_again
 from scenes.selections import committed
 
@@ -100,3 +110,16 @@ def one_that_a_pause_let_in_stops_being_a_column(world):
     running = world.plane.running(WAREHOUSE)[0].fields
     equal({f for f in running if "customer" in f}, {"customer/name"}, "the columns")
     equal(held(user), None, "what the binding carries")
+
+
+@case
+def a_parent_that_its_user_excludes_after_a_test_stays_excluded(world):
+    user = with_an_excluded_iban(world, {})
+    draft, model = reset_draft(user), user.model(WAREHOUSE)
+    draft.put(WAREHOUSE, model)
+    succeeds(draft.dry_run(), "the test")
+    model["bindings"][0]["fields"] = {"recommended": 1, "exclude": ["customer/iban", "customer"]}
+    draft.put(WAREHOUSE, model)
+    succeeds(draft.publish(), "the save")
+    data(world, CUSTOMER)
+    check("customer" not in world.plane.running(WAREHOUSE)[0].fields, "the parent is a column")

@@ -97,3 +97,27 @@ def a_save_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
     )
     equal(outcome.status, "publishFailed", "the save")
     equal(fields(user)["exclude"], ["ssn"], "the exclusions")
+
+
+@case
+def an_exclusion_that_leaves_the_draft_unsaved_is_not_lost(world):
+    user = in_a_hold(world)
+    draft = debugging(user)
+    model = draft.model(WAREHOUSE)
+    del model["bindings"][0]["fields"]["exclude"]
+    outcome = save_across(world, draft, lambda: draft.put(WAREHOUSE, model))
+    equal(outcome.status, "publishFailed", "the save")
+    equal(fields(user)["exclude"], EXCLUDE, "the exclusions")
+
+
+@case
+def a_pasted_binding_that_was_only_tested_leaves_nothing_to_its_original(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    model, twin = user.model(WAREHOUSE), pasted(user)
+    twin["fields"]["exclude"] = EXCLUDE
+    draft = reset_draft(user)
+    draft.put(WAREHOUSE, model | {"bindings": [*model["bindings"], twin]})
+    succeeds(draft.dry_run(), "the test")
+    draft.put(WAREHOUSE, model)
+    succeeds(draft.publish(), "the save")
+    check("exclude" not in fields(user), f"the binding has {fields(user)}")
