@@ -100,6 +100,18 @@ CALL edit_host();
 CALL save_across($$CALL edit('{bindings,0,fields,exclude}', NULL)$$);
 TABLE entries;
 
+-- Nor is an entry published that has joined the draft unsaved.
+CALL scene_on_hold();
+CALL edit_host();
+CALL save_across($$CALL edit('{bindings,0,fields,exclude}', '["tax_id", "total"]')$$);
+TABLE entries;
+
+-- Or one with other settings.
+CALL edit('{bindings,0,fields,exclude}', '["tax_id"]');
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+CALL save_across($$CALL edit('{bindings,0,resource,_meta,held,require,total}', '{}')$$);
+TABLE entries;
+
 -- Or another binding has taken its table's name.
 CALL scene_on_hold();
 CALL edit('{bindings,0,resource,table}', '"orders_v2"');

@@ -188,11 +188,6 @@ CALL replay('alias first orders; exclude first warehouse t1 r; save first; finis
     copy first warehouse git; save first; commit first',
     '{lifted, kept}');
 
--- A held requirement is overruled by an exclusion that joins the draft during its build.
-CALL replay('require first warehouse t1 c v0; save first; finish; reset first orders; save first; finish;
-    rotate first warehouse s1; save first; validate first; exclude first warehouse t1 c; read first; commit first',
-    '{superseded}');
-
 -- A file with an exclusion is being built, when that is released and the draft renames the table.
 CALL replay('exclude first warehouse t1 a; save first; finish; reset first orders; save first; finish;
     copy first warehouse git; save first; validate first; release warehouse a; rename first warehouse t1 t2;

@@ -148,18 +148,14 @@ find_moved(Accidents *accidents)
 
 	if (!accidents->context->draft_was_edited || versions->is_prepared)
 		return;
-	if (!author_is_a_user(versions->author))
+	if (versions->drafted == NULL)
 		return;
 
 	moved = state_moved_entries(accidents->context->cause.draft_id, accidents->task->name);
 	foreach_ptr(StoredEntry, stored, moved)
 		follow_given_path(versions, stored);
-	if (versions->drafted != NULL)
-		(void) sort_by_binding(moved, versions->model, versions->drafted, versions->as_drafted,
-							   accidents->moved);
-	else
-		(void) sort_by_binding(moved, versions->model, versions->live, versions->origins,
-							   accidents->moved);
+	(void) sort_by_binding(moved, versions->model, versions->drafted, versions->as_drafted,
+						   accidents->moved);
 }
 
 /* Reads what flowrules has stored about the task, once for all its bindings. */
@@ -288,8 +284,12 @@ static void
 recover_from_dashboard(Listing *listing, const Accidents *accidents, const Binding *drafted)
 {
 	const BindingFacts *b = listing->binding;
-	bool is_file = drafted != NULL && is_from_file(accidents->versions, drafted);
+	bool is_file;
 
+	if (drafted == NULL)
+		return;
+
+	is_file = is_from_file(accidents->versions, drafted);
 	foreach_ptr(const StoredEntry, moved, accidents->moved[b->binding->index])
 	{
 		const Entry *entry = &moved->entry;

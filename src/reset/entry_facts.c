@@ -552,6 +552,11 @@ fetch_binding(Fetcher *f, BindingFacts *b)
 		e->is_managed = is_managed(e);
 	}
 	drop_implausible(f, b);
+	foreach_ptr(const EntryFacts, e, b->entries)
+	{
+		if (is_unsubmitted(f->versions, b, e))
+			b->is_unaccounted = true;
+	}
 	fetch_parents(f, b);
 }
 

@@ -202,12 +202,12 @@ note_unaccounted(Listing *listing, Races *races)
 	const char *name = binding_collection(b->binding);
 	Binding *submitted = races->versions->as_submitted[b->binding->index];
 
-	/* The agent drops nothing from a disabled binding, or one whose collection is gone. */
-	if (b->binding->disabled ||
-		!collection_exists(collection_of(races->context->collections, name)))
+	/* The agent drops nothing from a binding whose collection is gone, or that is disabled. */
+	if (!collection_exists(collection_of(races->context->collections, name)))
 		return;
-	account_for(listing, races, binding_entries(submitted));
-	if (races->versions->as_drafted[b->binding->index] != NULL)
+	if (submitted != NULL && !submitted->disabled)
+		account_for(listing, races, binding_entries(submitted));
+	if (b->binding->disabled || races->versions->as_drafted[b->binding->index] != NULL)
 		return;
 
 	/* It is not in the draft, and could be any binding that the commit lacks, renamed. */
@@ -247,4 +247,21 @@ accident_is_plausible(const Versions *versions, const EntryFacts *e)
 
 	/* Probably this was a touch. */
 	return may_be_spared;
+}
+
+/*
+ * Does a recovered entry come from a version that nobody has submitted?  The agent may have built
+ * that or the submitted one, and nothing tells which.
+ */
+bool
+is_unsubmitted(const Versions *versions, const BindingFacts *b, const EntryFacts *e)
+{
+	Binding *submitted = versions->as_submitted[b->binding->index];
+	const Entry *same = binding_entry(submitted, e->entry.kind, e->entry.field);
+	bool is_from_draft = e->accident == DROPPED_BY_AGENT || e->accident == DROPPED_BY_CLIENT ||
+						 e->accident == DROPPED_BY_DASHBOARD;
+
+	if (submitted == NULL || !is_from_draft || e->entry.kind == ENTRY_PARENT)
+		return false;
+	return same == NULL || !span_same_bytes(same->config, e->entry.config);
 }

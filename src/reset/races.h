@@ -21,5 +21,7 @@ typedef struct Races
 extern void recover_from_race(Listing *listing, const Races *races);
 extern void note_unaccounted(Listing *listing, Races *races);
 extern bool accident_is_plausible(const Versions *versions, const EntryFacts *entry);
+extern bool is_unsubmitted(const Versions *versions, const BindingFacts *b,
+						   const EntryFacts *e);
 
 #endif
