@@ -68,14 +68,16 @@ BEGIN
     may := must || simulation.anywhere((c.job).moved || simulation.mislaid_by(c.were_behind), c.basis)
         || simulation.repointed((c.old).mislaid, (c.old).reading, c.basis);
 
-    -- Its user has published or drafted another version since. Where they differ, either counts.
+    -- Its user has published or drafted another version since. Where they differ, either counts. But
+    -- a task keeps what it was submitted with, if Prepare has seen that.
     IF later IS NOT NULL THEN
         rewritten := simulation.read(later);
         rewritten.entries := rewritten.entries || simulation.followed((c.old).owed, (c.old).reading, rewritten);
         may := may || simulation.anywhere(rewritten.entries || ((c.old).reading).entries, c.basis);
         must := ARRAY(SELECT e FROM unnest(must) e
                       WHERE e = ANY (rewritten.entries) OR kind <> 'projection'
-                         AND (simulation.binding_of(rewritten, resource)).source IS DISTINCT FROM source);
+                         AND (simulation.binding_of(rewritten, resource)).source IS DISTINCT FROM source
+                         OR kind <> 'projection' AND own.was_prepared AND e = ANY ((simulation.read(own.sent)).entries));
     END IF;
 
     -- It expected a publication that an amendment has followed, too late for the agent to see.

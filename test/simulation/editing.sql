@@ -136,6 +136,10 @@ BEGIN
                 THEN story.writes(simulation.full_name(what), part)
                 ELSE story.reads(simulation.full_name(what), into_table => part) END;
         END IF;
+    WHEN 'paste' THEN
+        IF json_typeof(bindings[place] -> 'resource') = 'object' AND simulation.place_of(model, what) IS NULL THEN
+            bindings := bindings || simulation.edited_binding(bindings[place], 'rename', what, NULL);
+        END IF;
     ELSE
         IF place IS NULL THEN
             RETURN model;

@@ -404,6 +404,24 @@ BEGIN
 END
 $$;
 
+-- A user submits an edit, and changes the draft again: after a Test, or while a Save is being built.
+CREATE FUNCTION simulation.choose_second_thoughts(lacks boolean) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    d record := simulation.choose_draft();
+    edits text[] := string_to_array(simulation.weigh(
+        '3 paste @ warehouse t1 t3,unbind @ warehouse t3', '2 paste @ warehouse t1 t3,rename @ warehouse t3 t2',
+        '1 paste @ warehouse t1 t3,unbind @ warehouse t1', '2 rename @ warehouse t1 t2,rename @ warehouse t2 t1',
+        format('6 %s,%s', simulation.choose_task_edit('@', 'warehouse'),
+               simulation.choose_task_edit('@', 'warehouse'))), ',');
+BEGIN
+    RETURN d.steps || string_to_array(replace(concat_ws(',',
+        CASE WHEN NOT lacks OR simulation.chance(20) THEN 'reset @ orders' END, edits[1],
+        format(simulation.weigh('3 test @,commit @,%s,save @', '4 save @,validate @,%s,read @',
+                                '1 save @,validate @,%s,save @'), edits[2]),
+        'commit @'), '@', d.draft), ',');
+END
+$$;
+
 -- A pause may begin or end between any two steps.
 CREATE FUNCTION simulation.interrupt(steps text[]) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -449,6 +467,7 @@ BEGIN
         CASE WHEN waits.at_all THEN '9 stale edit' END,
         CASE WHEN waits.held THEN '9 deadline' END,
         CASE WHEN reader = 'acme/warehouse' THEN '7 dashboard' END,
+        CASE WHEN reader = 'acme/warehouse' THEN '9 second thoughts' END,
         CASE WHEN waits.at_all AND w.paused THEN '12 exposure' END,
         CASE WHEN waits.nested THEN '20 parent' END,
         CASE WHEN EXISTS (SELECT FROM simulation.bindings b WHERE b.task LIKE 'acme/%')
@@ -473,6 +492,7 @@ BEGIN
     WHEN 'pause' THEN RETURN '{pause}';
     WHEN 'resume' THEN RETURN '{resume}';
     WHEN 'dashboard' THEN RETURN simulation.choose_dashboard(lacks);
+    WHEN 'second thoughts' THEN RETURN simulation.choose_second_thoughts(lacks);
     WHEN 'exposure' THEN
         RETURN simulation.schema_without(reader, '') || simulation.schema_without(reader, ' a b c');
     WHEN 'amendment' THEN RETURN simulation.choose_amendment(reader);

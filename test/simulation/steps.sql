@@ -108,7 +108,7 @@ BEGIN
     WHEN 'reset', 'unreset', 'declare', 'undeclare', 'delete', 'stop', 'start', 'rotate',
          'automate', 'reorder', 'bind', 'unbind', 'repoint', 'require', 'exclude', 'drop',
          'disable', 'enable', 'policy', 'backfill', 'lower', 'alias', 'unalias', 'carry', 'strip',
-         'mangle', 'rename', 'depth' THEN
+         'mangle', 'rename', 'paste', 'depth' THEN
         PERFORM simulation.edit(word[1], word[2], simulation.full_name(word[3]), word[4:]);
         RETURN;
     ELSE
