@@ -120,7 +120,7 @@ CALL replay('require first warehouse t1 c v0; save first; finish; require first 
 -- A reader joins the draft, without its exclusion, after the agent has validated the reset.
 CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; validate first;
     drop first warehouse t1 c; test first; rest',
-    '{kept}');
+    '{user: publishFailed}');
 
 -- An exclusion is released when its field is back, and stays.
 CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; finish;
@@ -153,7 +153,7 @@ CALL replay('require first warehouse t1 b v0; exclude first warehouse t1 c; save
 -- The reader joins its draft with the opposite entry, after the agent has validated the reset.
 CALL replay('exclude first warehouse t1 c; save first; finish; reset first orders; save first; validate first;
     require first warehouse t1 c v1; save first; commit first; rest',
-    '{kept}');
+    '{user: publishFailed}');
 
 -- A touch that was under way writes "held" back into a binding that was disabled during a pause.
 CALL replay('require first warehouse t1 a v0; save first; finish; reset first orders; save first; read first;
@@ -283,3 +283,9 @@ CALL replay('infer orders n/x; finish; declare first orders n; exclude first war
 CALL replay('require first warehouse t1 c v0; save first; finish; reset first orders; save first; commit first;
     declare first orders c; push first; commit first',
     '{put_back, restored}');
+
+-- A file joins a queued draft. A colleague's exclusion of its held field is published first.
+CALL replay('require first warehouse t1 b v0; save first; finish; reset first orders; save first; finish;
+    copy first orders dashboard; save first; copy first warehouse git; save first; validate first;
+    exclude second warehouse t1 b; save second; commit second; rest',
+    '{user: publishFailed}');

@@ -43,7 +43,7 @@ recover_freed_parents(Listing *listing, Binding *earlier)
 	}
 }
 
-/* Recovers what the live binding has, and the build cannot have been meant to change. */
+/* Recovers what exclude_field() or a sweep may have added during the build, and lost parents. */
 void
 recover_from_race(Listing *listing, const Races *races)
 {
@@ -52,22 +52,12 @@ recover_from_race(Listing *listing, const Races *races)
 
 	foreach_ptr(const Entry, entry, binding_entries(b->origin))
 	{
-		if (entry->kind == ENTRY_EXCLUDE)
-		{
-			/* exclude_field() or a sweep may have added it since the agent checked expect_pub_id. */
-			if (versions->is_outdated)
-				listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
+		/* A sweep may have put back a requirement that a pause owed, unless Prepare had. */
+		bool may_be_added = entry->kind == ENTRY_EXCLUDE ||
+							(entry->kind == ENTRY_REQUIRE && !versions->is_prepared);
 
-			/* The agent may have built the live model, not the one that joined the draft later. */
-			if (versions->joined_late && is_missing(races, b->binding, entry))
-				listing_recover(listing, entry, DROPPED_BY_AGENT);
-		}
-		else if (entry->kind == ENTRY_REQUIRE)
-		{
-			/* A sweep has put back what a pause owed, and Prepare had no chance to. */
-			if (versions->is_outdated && !versions->is_prepared)
-				listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
-		}
+		if (versions->is_outdated && may_be_added)
+			listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
 	}
 	recover_freed_parents(listing, b->origin);
 	recover_freed_parents(listing, versions->as_submitted[b->binding->index]);
@@ -207,6 +197,10 @@ note_unaccounted(Listing *listing, Races *races)
 		return;
 	if (submitted != NULL && !submitted->disabled)
 		account_for(listing, races, binding_entries(submitted));
+
+	/* The agent may have built the live model, not the one that joined the draft later. */
+	if (races->versions->joined_late && b->was_built)
+		account_for(listing, races, binding_entries(b->origin));
 	if (b->binding->disabled || races->versions->as_drafted[b->binding->index] != NULL)
 		return;
 

@@ -74,6 +74,13 @@ BEGIN
         rewritten := simulation.read(later);
         rewritten.entries := rewritten.entries || simulation.followed((c.old).owed, (c.old).reading, rewritten);
         may := may || simulation.anywhere(rewritten.entries || ((c.old).reading).entries, c.basis);
+
+        -- A pause cannot refuse it, and a new binding may be a copy of one that read another collection.
+        may := may || ARRAY(
+            SELECT (b.resource, b.source, field, kind, config)::simulation.entry
+            FROM unnest(rewritten.entries || ((c.old).reading).entries), unnest((c.basis).bindings) b
+            WHERE kind = 'exclude' AND (simulation.world()).paused
+              AND (simulation.binding_of((c.old).reading, b.resource)).source IS DISTINCT FROM b.source);
         must := ARRAY(SELECT e FROM unnest(must) e
                       WHERE e = ANY (rewritten.entries) OR kind <> 'projection'
                          AND (simulation.binding_of(rewritten, resource)).source IS DISTINCT FROM source
