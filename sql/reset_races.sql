@@ -154,25 +154,34 @@ SELECT agent.load(:'save') AS build \gset
 CALL edit('{bindings,1}', NULL);
 SELECT agent.finish(:build);
 
--- Nor is one that was submitted during a pause.  A binding that is live may have taken the place
--- of another...
+-- In such a version, a binding that is live may have taken the place of another...
 CALL scene(ARRAY[orders(), story.reads('acme/orders', into_table => 'twin')]);
 CALL reset();
+CALL edit_host();
+SELECT story.submit() AS save \gset
 CALL edit('{bindings,1}', NULL);
 CALL edit('{bindings,0,resource,table}', '"twin"');
-CALL pause();
-SELECT story.submit() AS save \gset
-CALL resume();
 CALL save_across($$SELECT story.undraft('acme/warehouse')$$, :'save');
 
 -- ...or a new one may be in the draft under another name.
 CALL scene(ARRAY[story.reads('acme/orders')]);
+CALL edit_host();
+SELECT story.submit() AS save \gset
 CALL edit('{bindings,1}', story.put(story.reads('acme/orders', into_table => 'twin'),
 									'{resource,_meta}', '{"held":{"require":{"promo":{}}}}'));
+CALL save_across($$CALL edit('{bindings,1,resource,table}', '"twin_v2"')$$, :'save');
+
+-- A pause records a submission too.  But a copy that a Test has left in the draft is no user's
+-- edit, and moving its entry makes no editor stale.
+CALL scene_on_hold();
+SELECT last_pub_id AS before FROM live_specs WHERE catalog_name = 'acme/warehouse' \gset
+CALL act(story.edit('acme/orders', '{writeSchema,properties,total}', '{"type":"number"}'));
+SELECT story.submit(dry_run => true) AS test \gset
 CALL pause();
 SELECT story.submit() AS save \gset
 CALL resume();
-CALL save_across($$CALL edit('{bindings,1,resource,table}', '"twin_v2"')$$, :'save');
+SELECT (story.await(:'test')).status AS test, (story.await(:'save')).status AS save;
+SELECT last_pub_id = :'before' AS keeps_its_id FROM live_specs WHERE catalog_name = 'acme/warehouse';
 
 -- The agent drops no requirement from "fields".  So it has built the later version, which lacks id.
 CALL scene(ARRAY[story.reads('acme/orders', '{"id": {}, "total": {}}')]);

@@ -14,6 +14,7 @@
 #include "reset/draft.h"
 #include "reset/messages.h"
 #include "reset/reset.h"
+#include "reset/versions.h"
 
 #define MSG_COPY SIGNATURE "added so that a collection that it reads can be published"
 
@@ -214,17 +215,41 @@ prepare_if_concerned(Preparation *preparation)
 		prepare_draft(preparation);
 }
 
+/* A pause stops edits, not the record.  A copy that an earlier Test has left is no user's model. */
+static void
+note_draft_while_paused(Preparation *preparation)
+{
+	FlowId draft_id = preparation->cause.draft_id;
+
+	foreach_ptr(const DraftSpec, drafted, host_draft_specs(draft_id))
+	{
+		MemoryContext outer;
+		const text *spec;
+
+		if (drafted->type != SPEC_MATERIALIZATION)
+			continue;
+
+		outer = scratch_begin();
+		spec = draft_spec_model(drafted);
+		if (spec != NULL &&
+			!edit_is_current_copy(first_or_null(state_edits(draft_id, drafted->name)), spec))
+			note_submission(preparation, drafted->name, materialization_read_drafted(spec));
+		scratch_end(outer);
+	}
+}
+
 /* For try_step(), on a row of publications. */
 static bool
 prepare_for_publication(void *arg)
 {
 	Preparation *preparation = arg;
 
-	if (state_is_paused())
-		return true;
 	preparation->publication = host_read_publication(preparation->row);
 	preparation->cause = publication_cause(preparation->publication);
-	prepare_if_concerned(preparation);
+	if (state_is_paused())
+		note_draft_while_paused(preparation);
+	else
+		prepare_if_concerned(preparation);
 	return true;
 }
 

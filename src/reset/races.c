@@ -211,9 +211,9 @@ note_unaccounted(Listing *listing, Races *races)
 	if (submitted != NULL || b->origin != NULL)
 		return;
 
-	/* It is new and was never submitted, so it could be a copy of any. */
-	account_for(listing, races, entries_in_set(races->stakes->of_any, name));
+	/* It is new and was never submitted, so it could be a copy of any.  Exclusions come first. */
 	account_for(listing, races, entries_in_set(races->stakes->of_any, ANY_COLLECTION));
+	account_for(listing, races, entries_in_set(races->stakes->of_any, name));
 }
 
 /*
@@ -251,11 +251,14 @@ bool
 is_unsubmitted(const Versions *versions, const BindingFacts *b, const EntryFacts *e)
 {
 	Binding *submitted = versions->as_submitted[b->binding->index];
+	const Binding *drafted = versions->as_drafted[b->binding->index];
 	const Entry *same = binding_entry(submitted, e->entry.kind, e->entry.field);
 	bool is_from_draft = e->accident == DROPPED_BY_AGENT || e->accident == DROPPED_BY_CLIENT ||
 						 e->accident == DROPPED_BY_DASHBOARD;
 
 	if (submitted == NULL || !is_from_draft || e->entry.kind == ENTRY_PARENT)
+		return false;
+	if (drafted != NULL && span_same_bytes(drafted->node, submitted->node))
 		return false;
 	return same == NULL || !span_same_bytes(same->config, e->entry.config);
 }

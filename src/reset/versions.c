@@ -45,6 +45,13 @@ edit_is_current(const DraftEdit *edit, const text *drafted)
 	return strcmp(edit->digest, digest_of(span_of_text(drafted))) == 0;
 }
 
+/* Is the drafted text a copy of the live spec that Prepare has added, and nobody has edited? */
+bool
+edit_is_current_copy(const DraftEdit *edit, const text *drafted)
+{
+	return edit != NULL && edit->added && edit_is_current(edit, drafted);
+}
+
 /* A prepared model with its user's own bindings, which are as many and in the same order. */
 const text *
 spec_as_written(const TaskModel *prepared, const DraftEdit *edit)
@@ -106,7 +113,6 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	const DraftEdit *edit;
 	const text *spec;
 	TaskModel *drafted;
-	bool is_copy;
 
 	versions->author = AUTHOR_AGENT;
 	if (context->publication == NULL || write_is_touch(write))
@@ -124,8 +130,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 		return;
 
 	/* A later submission may have put a copy of the live spec in the place of a user's model. */
-	is_copy = edit != NULL && edit->added && edit_is_current(edit, spec);
-	if (!is_copy)
+	if (!edit_is_current_copy(edit, spec))
 		take_drafted(versions, row, drafted, edit);
 	else if (versions->author != AUTHOR_WITHDRAWN)
 	{

@@ -32,6 +32,7 @@ typedef struct Versions
 
 extern Versions *versions_read(const StepContext *context, const TaskInput *input);
 extern bool edit_is_current(const DraftEdit *edit, const text *drafted);
+extern bool edit_is_current_copy(const DraftEdit *edit, const text *drafted);
 extern const text *spec_as_written(const TaskModel *prepared, const DraftEdit *edit);
 extern bool draft_is_outdated(const DraftSpec *row, const LiveSpec *before);
 extern Binding *written_binding(const Versions *versions, const Binding *binding);

@@ -37,7 +37,7 @@ CREATE TABLE IF NOT EXISTS flowrules._submissions (
 	draft_id macaddr8,
 	publication_id macaddr8,
 	materialization text,
-	model json NOT NULL,	-- only its bindings, as Prepare left them
+	model json NOT NULL,	-- only its bindings, with Prepare's edits
 	PRIMARY KEY (draft_id, publication_id, materialization)
 );
 COMMENT ON TABLE flowrules._submissions IS 'Internal: users'' tasks as a queued publication found them';
