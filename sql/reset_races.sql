@@ -171,8 +171,20 @@ CALL edit('{bindings,1}', story.put(story.reads('acme/orders', into_table => 'tw
 									'{resource,_meta}', '{"held":{"require":{"promo":{}}}}'));
 CALL save_across($$CALL edit('{bindings,1,resource,table}', '"twin_v2"')$$, :'save');
 
--- A pause records a submission too.  But a copy that a Test has left in the draft is no user's
--- edit, and moving its entry makes no editor stale.
+-- A pause refuses nothing, but records a submission too.  So a pasted binding gets its original's
+-- entry, and not the opposite one of a neighbour.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}'),
+				 story.reads('acme/orders', exclude => '{total}', into_table => 'neighbour')]);
+CALL reset();
+CALL pause();
+CALL edit('{bindings,2}', story.get(story.live('acme/warehouse'), '{bindings,0}'));
+CALL edit('{bindings,2,resource,table}', '"twin"');
+CALL save_across($$CALL edit('{bindings,2}', NULL)$$);
+CALL resume();
+CALL sweep();
+TABLE entries;
+
+-- But a copy that a Test has left in the draft is no user's edit, and makes no editor stale.
 CALL scene_on_hold();
 SELECT last_pub_id AS before FROM live_specs WHERE catalog_name = 'acme/warehouse' \gset
 CALL act(story.edit('acme/orders', '{writeSchema,properties,total}', '{"type":"number"}'));

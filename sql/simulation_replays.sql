@@ -289,10 +289,3 @@ CALL replay('require first warehouse t1 b v0; save first; finish; reset first or
     copy first orders dashboard; save first; copy first warehouse git; save first; validate first;
     exclude second warehouse t1 b; save second; commit second; rest',
     '{user: publishFailed}');
-
--- In a pause, a pasted binding leaves the draft while it is built. It gets its original's entry,
--- and not the opposite one of a neighbour.
-CALL replay('require first warehouse t1 c v0; bind first warehouse t2 orders; exclude first warehouse t2 c; save first;
-    finish; reset first orders; save first; finish; pause; paste first warehouse t1 t3; save first; validate first;
-    unbind first warehouse t3; read first; commit first; rest',
-    '{put_back}');

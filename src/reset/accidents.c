@@ -117,7 +117,7 @@ find_owed(Accidents *accidents)
 /*
  * A moved entry is stored with the path that its user wrote.  But Prepare gives a binding its
  * table's path, and a client may have copied that.  If two tables were swapped, the stored path
- * would then name the wrong one.  But if that one has the entry, they may have been swapped back.
+ * would then name the wrong one.  If that one has the entry, though, they were swapped back.
  */
 static void
 follow_given_path(const Versions *versions, StoredEntry *moved)
@@ -146,9 +146,9 @@ find_moved(Accidents *accidents)
 	const Versions *versions = accidents->versions;
 	const List *moved;
 
-	if (!accidents->context->draft_was_edited || versions->is_prepared)
+	if (!accidents->context->draft_was_edited)
 		return;
-	if (versions->drafted == NULL)
+	if (versions->drafted == NULL || versions->is_prepared)
 		return;
 
 	moved = state_moved_entries(accidents->context->cause.draft_id, accidents->task->name);

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "db/probe.h"
-#include "db/probe.h"
 #include "reset/catch_up.h"
 #include "reset/draft.h"
 #include "reset/gather.h"

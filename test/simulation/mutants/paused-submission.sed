@@ -1,3 +1,3 @@
 # A pause keeps no record of what is submitted.
-# test simulation_replays
+# test reset_races
 /^note_draft_while_paused(/,/^{/s/^{/{ return;/
