@@ -1,3 +1,3 @@
 # A commit that matches no draft may lose what Prepare has lifted.
-# test simulation_replays
-/^entries_at_stake(/,/^}/s/add_withdrawn(races);/;/
+# test reset_races
+/^find_stakes(/,/^}/s/state_moved_entries(.*races->task))/NIL)/

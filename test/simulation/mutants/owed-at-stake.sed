@@ -1,3 +1,3 @@
 # A commit that matches no draft may lose what a pause owes.
 # test reset_pause_edits
-/^entries_at_stake(/,/^}/s/owed, races->orphans)/owed, NIL)/
+/^find_stakes(/,/^}/s/owed, races->orphans)/owed, NIL)/

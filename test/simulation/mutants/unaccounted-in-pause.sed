@@ -1,3 +1,3 @@
 # A pause owes nothing to a binding that matches no draft.
 # test reset_pause_edits
-/^note_unaccounted(/,/^}/s/!races->context->is_paused/true/
+/^account_for(/,/^}/s/!races->context->is_paused/true/

@@ -1,3 +1,3 @@
 # A binding that has left its draft is accounted for if the live task has it.
-# test simulation_replays
-/^accidents_list_entries(/,/^}/s/drafted == NULL/b->given == NULL/
+# test reset_races
+/^note_unaccounted(/,/^}/s/races->versions->as_drafted\[b->binding->index\] != NULL/b->given != NULL/
