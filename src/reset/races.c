@@ -191,24 +191,26 @@ note_unaccounted(Listing *listing, Races *races)
 	const BindingFacts *b = listing->binding;
 	const char *name = binding_collection(b->binding);
 	Binding *submitted = races->versions->as_submitted[b->binding->index];
+	const Binding *earlier = submitted ? submitted : b->origin;
 
-	/* The agent drops nothing from a binding whose collection is gone, or that is disabled. */
+	/* The agent drops nothing from a disabled binding.  But a policy disables one afterwards. */
+	if (b->binding->disabled && earlier != NULL && earlier->disabled)
+		return;
 	if (!collection_exists(collection_of(races->context->collections, name)))
 		return;
-	if (submitted != NULL && !submitted->disabled)
-		account_for(listing, races, binding_entries(submitted));
+	account_for(listing, races, binding_entries(submitted));
 
 	/* The agent may have built the live model, not the one that joined the draft later. */
-	if (races->versions->joined_late && b->was_built)
+	if (races->versions->joined_late)
 		account_for(listing, races, binding_entries(b->origin));
-	if (b->binding->disabled || races->versions->as_drafted[b->binding->index] != NULL)
+	if (races->versions->as_drafted[b->binding->index] != NULL)
 		return;
 
 	/* It is not in the draft, and could be any binding that the commit lacks, renamed. */
 	if (races->stakes == NULL)
 		find_stakes(races);
 	account_for(listing, races, entries_in_set(races->stakes->of_vanished, name));
-	if (submitted != NULL || b->origin != NULL)
+	if (earlier != NULL)
 		return;
 
 	/* It is new and was never submitted, so it could be a copy of any.  Exclusions come first. */

@@ -68,8 +68,13 @@ BEGIN
     may := must || simulation.anywhere((c.job).moved || simulation.mislaid_by(c.were_behind), c.basis)
         || simulation.repointed((c.old).mislaid, (c.old).reading, c.basis);
 
+    -- A pause cannot refuse a draft that has changed since it was submitted.
+    IF (simulation.world()).paused THEN
+        may := may || simulation.anywhere((c.job).had, c.basis);
+    END IF;
+
     -- Its user has published or drafted another version since. Where they differ, either counts. But
-    -- a task keeps what it was submitted with, if Prepare has seen that.
+    -- a task keeps what it was submitted with, unless another commit has put that at risk only since.
     IF later IS NOT NULL THEN
         rewritten := simulation.read(later);
         rewritten.entries := rewritten.entries || simulation.followed((c.old).owed, (c.old).reading, rewritten);
@@ -84,7 +89,7 @@ BEGIN
         must := ARRAY(SELECT e FROM unnest(must) e
                       WHERE e = ANY (rewritten.entries) OR kind <> 'projection'
                          AND (simulation.binding_of(rewritten, resource)).source IS DISTINCT FROM source
-                         OR kind <> 'projection' AND own.was_prepared AND e = ANY ((simulation.read(own.sent)).entries));
+                         OR e = ANY ((c.job).had) AND (c.job).queued_at = (simulation.world()).clock);
     END IF;
 
     -- It expected a publication that an amendment has followed, too late for the agent to see.

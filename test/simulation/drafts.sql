@@ -88,8 +88,10 @@ BEGIN
         RETURN;
     END IF;
 
-    INSERT INTO simulation.jobs (actor, publication, stage, dry_run, is_sealed, prepared_at)
-    VALUES (label, queued, 'queued', verb = 'test', sealed, CASE WHEN is_prepared THEN w.clock END);
+    INSERT INTO simulation.jobs (actor, publication, stage, dry_run, is_sealed, prepared_at, queued_at, had)
+    VALUES (label, queued, 'queued', verb = 'test', sealed, CASE WHEN is_prepared THEN w.clock END, w.clock,
+            ARRAY(SELECT unnest((simulation.read(spec)).entries) FROM draft_specs
+                  WHERE draft_id = simulation.draft_id(label) AND spec_type = 'materialization'));
     IF is_prepared THEN
         PERFORM simulation.check_prepared(label);
     END IF;

@@ -89,6 +89,8 @@ CREATE UNLOGGED TABLE simulation.jobs (
     dry_run boolean NOT NULL DEFAULT false,
     is_sealed boolean NOT NULL DEFAULT false,
     discovers boolean NOT NULL DEFAULT false,
+    queued_at integer,                  -- the clock when it was submitted
+    had simulation.entry[],             -- the entries that its draft's tasks had then
     prepared_at integer,                -- by the clock; NULL in a pause, or once its draft is rewritten
     moved simulation.entry[],           -- its draft's, which it may outlive
     submitted simulation.copies[]       -- as they were when the agent loaded the draft
