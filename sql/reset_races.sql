@@ -171,6 +171,28 @@ CALL edit('{bindings,1}', story.put(story.reads('acme/orders', into_table => 'tw
 									'{resource,_meta}', '{"held":{"require":{"promo":{}}}}'));
 CALL save_across($$CALL edit('{bindings,1,resource,table}', '"twin_v2"')$$, :'save');
 
+-- ...or a renamed one may have lost its exclusion just before its policy disabled it.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')], policy => 'disableBinding');
+CALL edit_host();
+SELECT story.submit() AS save \gset
+CALL draft_reset();
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+CALL save_across($$CALL edit('{bindings,0,resource,table}', '"orders"')$$, :'save');
+
+-- What was submitted is Prepare's copy, and a user's model without an entry takes its place.
+CALL scene();
+CALL draft_reset();
+CALL save_across($$CALL edit('{bindings,0,fields,exclude}', NULL)$$);
+
+-- In a pause the exclusion stays, although that model has the opposite entry.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL pause();
+CALL draft_reset();
+CALL save_across($$CALL edit('{bindings,0,fields}', '{"require":{"tax_id":{}},"recommended":true}')$$);
+CALL resume();
+CALL sweep();
+TABLE entries;
+
 -- A pause refuses nothing, but records a submission too.  So a pasted binding gets its original's
 -- entry, and not the opposite one of a neighbour.
 CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}'),

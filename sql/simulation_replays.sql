@@ -294,9 +294,3 @@ CALL replay('require first warehouse t1 b v0; save first; finish; reset first or
 CALL replay('require first warehouse t1 c v0; save first; finish; reset first orders; save first; finish; pause;
     rotate first warehouse s1; save first; validate first; exclude first warehouse t1 c; read first; commit first; rest',
     '{superseded}');
-
--- A renamed table is in the draft only while the agent reads it, and its policy then disables it.
-CALL replay('policy first warehouse t1 disableBinding; exclude first warehouse t1 a; save first; finish;
-    rotate first warehouse s1; save first; reset first orders; rename first warehouse t1 t2; save first; validate first;
-    rename first warehouse t2 t1; read first; commit first',
-    '{user: publishFailed}');

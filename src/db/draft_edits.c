@@ -135,7 +135,7 @@ state_forget_edit(FlowId draft_id, const char *materialization)
 	query_run(&query, ARGS(arg_id(draft_id), arg_text(materialization)));
 }
 
-/* Records a task's bindings as they are submitted.  "model" has no other member. */
+/* Records a task's bindings as they are submitted.  "model" has only those, or is NULL for a copy. */
 void
 state_add_submission(const Cause *cause, const char *materialization, const text *model)
 {
@@ -147,9 +147,9 @@ state_add_submission(const Cause *cause, const char *materialization, const text
 						   arg_text(materialization), arg_json(model)));
 }
 
-/* What was recorded of a task for the cause's publication.  Its datum is zero if nothing was. */
-StoredJson
-state_submission(const Cause *cause, const char *materialization)
+/* Is a task on record for the cause's publication?  If so, this sets *model, to zero for a copy. */
+bool
+state_submission(const Cause *cause, const char *materialization, StoredJson *model)
 {
 	STATEMENT(query, SEES_LATEST | REPLANNED,
 			  "SELECT model FROM flowrules._submissions "
@@ -158,7 +158,9 @@ state_submission(const Cause *cause, const char *materialization)
 		query_row(&query, ARGS(arg_id(cause->draft_id), arg_id(cause->publication_id),
 							   arg_text(materialization)));
 
-	return row ? row_json(row, "model") : (StoredJson){0};
+	if (row != NULL)
+		*model = row_json(row, "model");
+	return row != NULL;
 }
 
 /* Forgets what the cause's publication submitted, or without one, what any of its draft did. */

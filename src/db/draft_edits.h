@@ -43,7 +43,8 @@ extern List *state_moved_entries(FlowId draft_id, const char *materialization);
 extern void state_forget_edit(FlowId draft_id, const char *materialization);
 extern void state_add_submission(const Cause *cause, const char *materialization,
 								 const text *model);
-extern StoredJson state_submission(const Cause *cause, const char *materialization);
+extern bool state_submission(const Cause *cause, const char *materialization,
+							 StoredJson *model);
 extern void state_forget_submissions(const Cause *cause);
 extern void state_forget_draft(FlowId draft_id);
 

@@ -75,20 +75,23 @@ moved_entries(const TaskFacts *task, const List *actions)
 	return moved;
 }
 
-/*
- * Records a user's own model as it is submitted, since the draft may have another by the commit.
- * A sealed draft cannot, and what it has may be a copy that was added when it was staged.
- */
+/* Records a drafted task as it is submitted, since the draft may have another by the commit. */
 static void
-note_submission(Preparation *preparation, const char *name, const TaskModel *model)
+note_submission(const Preparation *preparation, const char *name, const text *spec)
 {
-	if (preparation->publication != NULL && !is_sealed(preparation))
-		state_add_submission(&preparation->cause, name, task_of_bindings(model->bindings));
+	const Cause *cause = &preparation->cause;
+	const text *bindings = NULL;
+
+	if (preparation->publication == NULL)
+		return;
+	if (!edit_is_current_copy(first_or_null(state_edits(cause->draft_id, name)), spec))
+		bindings = task_of_bindings(materialization_read_drafted(spec)->bindings);
+	state_add_submission(cause, name, bindings);
 }
 
 /* Edits the task in its draft, or adds an edited copy of it. */
 static void
-edit_draft(Preparation *preparation, const TaskInput *input, const TaskFacts *task,
+edit_draft(const Preparation *preparation, const TaskInput *input, const TaskFacts *task,
 		   const List *actions)
 {
 	FlowId draft_id = preparation->cause.draft_id;
@@ -106,7 +109,6 @@ edit_draft(Preparation *preparation, const TaskInput *input, const TaskFacts *ta
 		edit.written.datum = PointerGetDatum(
 			cstring_to_text_with_len(bindings.start, (int) span_length(bindings)));
 		host_set_draft_spec(draft_id, task->name, spec, 0);
-		note_submission(preparation, task->name, task_read(TASK_MATERIALIZATION, spec));
 	}
 	else if (!host_add_draft_spec(draft_id, input->live, spec, MSG_COPY))
 	{
@@ -115,6 +117,7 @@ edit_draft(Preparation *preparation, const TaskInput *input, const TaskFacts *ta
 	}
 
 	state_add_edit(draft_id, &edit, moved_entries(task, actions));
+	note_submission(preparation, task->name, spec);
 	log_events(&preparation->cause, actions_events(task, actions));
 }
 
@@ -137,7 +140,7 @@ has_entries_at_risk(const TaskFacts *task)
 
 /* Notes a drafted task that needs no edit.  Settle then knows that Prepare has judged this text. */
 static void
-note_unedited(Preparation *preparation, const TaskInput *input, const TaskFacts *task)
+note_unedited(const Preparation *preparation, const TaskInput *input, const TaskFacts *task)
 {
 	DraftEdit edit = {.materialization = task->name};
 
@@ -147,7 +150,7 @@ note_unedited(Preparation *preparation, const TaskInput *input, const TaskFacts 
 		return;
 	edit.digest = digest_of(task->model->root);
 	state_add_edit(preparation->cause.draft_id, &edit, NIL);
-	note_submission(preparation, task->name, task->model);
+	note_submission(preparation, task->name, task->model->spec);
 }
 
 /* Carries out the actions for one task of the draft.  The first refusal ends all work. */
@@ -215,13 +218,11 @@ prepare_if_concerned(Preparation *preparation)
 		prepare_draft(preparation);
 }
 
-/* A pause stops edits, not the record.  A copy that an earlier Test has left is no user's model. */
+/* A pause stops edits, not the record. */
 static void
-note_draft_while_paused(Preparation *preparation)
+note_draft_while_paused(const Preparation *preparation)
 {
-	FlowId draft_id = preparation->cause.draft_id;
-
-	foreach_ptr(const DraftSpec, drafted, host_draft_specs(draft_id))
+	foreach_ptr(const DraftSpec, drafted, host_draft_specs(preparation->cause.draft_id))
 	{
 		MemoryContext outer;
 		const text *spec;
@@ -231,9 +232,8 @@ note_draft_while_paused(Preparation *preparation)
 
 		outer = scratch_begin();
 		spec = draft_spec_model(drafted);
-		if (spec != NULL &&
-			!edit_is_current_copy(first_or_null(state_edits(draft_id, drafted->name)), spec))
-			note_submission(preparation, drafted->name, materialization_read_drafted(spec));
+		if (spec != NULL)
+			note_submission(preparation, drafted->name, spec);
 		scratch_end(outer);
 	}
 }

@@ -25,6 +25,75 @@ is_missing(const Races *races, Binding *binding, const Entry *entry)
 		   collection_presence(collection, entry) == FIELD_MISSING;
 }
 
+/* Could the agent have dropped the entry from this binding? */
+static bool
+can_be_dropped(const Races *races, Binding *binding, const Entry *entry)
+{
+	if (is_part_of_held(entry))
+		return true;
+	return entry->kind == ENTRY_EXCLUDE && is_missing(races, binding, entry);
+}
+
+/*
+ * For entries that a committed binding may have been built from.  If it lacks one that the agent
+ * may have dropped, the commit is refused.  A pause refuses nothing, and owes it every such entry.
+ */
+static void
+account_for(Listing *listing, const Races *races, const List *entries)
+{
+	BindingFacts *b = listing->binding;
+
+	foreach_ptr(const Entry, entry, entries)
+	{
+		if (listing_find(listing, entry->kind, entry->field) != NULL)
+			continue;
+		if (!can_be_dropped(races, b->binding, entry))
+			continue;
+		if (!races->context->is_paused)
+		{
+			b->is_unaccounted = true;
+			return;
+		}
+		listing_recover(listing, entry, DROPPED_IN_PAUSE);
+	}
+}
+
+/* The same for the submitted version.  Returns false if the agent can have dropped nothing. */
+static bool
+account_for_submitted(Listing *listing, const Races *races)
+{
+	const BindingFacts *b = listing->binding;
+	Binding *submitted = races->versions->as_submitted[b->binding->index];
+	const Binding *earlier = submitted ? submitted : b->origin;
+	Collection *collection;
+
+	/* It drops nothing from a disabled binding.  But a policy disables one afterwards. */
+	if (b->binding->disabled && earlier != NULL && earlier->disabled)
+		return false;
+	collection = collection_of(races->context->collections, binding_collection(b->binding));
+	if (!collection_exists(collection))
+		return false;
+
+	account_for(listing, races, binding_entries(submitted));
+
+	/* The agent may have built the live model, not the one that joined the draft later. */
+	if (races->versions->joined_late)
+		account_for(listing, races, binding_entries(b->origin));
+	return true;
+}
+
+/* Is a committed binding no longer in its draft as it was submitted? */
+static bool
+has_changed(const Versions *versions, const Binding *binding)
+{
+	const Binding *submitted = versions->as_submitted[binding->index];
+	const Binding *drafted = versions->as_drafted[binding->index];
+
+	if (submitted == NULL)
+		return versions->joined_late && drafted != NULL;
+	return drafted == NULL || !span_same_bytes(drafted->node, submitted->node);
+}
+
 /*
  * The draft may have been prepared again since the agent read it, and have lost a parent that an
  * earlier version of the binding has.  That may be NULL.
@@ -61,6 +130,10 @@ recover_from_race(Listing *listing, const Races *races)
 	}
 	recover_freed_parents(listing, b->origin);
 	recover_freed_parents(listing, versions->as_submitted[b->binding->index]);
+
+	/* A pause has to choose between two versions, and what was saved comes first. */
+	if (races->context->is_paused && has_changed(versions, b->binding))
+		(void) account_for_submitted(listing, races);
 }
 
 /* Entries, of which no two have the same kind and field. */
@@ -151,58 +224,15 @@ find_stakes(Races *races)
 		add_to_set(stakes->of_any, binding_collection(moved->binding), &moved->entry);
 }
 
-/* Could the agent have dropped the entry from this binding? */
-static bool
-can_be_dropped(const Races *races, Binding *binding, const Entry *entry)
-{
-	if (is_part_of_held(entry))
-		return true;
-	return entry->kind == ENTRY_EXCLUDE && is_missing(races, binding, entry);
-}
-
-/*
- * For entries that a committed binding may have been built from.  If it lacks one that the agent
- * may have dropped, the commit is refused.  A pause refuses nothing, and owes it every such entry.
- */
-static void
-account_for(Listing *listing, const Races *races, const List *entries)
-{
-	BindingFacts *b = listing->binding;
-
-	foreach_ptr(const Entry, entry, entries)
-	{
-		if (listing_find(listing, entry->kind, entry->field) != NULL)
-			continue;
-		if (!can_be_dropped(races, b->binding, entry))
-			continue;
-		if (!races->context->is_paused)
-		{
-			b->is_unaccounted = true;
-			return;
-		}
-		listing_recover(listing, entry, DROPPED_IN_PAUSE);
-	}
-}
-
 /* Compares a binding that a publication has committed with the versions that it may come from. */
 void
 note_unaccounted(Listing *listing, Races *races)
 {
 	const BindingFacts *b = listing->binding;
 	const char *name = binding_collection(b->binding);
-	Binding *submitted = races->versions->as_submitted[b->binding->index];
-	const Binding *earlier = submitted ? submitted : b->origin;
 
-	/* The agent drops nothing from a disabled binding.  But a policy disables one afterwards. */
-	if (b->binding->disabled && earlier != NULL && earlier->disabled)
+	if (!account_for_submitted(listing, races))
 		return;
-	if (!collection_exists(collection_of(races->context->collections, name)))
-		return;
-	account_for(listing, races, binding_entries(submitted));
-
-	/* The agent may have built the live model, not the one that joined the draft later. */
-	if (races->versions->joined_late)
-		account_for(listing, races, binding_entries(b->origin));
 	if (races->versions->as_drafted[b->binding->index] != NULL)
 		return;
 
@@ -210,7 +240,7 @@ note_unaccounted(Listing *listing, Races *races)
 	if (races->stakes == NULL)
 		find_stakes(races);
 	account_for(listing, races, entries_in_set(races->stakes->of_vanished, name));
-	if (earlier != NULL)
+	if (races->versions->as_submitted[b->binding->index] != NULL || b->origin != NULL)
 		return;
 
 	/* It is new and was never submitted, so it could be a copy of any.  Exclusions come first. */
@@ -253,14 +283,13 @@ bool
 is_unsubmitted(const Versions *versions, const BindingFacts *b, const EntryFacts *e)
 {
 	Binding *submitted = versions->as_submitted[b->binding->index];
-	const Binding *drafted = versions->as_drafted[b->binding->index];
 	const Entry *same = binding_entry(submitted, e->entry.kind, e->entry.field);
 	bool is_from_draft = e->accident == DROPPED_BY_AGENT || e->accident == DROPPED_BY_CLIENT ||
 						 e->accident == DROPPED_BY_DASHBOARD;
 
 	if (submitted == NULL || !is_from_draft || e->entry.kind == ENTRY_PARENT)
 		return false;
-	if (drafted != NULL && span_same_bytes(drafted->node, submitted->node))
+	if (!has_changed(versions, b->binding))
 		return false;
 	return same == NULL || !span_same_bytes(same->config, e->entry.config);
 }

@@ -27,15 +27,6 @@ find_edit(const StepContext *context, const char *name)
 	return first_or_null(state_edits(context->cause.draft_id, name));
 }
 
-/* The task as it was submitted with this commit's publication, or NULL if that is not on record. */
-static TaskModel *
-find_submitted(const StepContext *context, const char *name)
-{
-	StoredJson model = state_submission(&context->cause, name);
-
-	return model.datum ? stored_materialization(model) : NULL;
-}
-
 /* Is the drafted text just as Prepare left it?  Not if the edit or the text is NULL. */
 bool
 edit_is_current(const DraftEdit *edit, const text *drafted)
@@ -113,13 +104,17 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	const DraftEdit *edit;
 	const text *spec;
 	TaskModel *drafted;
+	StoredJson submitted = {0};
+	bool is_on_record;
 
 	versions->author = AUTHOR_AGENT;
 	if (context->publication == NULL || write_is_touch(write))
 		return;
 
 	edit = find_edit(context, write->after->name);
-	versions->submitted = find_submitted(context, write->after->name);
+	is_on_record = state_submission(&context->cause, write->after->name, &submitted);
+	if (submitted.datum)
+		versions->submitted = stored_materialization(submitted);
 	versions->author = was_drafted(versions, edit) ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
 	row = host_draft_spec(context->cause.draft_id, write->after->name);
 	spec = draft_spec_model(row);
@@ -137,7 +132,11 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 		versions->author = AUTHOR_AGENT;
 		versions->notes = edit->notes;
 	}
+
+	/* A user's model may also have taken the place of a copy that Prepare had added. */
 	versions->joined_late = row->created_at > context->publication->created_at;
+	if (is_on_record && versions->submitted == NULL)
+		versions->joined_late = true;
 	versions->is_outdated = draft_is_outdated(row, write->before);
 }
 

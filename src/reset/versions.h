@@ -14,12 +14,12 @@ typedef struct Versions
 	TaskModel *live;  /* before this step; it has no bindings if there was none */
 
 	/* If a user has drafted the task. */
-	TaskModel *submitted; /* at a commit, if Prepare has recorded it for this publication */
+	TaskModel *submitted; /* at a commit, the user's own, if it is on record */
 	TaskModel *drafted;	  /* in a draft's step, the same as "model" */
 	TaskModel *written;	  /* the same before Prepare edited it */
 	bool has_expect_pub_id;
 	bool is_outdated;  /* an amendment came after the agent had checked that id */
-	bool joined_late;  /* its row is younger than the publication, whose build may lack it */
+	bool joined_late;  /* it came after the publication, whose build may lack it */
 	bool is_prepared;  /* it is just as Prepare left it */
 	const char *notes; /* that Prepare left with it */
 

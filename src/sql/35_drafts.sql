@@ -37,10 +37,10 @@ CREATE TABLE IF NOT EXISTS flowrules._submissions (
 	draft_id macaddr8,
 	publication_id macaddr8,
 	materialization text,
-	model json NOT NULL,	-- only its bindings, with Prepare's edits
+	model json,	-- only its bindings, with Prepare's edits; NULL for Prepare's copy of the live spec
 	PRIMARY KEY (draft_id, publication_id, materialization)
 );
-COMMENT ON TABLE flowrules._submissions IS 'Internal: users'' tasks as a queued publication found them';
+COMMENT ON TABLE flowrules._submissions IS 'Internal: drafted tasks as a queued publication found them';
 SELECT pg_extension_config_dump('flowrules._submissions', '');
 
 CREATE OR REPLACE FUNCTION flowrules.prepare_draft(draft_id macaddr8)

@@ -82,10 +82,11 @@ END
 $$;
 
 -- Whether a model came with a parent that is excluded and not named as one, when the live binding
--- no longer told otherwise. That exclusion is then its user's.
+-- no longer told otherwise, or as a file. That exclusion is then its user's.
 CREATE FUNCTION simulation.has_own_parent(c simulation.change, resource text) RETURNS boolean
 LANGUAGE sql
-RETURN (SELECT given.guards_parent AND (given.held ? 'parents' OR live.held ? 'parents') IS NOT TRUE
+RETURN (SELECT given.guards_parent AND (given.held ? 'parents') IS NOT TRUE
+               AND ((live.held ? 'parents') IS NOT TRUE OR (c).is_drafted AND ((c).written).expect_pub_id IS NULL)
         FROM simulation.binding_of((c).basis, has_own_parent.resource) given,
              simulation.binding_of(((c).old).reading, has_own_parent.resource) live) IS TRUE;
 

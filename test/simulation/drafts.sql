@@ -39,6 +39,7 @@ BEGIN
           AND (NOT c.is_sent OR s.expect_pub_id IS NOT DISTINCT FROM c.expect_pub_id));
     UPDATE simulation.copies SET is_edited = false WHERE draft = label AND is_edited;
     UPDATE simulation.jobs SET prepared_at = NULL WHERE actor = label;
+    UPDATE simulation.jobs SET queued_at = NULL WHERE actor = label AND stage = 'queued';
 
     request := format('SELECT simulation.write_draft(%L, %L)', to_draft, edited);
     IF staged THEN

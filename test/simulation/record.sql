@@ -89,7 +89,7 @@ CREATE UNLOGGED TABLE simulation.jobs (
     dry_run boolean NOT NULL DEFAULT false,
     is_sealed boolean NOT NULL DEFAULT false,
     discovers boolean NOT NULL DEFAULT false,
-    queued_at integer,                  -- the clock when it was submitted
+    queued_at integer,                  -- by the clock; NULL if its draft is rewritten before it is loaded
     had simulation.entry[],             -- the entries that its draft's tasks had then
     prepared_at integer,                -- by the clock; NULL in a pause, or once its draft is rewritten
     moved simulation.entry[],           -- its draft's, which it may outlive

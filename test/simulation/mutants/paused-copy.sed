@@ -1,3 +1,3 @@
-# A pause takes a copy that a Test has left in the draft for a user's model.
+# The record of a submission takes a copy that Prepare has added for a user's model.
 # test reset_races
-/^note_draft_while_paused(/,/^}/s/!edit_is_current_copy(/true || edit_is_current_copy(/
+/^note_submission(/,/^}/s/!edit_is_current_copy(/true || edit_is_current_copy(/
