@@ -106,7 +106,7 @@ BEGIN
         ELSIF b.held = '{}' OR b.held ? 'exclude' OR b.held -> 'require' = '{}' OR b.held -> 'parents' = '[]' THEN
             PERFORM simulation.fail('P10', 'a live "held" has an exclusion or an empty member', task);
         ELSIF b.guards_parent <> coalesce(b.held ? 'parents', false)
-            AND NOT simulation.has_own_parent(c, b.resource) THEN
+            AND NOT simulation.has_own_parent(c, b.resource) AND NOT (b.guards_parent AND c.was_rewritten) THEN
             PERFORM simulation.fail('P10', 'a parent is not both excluded and named as one', task);
         ELSIF (c.old).tables -> b.resource -> 'selected' ? 'n' AND ((c.written).built IS NULL OR c.is_rewound) THEN
             NULL;  -- a pause has let it in, and it stays excluded until a build is without it

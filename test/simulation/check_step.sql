@@ -7,6 +7,7 @@ CREATE TYPE simulation.change AS (
     written agent.specs,
     is_drafted boolean,                 -- by its user or by Prepare
     is_rewound boolean,
+    was_rewritten boolean,              -- its draft, both before and after the agent loaded that
     was_fields simulation.collections[],
     were_live simulation.entry[],       -- in any spec
     were_behind simulation.seen[],      -- the specs of the same commit that were
@@ -119,6 +120,7 @@ DECLARE
     wanted record;
     is_built boolean := md5((c.live).built_spec::text) IS DISTINCT FROM s.built_digest;
 BEGIN
+    c.was_rewritten := later IS NOT NULL AND (c.job).queued_at IS NULL;
     IF c.is_drafted THEN
         wanted := simulation.published_entries(c, later);
     ELSE
