@@ -184,6 +184,13 @@ CALL scene();
 CALL draft_reset();
 CALL save_across($$CALL edit('{bindings,0,fields,exclude}', NULL)$$);
 
+-- A task joins the draft with two tables swapped, after the agent has built the live one.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}'),
+				 story.reads('acme/orders', into_table => 'twin')]);
+CALL draft_reset();
+CALL save_across($$CALL edit('{bindings,0,resource,table}', '"twin"');
+	CALL edit('{bindings,1,resource,table}', '"orders"')$$);
+
 -- In a pause the exclusion stays, although that model has the opposite entry.
 CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
 CALL pause();

@@ -78,7 +78,8 @@ account_for_submitted(Listing *listing, const Races *races)
 
 	/* The agent may have built the live model, not the one that joined the draft later. */
 	if (races->versions->joined_late)
-		account_for(listing, races, binding_entries(b->origin));
+		account_for(listing, races,
+					binding_entries(races->versions->tables[b->binding->index]));
 	return true;
 }
 
