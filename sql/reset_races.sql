@@ -266,6 +266,34 @@ CALL act(story.undraft('acme/warehouse'));
 CALL save();
 TABLE entries;
 
+-- Both versions of a changed binding have an exclusion, which is released during the build.  The
+-- Save is refused as one with a new exclusion, and does not publish without it.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL reset();
+CALL edit_host();
+CALL save_across($$SELECT agent.transact(
+	$do$SELECT flowrules.release('acme/warehouse', 'tax_id')$do$, current_user);
+	CALL edit('{bindings,0,backfill}', '7')$$);
+TABLE entries;
+
+-- A refusal must not tell which fields another tenant's collection has.  Here a binding of one is
+-- submitted with an exclusion, and built disabled and without it.
+CREATE PROCEDURE probe(field text, INOUT status text DEFAULT NULL) LANGUAGE plpgsql AS $$
+DECLARE
+	save flowid;
+BEGIN
+	CALL scene_on_hold();
+	PERFORM story.given('secret/ledger', story.collection('{iban}', inferred => false));
+	CALL edit('{bindings,1}', story.reads('secret/ledger', exclude => ARRAY[field]));
+	save := story.submit();
+	CALL edit('{bindings,1}', story.reads('secret/ledger', disable => true));
+	status := (story.await(save)).status;
+END
+$$;
+SELECT story.tenant('secret');
+CALL probe('iban');
+CALL probe('no_such_field');
+
 -- An exclusion that is added during a Save cannot be told from one that the Save removes.
 CALL scene_on_hold();
 CALL edit('{bindings,0,fields,exclude}', NULL);

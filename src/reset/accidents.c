@@ -223,16 +223,20 @@ overrule_held(Listing *listing, const Entry *entry)
  * it read the draft, and then it has deleted that from "fields".
  */
 static void
-recover_from_agent(Listing *listing, Author author)
+recover_from_agent(Listing *listing, const Races *races)
 {
 	const BindingFacts *b = listing->binding;
-	bool held_is_whole = author != AUTHOR_AGENT && binding_has_held(b->binding);
+	bool held_is_whole =
+		races->versions->author != AUTHOR_AGENT && binding_has_held(b->binding);
 
 	foreach_ptr(const Entry, entry, binding_entries(b->given))
 	{
 		bool is_only_ever_held = is_part_of_held(entry) && entry->kind != ENTRY_EXCLUDE;
+		bool is_listed = listing_find(listing, entry->kind, entry->field) != NULL;
 
 		if (held_is_whole && is_only_ever_held)
+			continue;
+		if (!is_listed && is_of_unbuilt_version(races, b, entry))
 			continue;
 		if (binding_overrules_held(b->given, entry->field))
 			overrule_held(listing, entry);
@@ -281,7 +285,7 @@ is_from_file(const Versions *versions, const Binding *drafted)
 
 /* Recovers what Prepare moved between "fields" and "held", if the draft now has it in neither. */
 static void
-recover_from_dashboard(Listing *listing, const Accidents *accidents, const Binding *drafted)
+recover_from_dashboard(Listing *listing, const Accidents *accidents, Binding *drafted)
 {
 	const BindingFacts *b = listing->binding;
 	bool is_file;
@@ -295,7 +299,7 @@ recover_from_dashboard(Listing *listing, const Accidents *accidents, const Bindi
 		const Entry *entry = &moved->entry;
 
 		/* A file says all that its user wants.  But Prepare may have lifted what it still has. */
-		if (is_file && listing_find(listing, entry->kind, entry->field) == NULL)
+		if (is_file && binding_entry(drafted, entry->kind, entry->field) == NULL)
 			continue;
 
 		/* Someone may have removed it from the live spec since Prepare copied that. */
@@ -324,7 +328,7 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 {
 	const Versions *versions = accidents->versions;
 	const TaskFacts *task = accidents->task;
-	const Binding *drafted = versions->as_drafted[b->binding->index];
+	Binding *drafted = versions->as_drafted[b->binding->index];
 	Listing listing = {.binding = b};
 	bool is_from_draft = task->is_built && task->author != AUTHOR_AGENT;
 
@@ -341,7 +345,7 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	}
 
 	recover_from_race(&listing, &accidents->races);
-	recover_from_agent(&listing, task->author);
+	recover_from_agent(&listing, &accidents->races);
 	recover_from_dashboard(&listing, accidents, drafted);
 	recover_from_client(&listing, versions, drafted);
 	recover_from_pause(&listing, accidents);

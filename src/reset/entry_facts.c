@@ -12,8 +12,8 @@
 #include "model/binding.h"
 #include "model/built.h"
 #include "reset/gather.h"
+#include "reset/listing.h"
 #include "reset/null_key.h"
-#include "reset/races.h"
 #include "reset/step.h"
 #include "reset/versions.h"
 
@@ -25,8 +25,6 @@ typedef struct Fetcher
 
 	/* Each is read on first use. */
 	NameMap *live_entries; /* by live_key() */
-	NameSet *live_sources; /* the collections of the live task's enabled bindings */
-	NameSet *readable;	   /* the prefixes that the task may read */
 	BuiltTask *running;	   /* the build from before this transaction */
 	BuiltTask *committed;  /* the one that the agent has just made */
 
@@ -99,35 +97,6 @@ is_live(Fetcher *f, const BindingFacts *b, const Entry *entry)
 	if (live_entry(f, b, entry->kind, entry->field) != NULL)
 		return true;
 	return entry->kind == ENTRY_EXCLUDE && agent_tolerates(f, b, entry->field);
-}
-
-/*
- * Where an entry goes shows whether its field exists, so a task must not learn that of a
- * collection that it may not read.  The agent checks only the bindings that are enabled.
- */
-static bool
-may_read(Fetcher *f, const BindingFacts *b)
-{
-	const char *collection = binding_collection(b->binding);
-
-	if (f->task->step != STEP_DRAFT && !b->binding->disabled)
-		return true;
-
-	if (f->live_sources == NULL)
-	{
-		f->live_sources = name_set_create();
-		foreach_ptr(Binding, binding, f->versions->live->bindings)
-		{
-			if (!binding->disabled)
-				(void) name_set_add(f->live_sources, binding_collection(binding));
-		}
-	}
-	if (name_set_has(f->live_sources, collection))
-		return true;
-
-	if (f->readable == NULL)
-		f->readable = host_readable_prefixes(f->task->name);
-	return prefixes_cover(f->readable, collection);
 }
 
 /* How a binding was built in one version of the task, which may be NULL; or NULL. */
@@ -342,22 +311,6 @@ is_managed(const EntryFacts *e)
 	return e->accident != NO_ACCIDENT;
 }
 
-/* An entry that turns out not to be the binding's leaves its hold an orphan. */
-static void
-drop_implausible(Fetcher *f, BindingFacts *b)
-{
-	List *kept = NIL;
-
-	foreach_ptr(EntryFacts, e, b->entries)
-	{
-		if (accident_is_plausible(f->versions, e))
-			kept = lappend(kept, e);
-		else if (e->hold != NULL)
-			add_orphan(f->task, b->binding, &e->hold->entry, e->hold)->origin = b->binding;
-	}
-	b->entries = kept;
-}
-
 /*
  * Parents.
  */
@@ -531,7 +484,7 @@ fetch_binding(Fetcher *f, BindingFacts *b)
 	}
 
 	/* The agent refuses or disables such a binding, and its fields stay unknown. */
-	if (!may_read(f, b) || !collection_exists(collection))
+	if (!b->is_readable || !collection_exists(collection))
 	{
 		b->is_gone = collection->knows_live && !collection_exists(collection);
 		b->runs = false;
@@ -550,12 +503,6 @@ fetch_binding(Fetcher *f, BindingFacts *b)
 	{
 		fetch_entry(f, b, e, collection);
 		e->is_managed = is_managed(e);
-	}
-	drop_implausible(f, b);
-	foreach_ptr(const EntryFacts, e, b->entries)
-	{
-		if (is_unsubmitted(f->versions, b, e))
-			b->is_unaccounted = true;
 	}
 	fetch_parents(f, b);
 }

@@ -105,7 +105,8 @@ typedef struct BindingFacts
 	List *entries;
 	Policy policy;
 	const char *held_problem;
-	bool is_gone; /* it is in no model, or its collection has been deleted */
+	bool is_gone;	  /* it is in no model, or its collection has been deleted */
+	bool is_readable; /* the task may know its collection's fields */
 	bool runs;
 	bool was_built;		 /* the agent has just validated it as one that runs */
 	bool is_unaccounted; /* its draft has changed, and entries may be lost */

@@ -26,6 +26,10 @@ typedef struct Gathering
 	NameSet *held_collections; /* on which the task has holds */
 	bool needs_all;			   /* it has something to catch up with */
 	int recovered;			   /* how many of the listed entries are not in the model */
+
+	/* Each is read on first use. */
+	NameSet *live_sources; /* the collections of the live task's enabled bindings */
+	NameSet *readable;	   /* the prefixes that the task may read */
 } Gathering;
 
 /* Is it all the same to the agent and to flowrules which of the two a task has? */
@@ -66,16 +70,45 @@ is_in_question(const Gathering *g, Binding *binding)
 		   !is_unchanged(binding, versions->origins[binding->index]);
 }
 
+/*
+ * Where an entry goes shows whether its field exists, so a task must not learn that of a
+ * collection that it may not read.  The agent checks only the bindings that are enabled.
+ */
+static bool
+may_read(Gathering *g, Binding *binding)
+{
+	const char *collection = binding_collection(binding);
+
+	if (g->task->step != STEP_DRAFT && !binding->disabled)
+		return true;
+
+	if (g->live_sources == NULL)
+	{
+		g->live_sources = name_set_create();
+		foreach_ptr(Binding, live, g->versions->live->bindings)
+		{
+			if (!live->disabled)
+				(void) name_set_add(g->live_sources, binding_collection(live));
+		}
+	}
+	if (name_set_has(g->live_sources, collection))
+		return true;
+
+	if (g->readable == NULL)
+		g->readable = host_readable_prefixes(g->task->name);
+	return prefixes_cover(g->readable, collection);
+}
+
 /* Adds the facts of a binding that its models give, and lists its entries. */
 static void
 add_binding(Gathering *g, Binding *binding)
 {
 	const Versions *versions = g->versions;
 	Binding *drafted = versions->as_drafted[binding->index];
-	BindingFacts *b = palloc_copy(BindingFacts, .binding = binding,
-								  .origin = versions->origins[binding->index],
-								  .policy = binding_policy(versions->model, binding),
-								  .runs = binding_runs(versions->model, binding));
+	BindingFacts *b = palloc_copy(
+		BindingFacts, .binding = binding, .origin = versions->origins[binding->index],
+		.policy = binding_policy(versions->model, binding), .is_readable = may_read(g, binding),
+		.runs = binding_runs(versions->model, binding));
 
 	if (g->task->is_built)
 	{

@@ -4,8 +4,11 @@
  *
  * The agent reads a draft when its build begins, and leaves no record of what it read.  Settle
  * sees the draft as it was submitted, and as it is at the commit.  Mostly all three are the same.
- * Where they may not be, an exclusion stays when in doubt, since a column that has leaked cannot
- * be taken back.
+ *
+ * If they are not, an entry that the commit lacks goes back only if both versions have it.  If just
+ * one has it, and the agent could have dropped it, then nothing tells which was built, and the
+ * commit is refused.  A pause refuses nothing, so it owes the binding such an entry: a column that
+ * has leaked cannot be taken back.
  */
 #include "postgres.h"
 
@@ -14,30 +17,49 @@
 #include "model/binding.h"
 #include "reset/races.h"
 
-/* Does the binding's collection exist, and lack the entry's field? */
-static bool
-is_missing(const Races *races, Binding *binding, const Entry *entry)
+/* The binding's collection, or NULL if the agent cannot have checked the binding against it. */
+static Collection *
+checked_collection(const Races *races, const BindingFacts *b)
 {
-	Collection *collection =
-		collection_of(races->context->collections, binding_collection(binding));
+	Collection *collection;
 
-	return collection_exists(collection) &&
-		   collection_presence(collection, entry) == FIELD_MISSING;
+	if (!b->is_readable)
+		return NULL;
+	collection = collection_of(races->context->collections, binding_collection(b->binding));
+	return collection_exists(collection) ? collection : NULL;
 }
 
 /* Could the agent have dropped the entry from this binding? */
 static bool
-can_be_dropped(const Races *races, Binding *binding, const Entry *entry)
+can_be_dropped(const Races *races, const BindingFacts *b, const Entry *entry)
 {
+	Collection *collection;
+
 	if (is_part_of_held(entry))
 		return true;
-	return entry->kind == ENTRY_EXCLUDE && is_missing(races, binding, entry);
+	if (entry->kind != ENTRY_EXCLUDE)
+		return false;
+	collection = checked_collection(races, b);
+	return collection != NULL && collection_presence(collection, entry) == FIELD_MISSING;
 }
 
 /*
- * For entries that a committed binding may have been built from.  If it lacks one that the agent
- * may have dropped, the commit is refused.  A pause refuses nothing, and owes it every such entry.
+ * For an entry that b->given has, and the commit lacks.  Is that because the agent has built a
+ * version without it?  Then the entry was never published, and must not be put "back".
  */
+bool
+is_of_unbuilt_version(const Races *races, const BindingFacts *b, const Entry *entry)
+{
+	Binding *submitted = races->versions->as_submitted[b->binding->index];
+
+	if (races->versions->author == AUTHOR_AGENT)
+		return false;
+	if (binding_entry(submitted, entry->kind, entry->field) != NULL)
+		return false;
+	return !can_be_dropped(races, b, entry);
+}
+
+/* Checks the binding against entries that it may have been built from. */
 static void
 account_for(Listing *listing, const Races *races, const List *entries)
 {
@@ -47,7 +69,7 @@ account_for(Listing *listing, const Races *races, const List *entries)
 	{
 		if (listing_find(listing, entry->kind, entry->field) != NULL)
 			continue;
-		if (!can_be_dropped(races, b->binding, entry))
+		if (!can_be_dropped(races, b, entry))
 			continue;
 		if (!races->context->is_paused)
 		{
@@ -58,29 +80,28 @@ account_for(Listing *listing, const Races *races, const List *entries)
 	}
 }
 
-/* The same for the submitted version.  Returns false if the agent can have dropped nothing. */
+/* The agent drops nothing from a disabled binding.  But a policy disables one afterwards. */
 static bool
-account_for_submitted(Listing *listing, const Races *races)
+may_have_lost_entries(const Races *races, const BindingFacts *b)
 {
-	const BindingFacts *b = listing->binding;
-	Binding *submitted = races->versions->as_submitted[b->binding->index];
+	const Binding *submitted = races->versions->as_submitted[b->binding->index];
 	const Binding *earlier = submitted ? submitted : b->origin;
-	Collection *collection;
 
-	/* It drops nothing from a disabled binding.  But a policy disables one afterwards. */
 	if (b->binding->disabled && earlier != NULL && earlier->disabled)
 		return false;
-	collection = collection_of(races->context->collections, binding_collection(b->binding));
-	if (!collection_exists(collection))
-		return false;
+	return checked_collection(races, b) != NULL;
+}
 
-	account_for(listing, races, binding_entries(submitted));
+/* Checks the binding against what the agent would have built at the submission. */
+static void
+account_for_submitted(Listing *listing, const Races *races)
+{
+	const Versions *versions = races->versions;
+	int index = listing->binding->binding->index;
 
-	/* The agent may have built the live model, not the one that joined the draft later. */
-	if (races->versions->joined_late)
-		account_for(listing, races,
-					binding_entries(races->versions->tables[b->binding->index]));
-	return true;
+	account_for(listing, races, binding_entries(versions->as_submitted[index]));
+	if (versions->joined_late)
+		account_for(listing, races, binding_entries(versions->tables[index]));
 }
 
 /* Is a committed binding no longer in its draft as it was submitted? */
@@ -133,8 +154,10 @@ recover_from_race(Listing *listing, const Races *races)
 	recover_freed_parents(listing, versions->as_submitted[b->binding->index]);
 
 	/* A pause has to choose between two versions, and what was saved comes first. */
-	if (races->context->is_paused && has_changed(versions, b->binding))
-		(void) account_for_submitted(listing, races);
+	if (!races->context->is_paused || !has_changed(versions, b->binding))
+		return;
+	if (may_have_lost_entries(races, b))
+		account_for_submitted(listing, races);
 }
 
 /* Entries, of which no two have the same kind and field. */
@@ -225,72 +248,50 @@ find_stakes(Races *races)
 		add_to_set(stakes->of_any, binding_collection(moved->binding), &moved->entry);
 }
 
+/* Has an entry been recovered from the draft that was not submitted, or not with those settings? */
+static bool
+has_unsubmitted_entry(const BindingFacts *b, Binding *submitted)
+{
+	foreach_ptr(const EntryFacts, e, b->entries)
+	{
+		const Entry *same = binding_entry(submitted, e->entry.kind, e->entry.field);
+		bool is_from_draft = e->accident == DROPPED_BY_AGENT ||
+							 e->accident == DROPPED_BY_CLIENT ||
+							 e->accident == DROPPED_BY_DASHBOARD;
+
+		if (!is_from_draft || e->entry.kind == ENTRY_PARENT)
+			continue;
+		if (same == NULL || !span_same_bytes(same->config, e->entry.config))
+			return true;
+	}
+	return false;
+}
+
 /* Compares a binding that a publication has committed with the versions that it may come from. */
 void
 note_unaccounted(Listing *listing, Races *races)
 {
-	const BindingFacts *b = listing->binding;
+	const Versions *versions = races->versions;
+	BindingFacts *b = listing->binding;
+	Binding *submitted = versions->as_submitted[b->binding->index];
 	const char *name = binding_collection(b->binding);
 
-	if (!account_for_submitted(listing, races))
+	if (submitted != NULL && has_changed(versions, b->binding))
+		b->is_unaccounted = has_unsubmitted_entry(b, submitted);
+	if (!may_have_lost_entries(races, b))
 		return;
-	if (races->versions->as_drafted[b->binding->index] != NULL)
+	account_for_submitted(listing, races);
+	if (versions->as_drafted[b->binding->index] != NULL)
 		return;
 
 	/* It is not in the draft, and could be any binding that the commit lacks, renamed. */
 	if (races->stakes == NULL)
 		find_stakes(races);
 	account_for(listing, races, entries_in_set(races->stakes->of_vanished, name));
-	if (races->versions->as_submitted[b->binding->index] != NULL || b->origin != NULL)
+	if (submitted != NULL || b->origin != NULL)
 		return;
 
 	/* It is new and was never submitted, so it could be a copy of any.  Exclusions come first. */
 	account_for(listing, races, entries_in_set(races->stakes->of_any, ANY_COLLECTION));
 	account_for(listing, races, entries_in_set(races->stakes->of_any, name));
-}
-
-/*
- * Can the agent really have dropped this entry?  The model that Settle takes for the one that the
- * agent loaded may be a later one.  An entry that only the later one has was never published, and
- * must not be put "back".  Call this once the entry's facts are known.
- */
-bool
-accident_is_plausible(const Versions *versions, const EntryFacts *e)
-{
-	bool may_be_spared;
-
-	if (e->accident != DROPPED_BY_AGENT || is_part_of_held(&e->entry))
-		return true;
-	if (e->is_confirmed)
-		return true;
-
-	/* In these cases the model is certain. */
-	if (versions->author == AUTHOR_AGENT || versions->is_prepared)
-		return true;
-
-	may_be_spared = e->field == FIELD_MISSING && may_be_lifted(&e->entry, &e->grounds);
-	if (author_is_a_user(versions->author))
-		return e->grounds.is_live || may_be_spared;
-
-	/* Probably this was a touch. */
-	return may_be_spared;
-}
-
-/*
- * Does a recovered entry come from a version that nobody has submitted?  The agent may have built
- * that or the submitted one, and nothing tells which.
- */
-bool
-is_unsubmitted(const Versions *versions, const BindingFacts *b, const EntryFacts *e)
-{
-	Binding *submitted = versions->as_submitted[b->binding->index];
-	const Entry *same = binding_entry(submitted, e->entry.kind, e->entry.field);
-	bool is_from_draft = e->accident == DROPPED_BY_AGENT || e->accident == DROPPED_BY_CLIENT ||
-						 e->accident == DROPPED_BY_DASHBOARD;
-
-	if (submitted == NULL || !is_from_draft || e->entry.kind == ENTRY_PARENT)
-		return false;
-	if (!has_changed(versions, b->binding))
-		return false;
-	return same == NULL || !span_same_bytes(same->config, e->entry.config);
 }

@@ -20,8 +20,7 @@ typedef struct Races
 
 extern void recover_from_race(Listing *listing, const Races *races);
 extern void note_unaccounted(Listing *listing, Races *races);
-extern bool accident_is_plausible(const Versions *versions, const EntryFacts *entry);
-extern bool is_unsubmitted(const Versions *versions, const BindingFacts *b,
-						   const EntryFacts *e);
+extern bool is_of_unbuilt_version(const Races *races, const BindingFacts *b,
+								  const Entry *entry);
 
 #endif
