@@ -149,3 +149,16 @@ CALL resume();
 CALL edit_host();
 CALL test_then_save();
 TABLE entries;
+
+-- A task is deleted, and another is made under its name, in one pause.  The new one is owed nothing,
+-- and an event quotes the exclusion of the old one.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL pause();
+CALL reset();
+CALL act(story.draft('acme/warehouse', NULL));
+CALL save();
+CALL add_reader('acme/warehouse', story.reads('acme/orders'));
+CALL resume();
+CALL catch_up();
+TABLE entries;
+SELECT in_sentences(detail) FROM flowrules.events WHERE action = 'superseded';

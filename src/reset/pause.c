@@ -20,17 +20,20 @@ is_in_force(const TaskFacts *task, const EntryFacts *e)
 	return task->mode == MODE_ENFORCE || e->is_managed;
 }
 
+/* Was the entry owed to a binding that has gone?  The history quotes it after the pause. */
+static bool
+is_owed_orphan(const BindingFacts *b, const EntryFacts *e)
+{
+	return !binding_is_in_model(b->binding) && e->hold == NULL;
+}
+
 /* Is the entry the binding's, although the model that is now stored does not show that? */
 static bool
 is_owed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 {
 	if (!is_in_force(task, e))
 		return false;
-
-	/* What was owed to a binding that has gone is quoted in the history after the pause. */
-	if (!binding_is_in_model(b->binding))
-		return e->hold == NULL;
-	return e->accident != NO_ACCIDENT;
+	return is_owed_orphan(b, e) || e->accident != NO_ACCIDENT;
 }
 
 /* Has the build a column that the entry should have kept out? */
@@ -47,7 +50,7 @@ is_exposed(const TaskFacts *task, const BindingFacts *b, const EntryFacts *e)
 void
 note_while_paused(const StepContext *context, const TaskFacts *task)
 {
-	Decision exposures = {0};
+	Decision notices = {0};
 	List *owed = NIL;
 
 	/* The earlier model is then kept instead. */
@@ -61,12 +64,19 @@ note_while_paused(const StepContext *context, const TaskFacts *task)
 		{
 			bool is_let_in = e->entry.kind == ENTRY_PARENT && is_exposed(task, b, e);
 
+			/* A new task must not be owed what an earlier one of its name was. */
+			if (task->before == NULL && is_owed_orphan(b, e))
+			{
+				add_action(&notices, REASON_GONE, b, e);
+				continue;
+			}
+
 			/* The agent keeps such a column even when it knows the excluded field inside. */
 			if (is_owed(task, b, e) || is_let_in)
 				owed = lappend(owed, palloc_copy(StoredEntry, b->binding, e->entry));
 			if (is_exposed(task, b, e))
 			{
-				add_action(&exposures, REASON_EXPOSED, b, e);
+				add_action(&notices, REASON_EXPOSED, b, e);
 				state_add_exposure(task->name, b->binding, e->entry.field);
 			}
 		}
@@ -74,7 +84,7 @@ note_while_paused(const StepContext *context, const TaskFacts *task)
 
 	state_set_owed(task->name, owed);
 	state_mark_behind(list_make1((void *) task->name), SPEC_MATERIALIZATION);
-	log_events(&context->cause, actions_events(task, exposures.actions));
+	log_events(&context->cause, actions_events(task, notices.actions));
 }
 
 /* For a collection that the agent has written.  The actions are what Settle would have done. */
