@@ -34,7 +34,7 @@ state_knows_draft(FlowId draft_id)
 
 /*
  * Records entries in _lifts.  One that is moved again takes the place of its earlier record, and
- * only the latest 32 MB of resources are kept, however often a draft is changed and submitted.
+ * only the latest that fit the limit are kept, however often a draft is changed and submitted.
  */
 static void
 add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
@@ -49,14 +49,14 @@ add_moved_entries(FlowId draft_id, const DraftEdit *edit, const List *moved)
 			  "      resource::text, kind, spelling::text ORDER BY id DESC) AS age, "
 			  "    sum(octet_length(resource::text)) OVER (ORDER BY id DESC) AS bytes "
 			  "    FROM flowrules._lifts WHERE draft_id = $1 AND materialization = $2) l "
-			  "  WHERE age > 1 OR bytes > 32 << 20))");
+			  "  WHERE age > 1 OR bytes > $3))");
 	Arg draft = arg_id(draft_id);
 	Arg name = arg_text(edit->materialization);
 
 	foreach_ptr(const StoredEntry, stored, moved)
 		query_run(&add, ARGS(draft, name, arg_bool(edit->added), STORED_ENTRY_ARGS(stored)));
 	if (moved != NIL)
-		query_run(&forget_earlier, ARGS(draft, name));
+		query_run(&forget_earlier, ARGS(draft, name, arg_int64(MAX_RECORDS_BYTES)));
 }
 
 /*

@@ -9,6 +9,9 @@
 #include "db/query.h"
 #include "model/entries.h"
 
+/* What the records of one task's entries may take, in each table that has them. */
+#define MAX_RECORDS_BYTES ((size_t) 32 * 1024 * 1024)
+
 /* An entry with its binding, in a table of flowrules. */
 typedef struct StoredEntry
 {

@@ -62,9 +62,13 @@ decline(const Preparation *preparation, const char *name, const char *reason)
 static List *
 moved_entries(const TaskFacts *task, const List *actions)
 {
-	Binding **by_index = task_without_shared_paths(task->model);
+	Binding **by_index;
 	List *moved = NIL;
 
+	if (!(actions_effects(actions) & DO_MOVE))
+		return NIL;
+
+	by_index = task_without_shared_paths(task->model);
 	foreach_ptr(const Action, action, actions)
 	{
 		if (action->effects & DO_MOVE && action->entry->entry.kind != ENTRY_PARENT)

@@ -10,7 +10,6 @@
 #include "reset/decide.h"
 #include "reset/room.h"
 
-#define MAX_RECORDS_BYTES ((size_t) 32 * 1024 * 1024)
 #define RECORD_OVERHEAD 256
 
 /*
@@ -46,6 +45,16 @@ takes_room(const TaskFacts *task, const EntryFacts *e)
 	return hold_is_open(e->hold) || e->field == FIELD_MISSING || e->found != IN_FIELDS;
 }
 
+static size_t
+address_length(const Binding *binding)
+{
+	MemoryContext outer = scratch_begin();
+	size_t length = strlen(binding_address(binding));
+
+	scratch_end(outer);
+	return length;
+}
+
 /* Would the entry's record be new, or longer than it is?  A parent has no hold to tell by. */
 static bool
 grows(const EntryFacts *e, size_t address)
@@ -67,12 +76,9 @@ task_outgrows_room(const TaskFacts *task)
 
 	foreach_ptr(const BindingFacts, b, task->bindings)
 	{
-		MemoryContext outer = scratch_begin();
-		size_t address = strlen(binding_address(b->binding));
-		size_t names;
+		size_t address = b->entries != NIL ? address_length(b->binding) : 0;
+		size_t names = strlen(task->name) + strlen(binding_collection(b->binding));
 
-		scratch_end(outer);
-		names = strlen(task->name) + strlen(binding_collection(b->binding));
 		foreach_ptr(const EntryFacts, e, b->entries)
 		{
 			if (!takes_room(task, e))
