@@ -176,3 +176,15 @@ def a_stranger_learns_nothing_from_where_an_entry_goes(world):
         required = seen["fields"].get("require", {})
         equal("tax_id" in required, "salary" in required, "whether a real field is required")
         equal("tax_id" in errors, "salary" in errors, "whether an error names a real field")
+
+
+@case
+def entries_that_would_take_too_much_room_are_refused(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    before, model = user.model(WAREHOUSE), user.model(WAREHOUSE)
+    resource = model["bindings"][0]["resource"]
+    resource["note"] = "x" * 200_000
+    resource["_meta"]["held"] = {"require": {f"f{n}": {} for n in range(200)}}
+    outcome = user.publish({WAREHOUSE: model})
+    check(outcome.status == "refused" and "54000" in str(outcome), f"the save: {outcome}")
+    equal(user.model(WAREHOUSE), before, "the model")

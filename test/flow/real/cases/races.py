@@ -3,6 +3,7 @@
 from rig import case, check, equal, quiet, specs, succeeds
 from scenes.orders import (
     EXCLUDE,
+    FOREIGN,
     ORDERS,
     REQUIRE,
     WAREHOUSE,
@@ -121,3 +122,77 @@ def a_pasted_binding_that_was_only_tested_leaves_nothing_to_its_original(world):
     draft.put(WAREHOUSE, model)
     succeeds(draft.publish(), "the save")
     check("exclude" not in fields(user), f"the binding has {fields(user)}")
+
+
+@case
+def an_exclusion_that_is_released_during_a_changed_save_is_not_dropped_from_it(world):
+    user = in_a_hold(world)
+    draft = debugging(user)
+    model = draft.model(WAREHOUSE)
+    model["bindings"][0]["backfill"] = 7
+
+    def meanwhile():
+        world.operate("select flowrules.release(%s, 'tax_id')", WAREHOUSE)
+        draft.put(WAREHOUSE, model)
+
+    outcome = save_across(world, draft, meanwhile)
+    equal(outcome.status, "publishFailed", "the save")
+    check("tax_id" in str(outcome), f"the refusal does not name the field: {outcome}")
+
+
+@case
+def a_refusal_does_not_tell_which_fields_another_tenant_has(world):
+    user, ledger = in_a_hold(world), "other/ledger"
+    schema = {"type": "object", "required": ["id"], "properties": {"id": {"type": "integer"}}}
+    theirs = {
+        ledger: {"schema": schema, "key": ["/id"]},
+        FOREIGN: specs.materialization(specs.reads(ledger)),
+    }
+    succeeds(world.tenant("other").publish(theirs), "set-up: the other tenant")
+
+    for field in ["id", "no_such_field"]:
+        model = user.model(WAREHOUSE)
+        first = model["bindings"][0]
+        probing = model | {"bindings": [first, specs.reads(ledger, exclude=[field])]}
+        disabled = model | {"bindings": [first, specs.reads(ledger) | {"disable": True}]}
+        draft = user.draft({WAREHOUSE: probing})
+        with world.queued(draft) as job:
+            draft.put(WAREHOUSE, disabled)
+        succeeds(job.wait(), f"the save that was submitted with {field}")
+        quiet(world)
+
+
+@case
+def a_task_that_joins_a_reset_late_loses_no_exclusion(world):
+    user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE, require=REQUIRE))
+    draft, model = reset_draft(user), user.model(WAREHOUSE)
+    del model["bindings"][0]["fields"]["exclude"]
+    outcome = save_across(world, draft, lambda: draft.put(WAREHOUSE, model))
+    equal(outcome.status, "publishFailed", "the save")
+    equal(fields(user)["exclude"], EXCLUDE, "the exclusions")
+
+
+@case
+def a_pause_keeps_an_exclusion_that_leaves_the_draft_unsaved(world):
+    user = in_a_hold(world)
+    with world.paused():
+        draft = debugging(user)
+        model = draft.model(WAREHOUSE)
+        del model["bindings"][0]["fields"]["exclude"]
+        succeeds(save_across(world, draft, lambda: draft.put(WAREHOUSE, model)), "the save")
+    world.sweep()
+    equal(fields(user)["exclude"], EXCLUDE, "the exclusions")
+
+
+@case
+def a_task_that_is_made_again_within_a_pause_is_owed_nothing(world):
+    user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE))
+    with world.paused():
+        reset(world, user)
+        succeeds(user.publish({WAREHOUSE: None}), "the deletion")
+        model = specs.materialization(specs.reads(ORDERS))
+        succeeds(user.push({WAREHOUSE: model}), "the new task")
+    world.sweep()
+    check("exclude" not in fields(user), f"the binding has {fields(user)}")
+    quoted = world.sql("select field from flowrules.events where action = 'superseded'")
+    equal([row.field for row in quoted], EXCLUDE, "the entries that events quote")
