@@ -162,3 +162,17 @@ CALL resume();
 CALL catch_up();
 TABLE entries;
 SELECT in_sentences(detail) FROM flowrules.events WHERE action = 'superseded';
+
+-- The same if the old task's write could not be noted, so that its whole model was kept.
+CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+CALL pause();
+ALTER TABLE flowrules._owed ADD CONSTRAINT broken CHECK (false) NOT VALID;
+CALL reset();
+ALTER TABLE flowrules._owed DROP CONSTRAINT broken;
+SELECT count(spec) > 0 AS is_kept FROM flowrules._behind WHERE materialization = 'acme/warehouse';
+CALL act(story.draft('acme/warehouse', NULL));
+CALL save();
+CALL add_reader('acme/warehouse', story.reads('acme/orders'));
+CALL resume();
+CALL catch_up();
+TABLE entries;

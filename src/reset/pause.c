@@ -20,7 +20,7 @@ is_in_force(const TaskFacts *task, const EntryFacts *e)
 	return task->mode == MODE_ENFORCE || e->is_managed;
 }
 
-/* Was the entry owed to a binding that has gone?  The history quotes it after the pause. */
+/* Was the entry owed to a binding that has gone?  It stays on record until it is quoted. */
 static bool
 is_owed_orphan(const BindingFacts *b, const EntryFacts *e)
 {
@@ -82,6 +82,8 @@ note_while_paused(const StepContext *context, const TaskFacts *task)
 		}
 	}
 
+	if (task->before == NULL)
+		state_clear_backlog(task->name, &task->backlog);
 	state_set_owed(task->name, owed);
 	state_mark_behind(list_make1((void *) task->name), SPEC_MATERIALIZATION);
 	log_events(&context->cause, actions_events(task, notices.actions));
