@@ -294,9 +294,27 @@ SELECT story.tenant('secret');
 CALL probe('iban');
 CALL probe('no_such_field');
 
+-- Nor may Prepare tell that it has been reset, by giving a binding of it the live counter.
+CALL scene();
+CALL act(story.given_inferred('secret/ledger'));
+CALL reset('secret/ledger');
+CALL edit('{bindings,1}', story.put(story.reads('secret/ledger', disable => true), '{backfill}', '5'));
+CALL save();
+CALL edit('{bindings,1}', story.reads('secret/ledger'));
+SELECT story.submit(dry_run => true) AS test \gset
+SELECT story.get(story.drafted('acme/warehouse'), '{bindings,1,backfill}') AS given_counter;
+SELECT status FROM story.await(:'test');
+
 -- An exclusion that is added during a Save cannot be told from one that the Save removes.
 CALL scene_on_hold();
 CALL edit('{bindings,0,fields,exclude}', NULL);
+CALL save_across($$SELECT agent.transact(
+	$do$SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'iban')$do$, current_user)$$);
+TABLE entries;
+
+-- Not even if that is a file, which expects no publication.
+CALL scene();
+CALL act(story.draft('acme/warehouse', story.put(story.live('acme/warehouse'), '{shards}', '{}')));
 CALL save_across($$SELECT agent.transact(
 	$do$SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'iban')$do$, current_user)$$);
 TABLE entries;
@@ -311,6 +329,43 @@ CALL resume();
 CALL act(story.edit('acme/orders', '{journals}', '{"fragments":{"length":16}}'));
 CALL save_across($$SELECT agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user)$$);
 SELECT story.get(story.live('acme/orders'), '{projections}') AS projections;
+
+-- A sweep puts back what a pause owes, while the reset of another collection backfills the task,
+-- which is in no draft.  The exclusion outlasts that build, whether its binding runs or not.
+CREATE PROCEDURE sweep_during_reset(meanwhile text, disables boolean DEFAULT false,
+									INOUT answer text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+	save flowid;
+BEGIN
+	CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
+	CALL add_collection('acme/refunds');
+	CALL edit('{bindings,1}', story.reads('acme/refunds', into_table => 'refunds'));
+	CALL save();
+	CALL pause();
+	COMMIT;
+	CALL reset();
+	CALL infer();
+	CALL edit('{bindings,0,disable}', to_json(disables));
+	CALL save();
+	PERFORM story.draft_reset('acme/refunds');
+	save := story.submit();
+	CALL resume();
+	COMMIT;
+	CALL save_across($do$SELECT agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user);$do$
+					 || meanwhile, save, answer);
+	CALL rest();
+END
+$$;
+CALL sweep_during_reset('');
+TABLE entries;
+SELECT resource, selected FROM story.running ORDER BY 1;
+CALL sweep_during_reset('', disables => true);
+TABLE entries;
+
+-- If the task joins that draft after the sweep, too late to be built, the Save is refused.
+CALL sweep_during_reset('CALL edit_host()');
+TABLE entries;
 
 -- A Test or a Save leaves no record of what it submitted.
 CALL scene_on_hold();

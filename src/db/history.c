@@ -271,7 +271,7 @@ amend_if_overtaken(const Write *write, const Cause *cause)
 {
 	LiveSpec *live;
 
-	if (write->before == NULL || write->after->last_pub_id >= write->before->last_pub_id)
+	if (!write_overtakes_amendment(write))
 		return;
 
 	live = host_live_spec(write->after->name, write->after->type);

@@ -103,6 +103,13 @@ write_is_touch(const Write *write)
 	return write->before != NULL && write->before->last_pub_id == write->after->last_pub_id;
 }
 
+/* A publication gets its id as its build begins, so an amendment since then has a higher one. */
+bool
+write_overtakes_amendment(const Write *write)
+{
+	return write->before != NULL && write->after->last_pub_id < write->before->last_pub_id;
+}
+
 /* The spec as the agent has written it, or NULL if that was a deletion. */
 LiveSpec *
 write_result(const Write *write)

@@ -47,6 +47,7 @@ typedef struct Write
 extern SpecType host_spec_type(const Row *row);
 extern List *host_read_writes(const List *pending);
 extern bool write_is_touch(const Write *write);
+extern bool write_overtakes_amendment(const Write *write);
 extern LiveSpec *write_result(const Write *write);
 extern const char *host_live_type(const char *name);
 extern LiveSpec *host_live_spec(const char *name, SpecType type);

@@ -32,7 +32,6 @@ struct Accidents
 	List **moved;
 	List **owed;
 	List **added;
-	List *orphans; /* owed to a binding that is gone */
 
 	Races races;
 };
@@ -92,10 +91,10 @@ find_owed(Accidents *accidents)
 
 	/* A new task is not owed what an earlier one of its name was. */
 	if (versions->live->spec == NULL)
-		accidents->orphans = owed;
+		accidents->races.orphans = owed;
 	else
-		accidents->orphans = sort_by_binding(owed, versions->model, versions->live,
-											 versions->origins, accidents->owed);
+		accidents->races.orphans = sort_by_binding(owed, versions->model, versions->live,
+												   versions->origins, accidents->owed);
 
 	foreach_ptr(Binding, binding, versions->model->bindings)
 	{
@@ -167,9 +166,9 @@ accidents_begin(StepContext *context, const TaskInput *input, const TaskFacts *t
 	Accidents *accidents = palloc_copy(Accidents, context, task, versions, lists_for(model),
 									   lists_for(model), lists_for(model));
 
+	accidents->races = (Races){context, task->name, versions};
 	find_owed(accidents);
 	find_moved(accidents);
-	accidents->races = (Races){context, task->name, versions, accidents->orphans};
 	foreach_ptr(StoredEntry, stored, input->added)
 		accidents->added[stored->binding->index] = list_make1(stored);
 	return accidents;
@@ -203,7 +202,7 @@ accidents_owed(const Accidents *accidents)
 List *
 accidents_orphans(const Accidents *accidents)
 {
-	return accidents->orphans;
+	return accidents->races.orphans;
 }
 
 /* An exclusion under "fields" ends a held requirement, even if the agent has deleted it since. */

@@ -279,7 +279,7 @@ fetch_entry(Fetcher *f, BindingFacts *b, EntryFacts *e, Collection *collection)
 		return;
 
 	fetch_policy(e, collection);
-	if (e->field == FIELD_MISSING || e->found == NOWHERE)
+	if (e->field == FIELD_MISSING)
 		e->grounds.is_live = is_live(f, b, entry);
 
 	/* A groupBy has no grounds to be lifted, which would give its table another key. */
@@ -479,7 +479,8 @@ fetch_binding(Fetcher *f, BindingFacts *b)
 	/* A binding without entries can only need the path and the counter of its table. */
 	if (b->entries == NIL && !collection->is_changing)
 	{
-		fetch_reset(f, b, collection);
+		if (b->is_readable)
+			fetch_reset(f, b, collection);
 		return;
 	}
 

@@ -100,7 +100,7 @@ typedef struct EntryFacts
 typedef struct BindingFacts
 {
 	Binding *binding;
-	Binding *given;	 /* as the agent got it, if it has built the task; or NULL */
+	Binding *given;	 /* at a commit: as the draft has it now, or else its origin; or NULL */
 	Binding *origin; /* the live binding that it was copied from, or NULL */
 	List *entries;
 	Policy policy;

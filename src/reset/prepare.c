@@ -3,8 +3,8 @@
  *		Prepare: places the entries of a draft, so that the agent builds it right.
  *
  * The agent validates in memory, before it writes anything, so the draft is the only place where
- * a reset can be helped along.  Prepare may run many times on one draft.  Each time it starts
- * from what the user wrote.
+ * a reset can be helped along.  Prepare may run many times on one draft.  Each time it first
+ * takes back its earlier edits, unless the draft is sealed or its user has edited that spec since.
  */
 #include "postgres.h"
 

@@ -8,7 +8,8 @@
  * If they are not, an entry that the commit lacks goes back only if both versions have it.  If just
  * one has it, and the agent could have dropped it, then nothing tells which was built, and the
  * commit is refused.  A pause refuses nothing, so it owes the binding such an entry: a column that
- * has leaked cannot be taken back.
+ * has leaked cannot be taken back.  For a binding with no submitted version on record, the draft at
+ * the commit counts.
  */
 #include "postgres.h"
 
@@ -80,7 +81,10 @@ account_for(Listing *listing, const Races *races, const List *entries)
 	}
 }
 
-/* The agent drops nothing from a disabled binding.  But a policy disables one afterwards. */
+/*
+ * Could the agent have dropped anything from the binding?  Not if that was disabled before the
+ * build too.  A policy disables one only after its fields are checked.
+ */
 static bool
 may_have_lost_entries(const Races *races, const BindingFacts *b)
 {
@@ -153,7 +157,7 @@ recover_from_race(Listing *listing, const Races *races)
 	recover_freed_parents(listing, b->origin);
 	recover_freed_parents(listing, versions->as_submitted[b->binding->index]);
 
-	/* A pause has to choose between two versions, and what was saved comes first. */
+	/* Of two opposite entries the first wins, so a pause takes the submitted one before the draft's. */
 	if (!races->context->is_paused || !has_changed(versions, b->binding))
 		return;
 	if (may_have_lost_entries(races, b))

@@ -14,7 +14,7 @@ typedef struct Races
 	const StepContext *context;
 	const char *task;
 	const Versions *versions;
-	const List *orphans;   /* a StoredEntry for each that is owed to a binding which is gone */
+	List *orphans;		   /* a StoredEntry for each that is owed to a binding which is gone */
 	struct Stakes *stakes; /* filled on first use */
 } Races;
 

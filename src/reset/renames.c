@@ -122,7 +122,7 @@ list_given(ProjectionList *listing, const StepContext *context, const Write *wri
 					 DROPPED_BY_AGENT);
 
 	/* A sweep may have put one back while this was being built. */
-	if (draft_is_outdated(row, write->before))
+	if (write_is_outdated(write, row))
 		list_projections(listing, kept_projections(write->before, holds),
 						 DROPPED_BY_OLDER_BUILD);
 	return AUTHOR_USER;

@@ -81,15 +81,17 @@ was_drafted(const Versions *versions, const DraftEdit *edit)
 }
 
 /*
- * Has the spec been amended since the agent checked this row's expect_pub_id?  The row's user
- * cannot have seen that.  "before" is the spec before the commit, or NULL.
+ * Has the spec been amended since the agent read it?  Whoever stands behind the write cannot have
+ * seen that.  The draft's row may be NULL; its expect_pub_id tells even if the agent's clock is ahead.
  */
 bool
-draft_is_outdated(const DraftSpec *row, const LiveSpec *before)
+write_is_outdated(const Write *write, const DraftSpec *row)
 {
-	if (!row->is_checked || before == NULL)
+	if (write_overtakes_amendment(write))
+		return true;
+	if (row == NULL || !row->is_checked || write->before == NULL)
 		return false;
-	return row->expect_pub_id != before->last_pub_id;
+	return row->expect_pub_id != write->before->last_pub_id;
 }
 
 /*
@@ -117,6 +119,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 		versions->submitted = stored_materialization(submitted);
 	versions->author = was_drafted(versions, edit) ? AUTHOR_WITHDRAWN : AUTHOR_UNKNOWN;
 	row = host_draft_spec(context->cause.draft_id, write->after->name);
+	versions->is_outdated = write_is_outdated(write, row);
 	spec = draft_spec_model(row);
 	if (spec == NULL)
 		return;
@@ -137,7 +140,6 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	versions->joined_late = row->created_at > context->publication->created_at;
 	if (is_on_record && versions->submitted == NULL)
 		versions->joined_late = true;
-	versions->is_outdated = draft_is_outdated(row, write->before);
 }
 
 /* Prepare and the agent rewrite paths, so only its user's text says what a binding is a copy of. */

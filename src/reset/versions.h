@@ -14,11 +14,11 @@ typedef struct Versions
 	TaskModel *live;  /* before this step; it has no bindings if there was none */
 
 	/* If a user has drafted the task. */
-	TaskModel *submitted; /* at a commit, the user's own, if it is on record */
+	TaskModel *submitted; /* its bindings as Prepare left them then, if they are on record */
 	TaskModel *drafted;	  /* in a draft's step, the same as "model" */
-	TaskModel *written;	  /* the same before Prepare edited it */
+	TaskModel *written;	  /* "drafted" before Prepare edited it */
 	bool has_expect_pub_id;
-	bool is_outdated;  /* an amendment came after the agent had checked that id */
+	bool is_outdated;  /* an amendment came after the agent had read the live spec */
 	bool joined_late;  /* it came after the publication, whose build may lack it */
 	bool is_prepared;  /* it is just as Prepare left it */
 	const char *notes; /* that Prepare left with it */
@@ -34,7 +34,7 @@ extern Versions *versions_read(const StepContext *context, const TaskInput *inpu
 extern bool edit_is_current(const DraftEdit *edit, const text *drafted);
 extern bool edit_is_current_copy(const DraftEdit *edit, const text *drafted);
 extern const text *spec_as_written(const TaskModel *prepared, const DraftEdit *edit);
-extern bool draft_is_outdated(const DraftSpec *row, const LiveSpec *before);
+extern bool write_is_outdated(const Write *write, const DraftSpec *row);
 extern Binding *written_binding(const Versions *versions, const Binding *binding);
 extern Binding **successors_in(const TaskModel *model, const TaskModel *earlier,
 							   Binding *const *matches);

@@ -93,12 +93,14 @@ BEGIN
                          OR e = ANY ((c.job).had) AND (c.job).queued_at = (simulation.world()).clock);
     END IF;
 
-    -- It expected a publication that an amendment has followed, too late for the agent to see.
-    IF (c.written).expect_pub_id <> (c.old).pub_id THEN
+    -- An amendment came too late for the agent to see.
+    IF (c.written).live_pub_id <> (c.old).pub_id THEN
         validated := simulation.read((c.written).live_model);
         may := may || simulation.anywhere(((c.old).reading).entries, c.basis);
-        must := simulation.minus(must, simulation.minus(validated.entries, ((c.old).reading).entries))
-            || simulation.fitting(simulation.minus(((c.old).reading).entries, validated.entries), c.basis);
+        IF (c.written).expect_pub_id IS NOT NULL THEN
+            must := simulation.minus(must, simulation.minus(validated.entries, ((c.old).reading).entries));
+        END IF;
+        must := must || simulation.fitting(simulation.minus(((c.old).reading).entries, validated.entries), c.basis);
     END IF;
 
     IF (c.written).expect_pub_id IS NOT NULL THEN
