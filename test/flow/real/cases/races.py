@@ -5,8 +5,10 @@ from scenes.orders import (
     EXCLUDE,
     FOREIGN,
     ORDERS,
+    REFUNDS,
     REQUIRE,
     WAREHOUSE,
+    data,
     debugging,
     edit,
     fields,
@@ -15,6 +17,7 @@ from scenes.orders import (
     pipeline,
     reset,
     reset_draft,
+    two_tables,
 )
 
 
@@ -196,3 +199,44 @@ def a_task_that_is_made_again_within_a_pause_is_owed_nothing(world):
     check("exclude" not in fields(user), f"the binding has {fields(user)}")
     quoted = world.sql("select field from flowrules.events where action = 'superseded'")
     equal([row.field for row in quoted], EXCLUDE, "the entries that events quote")
+
+
+@case
+def a_file_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    draft = user.draft({WAREHOUSE: debugging(user).model(WAREHOUSE)}, expect_pub_id=None)
+    statement = "select flowrules.exclude_field(%s, %s, 'ssn')"
+    outcome = save_across(world, draft, lambda: world.operate(statement, WAREHOUSE, ORDERS))
+    equal(outcome.status, "publishFailed", "the save")
+    equal(fields(user)["exclude"], ["ssn"], "the exclusions")
+
+
+@case
+def a_reader_that_a_reset_backfills_keeps_what_a_sweep_has_just_put_back(world):
+    user = two_tables(world, specs.reads(ORDERS, exclude=EXCLUDE), specs.reads(REFUNDS))
+    world.operate("select flowrules.pause()")
+    reset(world, user)
+    data(world)
+
+    def catch_up():
+        world.operate("select flowrules.resume()")
+        world.operate("select flowrules.sweep()")
+
+    with world.parked(WAREHOUSE):
+        succeeds(save_across(world, user.reset_draft(REFUNDS), catch_up), "the second reset")
+    quiet(world)
+    equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
+
+
+@case
+def a_draft_does_not_tell_that_another_tenant_has_reset_a_collection(world):
+    user = pipeline(world)
+    reset(world, user)
+    stranger = world.tenant("other")
+    disabled = specs.reads(ORDERS) | {"disable": True, "backfill": 5}
+    succeeds(stranger.publish({FOREIGN: specs.materialization(disabled)}), "set-up: the binding")
+    draft = stranger.draft({FOREIGN: specs.materialization(specs.reads(ORDERS))})
+    written = draft.texts()
+    with world.queued(draft, dry_run=True) as job:
+        equal(draft.texts(), written, "the draft")
+    check(not job.wait().ok, "the stranger may read the collection")
