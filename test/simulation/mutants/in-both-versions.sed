@@ -1,0 +1,3 @@
+# An entry that both versions of a draft have is taken for one that was never built.
+# test simulation_replays
+/^is_of_unbuilt_version(/,/^}/s/if (binding_entry(submitted, .*/if (submitted \&\& false)/
