@@ -105,14 +105,13 @@ BEGIN
     FOR s IN SELECT * FROM agent.specs
              WHERE build = b.build AND reads_from || writes_to IS NOT NULL ORDER BY name LOOP
         needed := CASE s.spec_type WHEN 'capture' THEN 'write' ELSE 'read' END;
-        IF NOT agent.is_disabled(s.model -> 'shards') THEN
-            PERFORM agent.reject(s, format('collection %s, used by %s, %s', used, s.name, problem))
-            FROM unnest(s.reads_from || s.writes_to) used, LATERAL (SELECT CASE
-                WHEN NOT agent.task_may_use(s.name, used, needed) THEN 'is not granted to it'
-                WHEN agent.built_collection(b.build, used) IS NULL THEN 'does not exist'
-            END) p (problem)
-            WHERE problem IS NOT NULL;
-        END IF;
+        PERFORM agent.reject(s, format('collection %s, used by %s, %s', used, s.name, problem))
+        FROM unnest(s.reads_from || s.writes_to) used, LATERAL (SELECT CASE
+            WHEN NOT agent.task_may_use(s.name, used, needed) THEN 'is not granted to it'
+            WHEN agent.is_disabled(s.model -> 'shards') THEN NULL
+            WHEN agent.built_collection(b.build, used) IS NULL THEN 'does not exist'
+        END) p (problem)
+        WHERE problem IS NOT NULL;
 
         PERFORM agent.note_reads(b.build, s.reads_from || s.writes_to);
 
