@@ -45,20 +45,6 @@ SELECT story.submit() AS again \gset
 SELECT agent.finish(:build);
 TABLE entries;
 
--- Saves the draft, runs a statement once the agent has validated it, and returns the answer.
-CREATE PROCEDURE save_across(meanwhile text, save flowid DEFAULT story.submit(),
-							 INOUT answer text DEFAULT NULL)
-LANGUAGE plpgsql AS $$
-DECLARE
-	build integer := agent.load(save);
-BEGIN
-	PERFORM agent.validate(build);
-	EXECUTE meanwhile;
-	PERFORM agent.commit(build);
-	answer := in_sentences(concat_ws(E'\n', status, errors)) FROM story.outcome(save);
-END
-$$;
-
 -- The agent drops the "held" of a binding that is pasted and given another table.
 CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
 CALL reset();
@@ -274,97 +260,6 @@ CALL edit_host();
 CALL save_across($$SELECT agent.transact(
 	$do$SELECT flowrules.release('acme/warehouse', 'tax_id')$do$, current_user);
 	CALL edit('{bindings,0,backfill}', '7')$$);
-TABLE entries;
-
--- A refusal must not tell which fields another tenant's collection has.  Here a binding of one is
--- submitted with an exclusion, and built disabled and without it.
-CREATE PROCEDURE probe(field text, INOUT status text DEFAULT NULL) LANGUAGE plpgsql AS $$
-DECLARE
-	save flowid;
-BEGIN
-	CALL scene_on_hold();
-	PERFORM story.given('secret/ledger', story.collection('{iban}', inferred => false));
-	CALL edit('{bindings,1}', story.reads('secret/ledger', exclude => ARRAY[field]));
-	save := story.submit();
-	CALL edit('{bindings,1}', story.reads('secret/ledger', disable => true));
-	status := (story.await(save)).status;
-END
-$$;
-SELECT story.tenant('secret');
-CALL probe('iban');
-CALL probe('no_such_field');
-
--- Nor may Prepare tell that it has been reset, by giving a binding of it the live counter.
-CALL scene();
-CALL act(story.given_inferred('secret/ledger'));
-CALL reset('secret/ledger');
-CALL edit('{bindings,1}', story.put(story.reads('secret/ledger', disable => true), '{backfill}', '5'));
-CALL save();
-CALL edit('{bindings,1}', story.reads('secret/ledger'));
-SELECT story.submit(dry_run => true) AS test \gset
-SELECT story.get(story.drafted('acme/warehouse'), '{bindings,1,backfill}') AS given_counter;
-SELECT status FROM story.await(:'test');
-
--- An exclusion that is added during a Save cannot be told from one that the Save removes.
-CALL scene_on_hold();
-CALL edit('{bindings,0,fields,exclude}', NULL);
-CALL save_across($$SELECT agent.transact(
-	$do$SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'iban')$do$, current_user)$$);
-TABLE entries;
-
--- Not even if that is a file, which expects no publication.
-CALL scene();
-CALL act(story.draft('acme/warehouse', story.put(story.live('acme/warehouse'), '{shards}', '{}')));
-CALL save_across($$SELECT agent.transact(
-	$do$SELECT flowrules.exclude_field('acme/warehouse', 'acme/orders', 'iban')$do$, current_user)$$);
-TABLE entries;
-
--- Nor can a rename that a sweep puts back after a pause.
-CALL scene(ARRAY[story.reads('acme/orders')]);
-CALL act(story.edit('acme/orders', '{projections}', '{"amount":"/total"}'));
-CALL save();
-CALL pause();
-CALL reset();
-CALL resume();
-CALL act(story.edit('acme/orders', '{journals}', '{"fragments":{"length":16}}'));
-CALL save_across($$SELECT agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user)$$);
-SELECT story.get(story.live('acme/orders'), '{projections}') AS projections;
-
--- A sweep puts back what a pause owes, while the reset of another collection backfills the task,
--- which is in no draft.  The exclusion outlasts that build, whether its binding runs or not.
-CREATE PROCEDURE sweep_during_reset(meanwhile text, disables boolean DEFAULT false,
-									INOUT answer text DEFAULT NULL)
-LANGUAGE plpgsql AS $$
-DECLARE
-	save flowid;
-BEGIN
-	CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}')]);
-	CALL add_collection('acme/refunds');
-	CALL edit('{bindings,1}', story.reads('acme/refunds', into_table => 'refunds'));
-	CALL save();
-	CALL pause();
-	COMMIT;
-	CALL reset();
-	CALL infer();
-	CALL edit('{bindings,0,disable}', to_json(disables));
-	CALL save();
-	PERFORM story.draft_reset('acme/refunds');
-	save := story.submit();
-	CALL resume();
-	COMMIT;
-	CALL save_across($do$SELECT agent.transact('SELECT count(*) FROM flowrules.sweep()', current_user);$do$
-					 || meanwhile, save, answer);
-	CALL rest();
-END
-$$;
-CALL sweep_during_reset('');
-TABLE entries;
-SELECT resource, selected FROM story.running ORDER BY 1;
-CALL sweep_during_reset('', disables => true);
-TABLE entries;
-
--- If the task joins that draft after the sweep, too late to be built, the Save is refused.
-CALL sweep_during_reset('CALL edit_host()');
 TABLE entries;
 
 -- A Test or a Save leaves no record of what it submitted.

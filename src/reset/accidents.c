@@ -332,8 +332,7 @@ accidents_list_entries(Accidents *accidents, BindingFacts *b)
 	bool is_from_draft = task->is_built && task->author != AUTHOR_AGENT;
 
 	/* The agent adds no entry.  So one that is new is one that an amendment had taken out. */
-	bool is_agents_copy = task->author == AUTHOR_AGENT && b->given != NULL;
-	bool may_be_stale = is_agents_copy && task->before->awaits_rebuild;
+	bool may_be_stale = versions->may_be_stale && b->given != NULL;
 
 	foreach_ptr(const Entry, entry, binding_entries(b->binding))
 	{

@@ -195,10 +195,10 @@ move_needs_build(const TaskFacts *task, const BindingFacts *b, const EntryFacts 
 				 EntryPlace place)
 {
 	/*
-	 * A build that is under way may overwrite an operator's amendment.  Settle notices that by the
-	 * request for a rebuild, which that build's commit finds in the row.
+	 * A build that is under way may overwrite an amendment that adds an entry or takes one out.
+	 * Settle notices that by the request for a rebuild, which that build's commit finds in the row.
 	 */
-	if (e->is_released || e->accident == ADDED_BY_CALLER)
+	if (!task->is_built && (e->is_released || e->accident != NO_ACCIDENT))
 		return true;
 	if (!b->will_run)
 		return e->found == IN_HELD && !task->is_built;

@@ -57,6 +57,25 @@ may_lose_excluded_field(Binding *binding, const NameSet *drafted_collections)
 		   name_set_has(drafted_collections, binding_collection(binding));
 }
 
+/* A user can tell whether Prepare has run, so a collection that the task may not read is unknown. */
+static bool
+reads_known_collection(const char *name, const TaskModel *model)
+{
+	const NameSet *readable = NULL;
+
+	foreach_ptr(Binding, binding, model->bindings)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!is_known_collection(binding_collection(binding)))
+			continue;
+		if (readable == NULL)
+			readable = host_readable_prefixes(name);
+		if (prefixes_cover(readable, binding_collection(binding)))
+			return true;
+	}
+	return false;
+}
+
 /* The spec is NULL for a deletion, which may be half of a rename. */
 static DraftKind
 kind_of_materialization(const char *name, const text *spec, const NameSet *drafted_collections)
@@ -80,12 +99,10 @@ kind_of_materialization(const char *name, const text *spec, const NameSet *draft
 	foreach_ptr(Binding, binding, model->bindings)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (is_known_collection(binding_collection(binding)))
-			return DRAFT_KNOWN;
 		if (may_lose_excluded_field(binding, drafted_collections))
 			return DRAFT_KNOWN;
 	}
-	return DRAFT_UNCONCERNED;
+	return reads_known_collection(name, model) ? DRAFT_KNOWN : DRAFT_UNCONCERNED;
 }
 
 /* How far one drafted spec concerns flowrules. */
@@ -103,10 +120,7 @@ kind_of_spec(const DraftSpec *drafted, const NameSet *drafted_collections)
 	return is_known_collection(drafted->name) ? DRAFT_KNOWN : DRAFT_UNCONCERNED;
 }
 
-/*
- * How far a draft concerns flowrules.  This takes no lock and checks no rights.  Most drafts need
- * nothing more.
- */
+/* How far a draft concerns flowrules.  This takes no lock.  Most drafts need nothing more. */
 DraftKind
 draft_kind(FlowId draft_id)
 {

@@ -187,9 +187,11 @@ repeat_amendments(Decision *decision)
 void
 decide_build(Decision *decision)
 {
+	const TaskFacts *task = decision->task;
+
 	if (stop_wrong_build(decision))
 		take_back_policy(decision);
-	if (decision->task->author == AUTHOR_AGENT)
+	if (task->author == AUTHOR_AGENT || (task->author == AUTHOR_UNKNOWN && task->is_outdated))
 		repeat_amendments(decision);
 }
 

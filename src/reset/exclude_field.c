@@ -28,20 +28,13 @@ static List *
 bindings_of(const TaskModel *model, const char *task, Collection *collection)
 {
 	List *bindings = NIL;
-	bool any_enabled = false;
-	bool may_read;
+	bool may_read = prefixes_cover(host_readable_prefixes(task), collection->name);
 
 	foreach_ptr(Binding, binding, model->bindings)
 	{
-		if (strcmp(binding_collection(binding), collection->name) != 0)
-			continue;
-		bindings = lappend(bindings, binding);
-		if (!binding->disabled)
-			any_enabled = true;
+		if (strcmp(binding_collection(binding), collection->name) == 0)
+			bindings = lappend(bindings, binding);
 	}
-
-	/* The agent has checked the task's right to read only for a binding that is enabled. */
-	may_read = any_enabled || prefixes_cover(host_readable_prefixes(task), collection->name);
 	if (bindings == NIL || !may_read || !collection_exists(collection))
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_OBJECT),
 						errmsg("materialization \"%s\" does not read collection \"%s\"", task,

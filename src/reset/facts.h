@@ -139,6 +139,7 @@ typedef struct TaskFacts
 	List *bindings; /* those in question */
 
 	bool is_built;		/* by the agent, in this transaction */
+	bool is_outdated;	/* from a model that has been amended since */
 	bool is_too_large;	/* for this step's resets, so no binding was looked at */
 	bool outgrows_room; /* the records of its entries would pass their limit */
 	bool has_consent;

@@ -26,10 +26,7 @@ typedef struct Gathering
 	NameSet *held_collections; /* on which the task has holds */
 	bool needs_all;			   /* it has something to catch up with */
 	int recovered;			   /* how many of the listed entries are not in the model */
-
-	/* Each is read on first use. */
-	NameSet *live_sources; /* the collections of the live task's enabled bindings */
-	NameSet *readable;	   /* the prefixes that the task may read */
+	NameSet *readable; /* the prefixes that the task may read; NULL until they are needed */
 } Gathering;
 
 /* Is it all the same to the agent and to flowrules which of the two a task has? */
@@ -72,31 +69,16 @@ is_in_question(const Gathering *g, Binding *binding)
 
 /*
  * Where an entry goes shows whether its field exists, so a task must not learn that of a
- * collection that it may not read.  The agent checks only the bindings that are enabled.
+ * collection that it may not read.  The agent has checked the enabled bindings of a live model.
  */
 static bool
 may_read(Gathering *g, Binding *binding)
 {
-	const char *collection = binding_collection(binding);
-
 	if (g->task->step != STEP_DRAFT && !binding->disabled)
 		return true;
-
-	if (g->live_sources == NULL)
-	{
-		g->live_sources = name_set_create();
-		foreach_ptr(Binding, live, g->versions->live->bindings)
-		{
-			if (!live->disabled)
-				(void) name_set_add(g->live_sources, binding_collection(live));
-		}
-	}
-	if (name_set_has(g->live_sources, collection))
-		return true;
-
 	if (g->readable == NULL)
 		g->readable = host_readable_prefixes(g->task->name);
-	return prefixes_cover(g->readable, collection);
+	return prefixes_cover(g->readable, binding_collection(binding));
 }
 
 /* Adds the facts of a binding that its models give, and lists its entries. */
@@ -268,15 +250,15 @@ static TaskFacts *
 begin_facts(const StepContext *context, const TaskInput *input, const Versions *versions)
 {
 	const Write *write = input->write;
-	TaskFacts *task =
-		palloc_copy(TaskFacts, .name = input->name, .step = context->step,
-					.author = versions->author, .mode = step_mode(context, input->name),
-					.is_built = write != NULL, .has_consent = state_has_consent(input->name),
-					.row = write ? write->after : input->live,
-					.before = write ? write->before : NULL, .model = versions->model,
-					.live_model = versions->live, .is_partial = input->collections != NIL,
-					.backlog = state_backlog(input->name), .notes = versions->notes,
-					.host_is_newer = host_has_column("publications", "draft_content_hash"));
+	TaskFacts *task = palloc_copy(
+		TaskFacts, .name = input->name, .step = context->step, .author = versions->author,
+		.mode = step_mode(context, input->name), .is_built = write != NULL,
+		.is_outdated = versions->is_outdated, .has_consent = state_has_consent(input->name),
+		.row = write ? write->after : input->live, .before = write ? write->before : NULL,
+		.model = versions->model, .live_model = versions->live,
+		.is_partial = input->collections != NIL, .backlog = state_backlog(input->name),
+		.notes = versions->notes,
+		.host_is_newer = host_has_column("publications", "draft_content_hash"));
 
 	task->awaits_rebuild = input->live != NULL && input->live->awaits_rebuild;
 	if (task->awaits_rebuild && (task->step == STEP_SWEEP || task->step == STEP_CALL))

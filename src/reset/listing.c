@@ -76,12 +76,12 @@ has_parent(const Listing *listing, const char *field)
 	return parent != NULL && parent->found == IN_FIELDS;
 }
 
-/* No accident takes a parent out of "fields", but a pause keeps it from getting there. */
+/* No accident takes a parent out of "fields", but a pause or an older build may never have had it. */
 static bool
 can_be_lost_whole(const Entry *entry, Accident accident)
 {
 	if (entry->kind == ENTRY_PARENT)
-		return accident == DROPPED_IN_PAUSE;
+		return accident == DROPPED_IN_PAUSE || accident == DROPPED_BY_OLDER_BUILD;
 	return entry->kind != ENTRY_GROUP_BY;
 }
 

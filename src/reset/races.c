@@ -121,11 +121,11 @@ has_changed(const Versions *versions, const Binding *binding)
 }
 
 /*
- * The draft may have been prepared again since the agent read it, and have lost a parent that an
- * earlier version of the binding has.  That may be NULL.
+ * Recovers the parents of another version of the binding, which may be NULL.  An amendment may have
+ * added one during the build, or the draft may have lost one by being prepared again.
  */
 static void
-recover_freed_parents(Listing *listing, Binding *earlier)
+recover_parents(Listing *listing, Binding *earlier, Accident accident)
 {
 	Binding *given = listing->binding->given;
 
@@ -134,7 +134,7 @@ recover_freed_parents(Listing *listing, Binding *earlier)
 		bool is_users_own = binding_entry(given, ENTRY_EXCLUDE, entry->field) != NULL;
 
 		if (entry->kind == ENTRY_PARENT && !is_users_own)
-			listing_recover(listing, entry, DROPPED_BY_AGENT);
+			listing_recover(listing, entry, accident);
 	}
 }
 
@@ -144,6 +144,7 @@ recover_from_race(Listing *listing, const Races *races)
 {
 	const Versions *versions = races->versions;
 	const BindingFacts *b = listing->binding;
+	bool may_be_overtaken = versions->is_outdated || versions->may_be_stale;
 
 	foreach_ptr(const Entry, entry, binding_entries(b->origin))
 	{
@@ -154,8 +155,9 @@ recover_from_race(Listing *listing, const Races *races)
 		if (versions->is_outdated && may_be_added)
 			listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
 	}
-	recover_freed_parents(listing, b->origin);
-	recover_freed_parents(listing, versions->as_submitted[b->binding->index]);
+	recover_parents(listing, b->origin,
+					may_be_overtaken ? DROPPED_BY_OLDER_BUILD : DROPPED_BY_AGENT);
+	recover_parents(listing, versions->as_submitted[b->binding->index], DROPPED_BY_AGENT);
 
 	/* Of two opposite entries the first wins, so a pause takes the submitted one before the draft's. */
 	if (!races->context->is_paused || !has_changed(versions, b->binding))

@@ -247,8 +247,12 @@ decide_projection(Decision *decision, BindingFacts *b, EntryFacts *e)
 		add_action(decision, REASON_RESTORED, b, e, .state = HOLD_RESTORED);
 	else if (e->field == FIELD_MISSING)
 	{
-		/* With its location back, the projection is missing only from the build. */
-		int effects = !is_in_model && e->has_projection ? DO_MOVE | DO_REBUILD : DO_MOVE;
+		/*
+		 * With its location back, the projection is missing only from the build.  And a build that
+		 * overwrites a sweep's amendment is noticed by the request for a rebuild.
+		 */
+		bool needs_build = e->has_projection || !decision->task->is_built;
+		int effects = !is_in_model && needs_build ? DO_MOVE | DO_REBUILD : DO_MOVE;
 
 		if (state == HOLD_NONE)
 			add_action(decision, REASON_RENAME_KEPT, b, e, .state = HOLD_KEPT);

@@ -186,6 +186,8 @@ versions_read(const StepContext *context, const TaskInput *input)
 		versions->model = model_of(input->live);
 		versions->live = model_of(input->write->before);
 		find_author_of_write(context, input->write, versions);
+		if (versions->author == AUTHOR_AGENT && input->write->before != NULL)
+			versions->may_be_stale = input->write->before->awaits_rebuild;
 	}
 	else
 	{

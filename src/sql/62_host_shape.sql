@@ -21,6 +21,8 @@
 -- * Publishing a name takes admin on a prefix, or (newer) the bundle editor or admin, directly or
 --   along role grants that give the same. Newer versions also follow a grant from a prefix above or
 --   below the user's. [Showing nobody a spec that they may not edit]
+-- * A task reads by role grants with capability read or more. Each build checks that for every
+--   enabled binding, even of a disabled task. [Telling no task the fields of another's collection]
 -- * Anyone may write any name into their own draft, and row-level security has run before an AFTER
 --   trigger. [The same]
 -- * No table that carries a trigger of flowrules is partitioned, and none that it uses has a

@@ -71,6 +71,20 @@ BEGIN
 END
 $$;
 
+-- Saves the draft, runs a statement once the agent has validated it, and returns the answer.
+CREATE PROCEDURE save_across(meanwhile text, save flowid DEFAULT story.submit(),
+							 INOUT answer text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+	build integer := agent.load(save);
+BEGIN
+	PERFORM agent.validate(build);
+	EXECUTE meanwhile;
+	PERFORM agent.commit(build);
+	answer := in_sentences(concat_ws(E'\n', status, errors)) FROM story.outcome(save);
+END
+$$;
+
 -- An edit of acme/warehouse that concerns no binding, and whether it is in the build that runs.
 CREATE PROCEDURE edit_host(draft text DEFAULT 'draft')
 LANGUAGE sql AS $$
