@@ -1,3 +1,3 @@
 # A refusal tells which fields another tenant's collection has.
-# test reset_races
+# test tenants_secrets
 /^checked_collection(/,/^}/s/!b->is_readable/false/

@@ -1,36 +1,10 @@
 """An excluded child does not reach the table inside its parent."""
 
 from rig import case, check, equal, quiet, specs, succeeds
-from scenes.orders import (
-    ORDERS,
-    WAREHOUSE,
-    data,
-    debugging,
-    edit,
-    held,
-    pipeline,
-    reset,
-    reset_draft,
-)
+from scenes.orders import ORDERS, WAREHOUSE, data, debugging, edit, held, reset, reset_draft
+from scenes.parents import CUSTOMER, with_an_excluded_iban
 from scenes.promises import whole_again
 from scenes.selections import committed
-
-CUSTOMER = {"id": 1, "customer": {"iban": "x", "name": "y"}}
-
-
-def with_an_excluded_iban(world, declared):
-    """`declared` is the write schema of `customer`, if it has one."""
-    user = pipeline(world, specs.reads(ORDERS, recommended=False))
-    data(world, CUSTOMER)
-    if declared is not None:
-        collection = user.model(ORDERS)
-        collection["writeSchema"].setdefault("properties", {})["customer"] = declared
-        succeeds(user.publish({ORDERS: collection}), "set-up: the collection")
-    binding = specs.reads(ORDERS, 2, exclude=["customer/iban"])
-    binding["resource"] = {"table": "customers"}
-    succeeds(user.publish({WAREHOUSE: specs.materialization(binding)}), "set-up: the binding")
-    quiet(world)
-    return user
 
 
 def with_a_hidden_iban(world, declared=None):

@@ -1,14 +1,11 @@
-"""A draft or a live spec changes while the agent builds it."""
+"""A draft changes while the agent builds it."""
 
 from rig import case, check, equal, quiet, specs, succeeds
 from scenes.orders import (
     EXCLUDE,
-    FOREIGN,
     ORDERS,
-    REFUNDS,
     REQUIRE,
     WAREHOUSE,
-    data,
     debugging,
     edit,
     fields,
@@ -17,17 +14,8 @@ from scenes.orders import (
     pipeline,
     reset,
     reset_draft,
-    two_tables,
+    save_across,
 )
-
-
-def save_across(world, draft, meanwhile):
-    """Saves the draft, and calls a function while the agent validates it."""
-    with world.plane.stall(WAREHOUSE) as reached:
-        job = draft.submit()
-        world.until(reached.is_set, "the validation")
-        meanwhile()
-    return job.wait()
 
 
 def a_twin_is_withdrawn(world, user, twin):
@@ -93,17 +81,6 @@ def an_exclusion_that_was_only_tested_is_not_published(world):
 
 
 @case
-def a_save_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
-    user = pipeline(world, specs.reads(ORDERS))
-    statement = "select flowrules.exclude_field(%s, %s, 'ssn')"
-    outcome = save_across(
-        world, debugging(user), lambda: world.operate(statement, WAREHOUSE, ORDERS)
-    )
-    equal(outcome.status, "publishFailed", "the save")
-    equal(fields(user)["exclude"], ["ssn"], "the exclusions")
-
-
-@case
 def an_exclusion_that_leaves_the_draft_unsaved_is_not_lost(world):
     user = in_a_hold(world)
     draft = debugging(user)
@@ -144,28 +121,6 @@ def an_exclusion_that_is_released_during_a_changed_save_is_not_dropped_from_it(w
 
 
 @case
-def a_refusal_does_not_tell_which_fields_another_tenant_has(world):
-    user, ledger = in_a_hold(world), "other/ledger"
-    schema = {"type": "object", "required": ["id"], "properties": {"id": {"type": "integer"}}}
-    theirs = {
-        ledger: {"schema": schema, "key": ["/id"]},
-        FOREIGN: specs.materialization(specs.reads(ledger)),
-    }
-    succeeds(world.tenant("other").publish(theirs), "set-up: the other tenant")
-
-    for field in ["id", "no_such_field"]:
-        model = user.model(WAREHOUSE)
-        first = model["bindings"][0]
-        probing = model | {"bindings": [first, specs.reads(ledger, exclude=[field])]}
-        disabled = model | {"bindings": [first, specs.reads(ledger) | {"disable": True}]}
-        draft = user.draft({WAREHOUSE: probing})
-        with world.queued(draft) as job:
-            draft.put(WAREHOUSE, disabled)
-        succeeds(job.wait(), f"the save that was submitted with {field}")
-        quiet(world)
-
-
-@case
 def a_task_that_joins_a_reset_late_loses_no_exclusion(world):
     user = pipeline(world, specs.reads(ORDERS, exclude=EXCLUDE, require=REQUIRE))
     draft, model = reset_draft(user), user.model(WAREHOUSE)
@@ -199,44 +154,3 @@ def a_task_that_is_made_again_within_a_pause_is_owed_nothing(world):
     check("exclude" not in fields(user), f"the binding has {fields(user)}")
     quoted = world.sql("select field from flowrules.events where action = 'superseded'")
     equal([row.field for row in quoted], EXCLUDE, "the entries that events quote")
-
-
-@case
-def a_file_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
-    user = pipeline(world, specs.reads(ORDERS))
-    draft = user.draft({WAREHOUSE: debugging(user).model(WAREHOUSE)}, expect_pub_id=None)
-    statement = "select flowrules.exclude_field(%s, %s, 'ssn')"
-    outcome = save_across(world, draft, lambda: world.operate(statement, WAREHOUSE, ORDERS))
-    equal(outcome.status, "publishFailed", "the save")
-    equal(fields(user)["exclude"], ["ssn"], "the exclusions")
-
-
-@case
-def a_reader_that_a_reset_backfills_keeps_what_a_sweep_has_just_put_back(world):
-    user = two_tables(world, specs.reads(ORDERS, exclude=EXCLUDE), specs.reads(REFUNDS))
-    world.operate("select flowrules.pause()")
-    reset(world, user)
-    data(world)
-
-    def catch_up():
-        world.operate("select flowrules.resume()")
-        world.operate("select flowrules.sweep()")
-
-    with world.parked(WAREHOUSE):
-        succeeds(save_across(world, user.reset_draft(REFUNDS), catch_up), "the second reset")
-    quiet(world)
-    equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
-
-
-@case
-def a_draft_does_not_tell_that_another_tenant_has_reset_a_collection(world):
-    user = pipeline(world)
-    reset(world, user)
-    stranger = world.tenant("other")
-    disabled = specs.reads(ORDERS) | {"disable": True, "backfill": 5}
-    succeeds(stranger.publish({FOREIGN: specs.materialization(disabled)}), "set-up: the binding")
-    draft = stranger.draft({FOREIGN: specs.materialization(specs.reads(ORDERS))})
-    written = draft.texts()
-    with world.queued(draft, dry_run=True) as job:
-        equal(draft.texts(), written, "the draft")
-    check(not job.wait().ok, "the stranger may read the collection")

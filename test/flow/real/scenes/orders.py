@@ -121,6 +121,15 @@ def save_unforeseen_return(world: World, user: User) -> None:
         succeeds(job.wait(), "the save that brings the fields back")
 
 
+def save_across(world: World, draft: Draft, meanwhile: Callable[[], object]) -> Result:
+    """Saves the draft, and calls a function while the agent validates it."""
+    with world.plane.stall(WAREHOUSE) as reached:
+        job = draft.submit()
+        world.until(reached.is_set, "the validation")
+        meanwhile()
+    return job.wait()
+
+
 def change_the_key(world: World) -> None:
     """The table gets another key, so the next auto-discover resets ORDERS."""
     world.plane.tables["orders"] = TWO_KEYS

@@ -1,0 +1,91 @@
+"""flowrules amends a spec while the agent builds it, and the commit overwrites that."""
+
+from rig import case, equal, quiet, specs, succeeds
+from scenes.orders import (
+    EXCLUDE,
+    ORDER,
+    ORDERS,
+    REFUNDS,
+    WAREHOUSE,
+    data,
+    debugging,
+    edit,
+    fields,
+    pipeline,
+    reset,
+    save_across,
+    two_tables,
+)
+from scenes.parents import CUSTOMER, with_an_excluded_iban
+
+
+def end_the_pause(world):
+    """Unlike World's own methods, this does not wait for the agent."""
+    world.operate("select flowrules.resume()")
+    world.operate("select flowrules.sweep()")
+
+
+def end_it_during_a_touch(world, collection, document):
+    """A new field of the collection sets the touch off."""
+    with world.plane.stall(WAREHOUSE) as reached:
+        world.infer(collection, document | {"coupon": "z"})
+        world.until(reached.is_set, "the touch")
+        end_the_pause(world)
+    quiet(world)
+
+
+@case
+def a_save_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    statement = "select flowrules.exclude_field(%s, %s, 'ssn')"
+    outcome = save_across(
+        world, debugging(user), lambda: world.operate(statement, WAREHOUSE, ORDERS)
+    )
+    equal(outcome.status, "publishFailed", "the save")
+    equal(fields(user)["exclude"], ["ssn"], "the exclusions")
+
+
+@case
+def a_file_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    draft = user.draft({WAREHOUSE: debugging(user).model(WAREHOUSE)}, expect_pub_id=None)
+    statement = "select flowrules.exclude_field(%s, %s, 'ssn')"
+    outcome = save_across(world, draft, lambda: world.operate(statement, WAREHOUSE, ORDERS))
+    equal(outcome.status, "publishFailed", "the save")
+    equal(fields(user)["exclude"], ["ssn"], "the exclusions")
+
+
+@case
+def a_reader_that_a_reset_backfills_keeps_what_a_sweep_has_just_put_back(world):
+    user = two_tables(world, specs.reads(ORDERS, exclude=EXCLUDE), specs.reads(REFUNDS))
+    world.operate("select flowrules.pause()")
+    reset(world, user)
+    data(world)
+    with world.parked(WAREHOUSE):
+        outcome = save_across(world, user.reset_draft(REFUNDS), lambda: end_the_pause(world))
+    succeeds(outcome, "the second reset")
+    quiet(world)
+    equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
+
+
+@case
+def a_touch_loses_no_exclusion_of_a_disabled_binding(world):
+    user = two_tables(world, specs.reads(ORDERS, exclude=EXCLUDE), specs.reads(REFUNDS))
+    world.operate("select flowrules.pause()")
+    reset(world, user)
+    data(world)
+    succeeds(edit(user, lambda model: model["bindings"][0].update(disable=True)), "the edit")
+    quiet(world)
+    end_it_during_a_touch(world, REFUNDS, ORDER)
+    equal(fields(user).get("exclude"), EXCLUDE, "the exclusions")
+
+
+@case
+def a_touch_does_not_keep_a_parent_that_a_pause_let_in(world):
+    user = with_an_excluded_iban(world, {"type": "object"})
+    world.operate("select flowrules.pause()")
+    reset(world, user)
+    data(world, CUSTOMER)
+    end_it_during_a_touch(world, ORDERS, CUSTOMER)
+    running = world.plane.running(WAREHOUSE)[0].fields
+    equal({f for f in running if "customer" in f}, {"customer/name"}, "the columns")
