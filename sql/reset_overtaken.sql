@@ -124,3 +124,27 @@ CALL infer('{customer/iban, customer/name}');
 CALL resume();
 CALL sweep_during_touch('acme/warehouse');
 SELECT exclude, selected FROM story.bindings JOIN story.running USING (task, resource);
+
+-- A parent that Prepare has freed is no sign of an overtaken amendment.  Here "customer" becomes a
+-- string while the task awaits a rebuild, and the build that selects it stands.
+CREATE PROCEDURE scene_with_parent() LANGUAGE plpgsql AS $$
+BEGIN
+	CALL scene(ARRAY[story.reads('acme/orders', exclude => '{customer/iban}'),
+					 story.reads('acme/orders', into_table => 'twin', exclude => '{tax_id}')],
+			   '{customer/iban, tax_id}', story.put(story.collection(), '{writeSchema,properties,customer}', '{}'));
+	CALL reset();
+END
+$$;
+CALL scene_with_parent();
+SELECT flowrules.release('acme/warehouse', 'tax_id');
+CALL act(story.edit('acme/orders', '{writeSchema,properties,customer}', '{"type":"string"}'));
+CALL save();
+SELECT action, field FROM flowrules.events WHERE action IN ('parent_excluded', 'parent_freed', 'rewound');
+
+-- Nor is a Save refused for lacking the parent of a binding that it disables.
+CALL scene_with_parent();
+CALL edit('{bindings,0,disable}', 'true');
+CALL edit('{bindings,1}', NULL);
+CALL save_across($$SELECT agent.transact(
+	$do$SELECT flowrules.release('acme/warehouse', 'tax_id')$do$, current_user)$$);
+TABLE entries;

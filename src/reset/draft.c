@@ -78,7 +78,8 @@ reads_known_collection(const char *name, const TaskModel *model)
 
 /* The spec is NULL for a deletion, which may be half of a rename. */
 static DraftKind
-kind_of_materialization(const char *name, const text *spec, const NameSet *drafted_collections)
+kind_of_materialization(const char *name, const text *spec, const NameSet *drafted_collections,
+						bool is_known)
 {
 	const TaskModel *model;
 
@@ -94,7 +95,7 @@ kind_of_materialization(const char *name, const text *spec, const NameSet *draft
 			return DRAFT_NOTABLE;
 	}
 
-	if (is_known_task(name))
+	if (is_known || is_known_task(name))
 		return DRAFT_KNOWN;
 	foreach_ptr(Binding, binding, model->bindings)
 	{
@@ -105,14 +106,14 @@ kind_of_materialization(const char *name, const text *spec, const NameSet *draft
 	return reads_known_collection(name, model) ? DRAFT_KNOWN : DRAFT_UNCONCERNED;
 }
 
-/* How far one drafted spec concerns flowrules. */
+/* How far one drafted spec concerns flowrules.  "is_known" says that an earlier one does. */
 static DraftKind
-kind_of_spec(const DraftSpec *drafted, const NameSet *drafted_collections)
+kind_of_spec(const DraftSpec *drafted, const NameSet *drafted_collections, bool is_known)
 {
 	const text *spec = draft_spec_model(drafted);
 
 	if (drafted->type == SPEC_MATERIALIZATION)
-		return kind_of_materialization(drafted->name, spec, drafted_collections);
+		return kind_of_materialization(drafted->name, spec, drafted_collections, is_known);
 	if (spec == NULL || drafted->type == SPEC_OTHER)
 		return DRAFT_UNCONCERNED;
 	if (span_kind(span_of_text(spec)) != SPAN_OBJECT || collection_read(spec)->asks_for_reset)
@@ -136,7 +137,7 @@ draft_kind(FlowId draft_id)
 	foreach_ptr(const DraftSpec, drafted, specs)
 	{
 		MemoryContext outer = scratch_begin();
-		DraftKind kind = kind_of_spec(drafted, collections);
+		DraftKind kind = kind_of_spec(drafted, collections, result == DRAFT_KNOWN);
 
 		scratch_end(outer);
 		if (kind == DRAFT_NOTABLE)

@@ -111,7 +111,10 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 
 	versions->author = AUTHOR_AGENT;
 	if (context->publication == NULL || write_is_touch(write))
+	{
+		versions->may_be_stale = write->before != NULL && write->before->awaits_rebuild;
 		return;
+	}
 
 	edit = find_edit(context, write->after->name);
 	is_on_record = state_submission(&context->cause, write->after->name, &submitted);
@@ -133,6 +136,7 @@ find_author_of_write(const StepContext *context, const Write *write, Versions *v
 	else if (versions->author != AUTHOR_WITHDRAWN)
 	{
 		versions->author = AUTHOR_AGENT;
+		versions->may_be_stale = versions->is_outdated;
 		versions->notes = edit->notes;
 	}
 
@@ -186,8 +190,6 @@ versions_read(const StepContext *context, const TaskInput *input)
 		versions->model = model_of(input->live);
 		versions->live = model_of(input->write->before);
 		find_author_of_write(context, input->write, versions);
-		if (versions->author == AUTHOR_AGENT && input->write->before != NULL)
-			versions->may_be_stale = input->write->before->awaits_rebuild;
 	}
 	else
 	{

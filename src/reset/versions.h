@@ -19,7 +19,7 @@ typedef struct Versions
 	TaskModel *written;	  /* "drafted" before Prepare edited it */
 	bool has_expect_pub_id;
 	bool is_outdated;  /* an amendment came after the agent had read the live spec */
-	bool may_be_stale; /* it is the agent's own copy, and an amendment has not been built yet */
+	bool may_be_stale; /* it is no user's, and may date from before an amendment */
 	bool joined_late;  /* it came after the publication, whose build may lack it */
 	bool is_prepared;  /* it is just as Prepare left it */
 	const char *notes; /* that Prepare left with it */
