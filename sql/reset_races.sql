@@ -170,6 +170,16 @@ CALL scene();
 CALL draft_reset();
 CALL save_across($$CALL edit('{bindings,0,fields,exclude}', NULL)$$);
 
+-- The agent builds that copy with its table renamed.  By the commit, a second submission has put the
+-- lifted requirement back under "fields".  The renamed table gets it all the same.
+CALL scene(ARRAY[story.reads('acme/orders', '{"total": {}}')]);
+CALL draft_reset();
+SELECT story.submit() AS save \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+CALL save_across($$SELECT story.edit('acme/orders', '{writeSchema,properties,total}', '{"type":"number"}'),
+	story.submit()$$, :'save');
+TABLE entries;
+
 -- A task joins the draft with two tables swapped, after the agent has built the live one.
 CALL scene(ARRAY[story.reads('acme/orders', exclude => '{tax_id}'),
 				 story.reads('acme/orders', into_table => 'twin')]);

@@ -30,34 +30,44 @@ checked_collection(const Races *races, const BindingFacts *b)
 	return collection_exists(collection) ? collection : NULL;
 }
 
+static bool
+is_missing(const Races *races, const BindingFacts *b, const Entry *entry)
+{
+	Collection *collection = checked_collection(races, b);
+
+	return collection != NULL && collection_presence(collection, entry) == FIELD_MISSING;
+}
+
 /* Could the agent have dropped the entry from this binding? */
 static bool
 can_be_dropped(const Races *races, const BindingFacts *b, const Entry *entry)
 {
-	Collection *collection;
-
 	if (is_part_of_held(entry))
 		return true;
-	if (entry->kind != ENTRY_EXCLUDE)
-		return false;
-	collection = checked_collection(races, b);
-	return collection != NULL && collection_presence(collection, entry) == FIELD_MISSING;
+	return entry->kind == ENTRY_EXCLUDE && is_missing(races, b, entry);
 }
 
 /*
- * For an entry that b->given has, and the commit lacks.  Is that because the agent has built a
- * version without it?  Then the entry was never published, and must not be put "back".
+ * For an entry that b->given has, and the commit lacks.  Must the agent have built a version
+ * without it?  Then the entry was never published, and must not be put "back".
  */
 bool
 is_of_unbuilt_version(const Races *races, const BindingFacts *b, const Entry *entry)
 {
-	Binding *submitted = races->versions->as_submitted[b->binding->index];
+	const Versions *versions = races->versions;
+	Binding *submitted = versions->as_submitted[b->binding->index];
+	bool is_drafted = versions->as_drafted[b->binding->index] != NULL;
+	bool is_live = binding_entry(b->origin, entry->kind, entry->field) != NULL;
 
-	if (races->versions->author == AUTHOR_AGENT)
+	if (versions->author == AUTHOR_AGENT)
 		return false;
 	if (binding_entry(submitted, entry->kind, entry->field) != NULL)
 		return false;
-	return !can_be_dropped(races, b, entry);
+
+	/* In a version that is on no record, Prepare or a copy may have had the entry under "held". */
+	if (is_drafted && (versions->is_prepared || is_live))
+		return false;
+	return !is_part_of_held(entry) && !is_missing(races, b, entry);
 }
 
 /* Checks the binding against entries that it may have been built from. */
