@@ -125,6 +125,35 @@ CALL resume();
 CALL sweep_during_touch('acme/warehouse');
 SELECT exclude, selected FROM story.bindings JOIN story.running USING (task, resource);
 
+-- A file has no such parent.  If it is published before the rebuild, Prepare adds that.  If it was
+-- submitted in the pause, it is refused.
+CREATE PROCEDURE draft_file_in_pause() LANGUAGE plpgsql AS $$
+DECLARE
+	binding json := story.reads('acme/orders', exclude => '{customer/iban}');
+BEGIN
+	CALL scene(ARRAY[binding], '{customer/iban, customer/name}',
+			   story.put(story.collection(), '{writeSchema,properties,customer}', '{}'));
+	CALL pause();
+	COMMIT;
+	CALL reset();
+	CALL infer('{customer/iban, customer/name}');
+	PERFORM story.draft('acme/warehouse', story.materialization(ARRAY[story.put(binding, '{backfill}', '1')]));
+END
+$$;
+CALL draft_file_in_pause();
+CALL resume();
+SELECT count(*) > 0 AS has_swept FROM flowrules.sweep();
+CALL save();
+SELECT exclude, selected FROM story.bindings JOIN story.running USING (task, resource);
+
+CALL draft_file_in_pause();
+SELECT story.submit() AS save \gset
+CALL resume();
+SELECT count(*) > 0 AS has_swept FROM flowrules.sweep();
+SELECT status FROM story.await(:'save');
+CALL rest();
+SELECT exclude, selected FROM story.bindings JOIN story.running USING (task, resource);
+
 -- A parent that Prepare has freed is no sign of an overtaken amendment.  Here "customer" becomes a
 -- string while the task awaits a rebuild, and the build that selects it stands.
 CREATE PROCEDURE scene_with_parent() LANGUAGE plpgsql AS $$

@@ -37,7 +37,7 @@ decide_entry_refusal(Decision *decision, BindingFacts *b, EntryFacts *e)
 	bool starts_afresh = b->is_reset && b->gets_placeholder;
 
 	/* Its user may have removed it, or never seen it. */
-	if (is_liftable_kind(e) && e->accident == DROPPED_BY_OLDER_BUILD && !e->is_confirmed)
+	if (e->accident == DROPPED_BY_OLDER_BUILD && !e->is_confirmed)
 	{
 		add_action(decision, REASON_OUTDATED, b, e, DO_REFUSE);
 		return;

@@ -242,20 +242,23 @@ is_selected(Fetcher *f, const BindingFacts *b, const char *field, Collection *co
 }
 
 /*
- * Is a parent that the binding has, or is owed, a column of the latest build?  That can be so only
- * from a pause until the first build after it.
+ * Is a parent a column of the running build, and of the one that is being committed if there is
+ * one?  That can be so only from a pause until the first build after it.
  */
 static bool
 is_let_in(Fetcher *f, const BindingFacts *b, const EntryFacts *e, Collection *collection)
 {
 	const TaskFacts *task = f->task;
-	const BuiltBinding *built = NULL;
+	const char *field = e->entry.field;
 
 	if (task->is_built)
-		return e->found != IN_FIELDS && is_selected(f, b, e->entry.field, collection);
-	if (task->backlog.marks != NIL || task->awaits_rebuild)
-		built = if_since_reset(running_build(f, b), collection);
-	return built_binding_selects(built, e->entry.field);
+	{
+		if (e->found == IN_FIELDS || !is_selected(f, b, field, collection))
+			return false;
+	}
+	else if (task->backlog.marks == NIL && !task->awaits_rebuild)
+		return false;
+	return built_binding_selects(if_since_reset(running_build(f, b), collection), field);
 }
 
 /* Fetches whether the entry's field is there, and whatever else its fate then depends on. */

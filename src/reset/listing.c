@@ -76,15 +76,6 @@ has_parent(const Listing *listing, const char *field)
 	return parent != NULL && parent->found == IN_FIELDS;
 }
 
-/* No accident takes a parent out of "fields", but a pause or an older build may never have had it. */
-static bool
-can_be_lost_whole(const Entry *entry, Accident accident)
-{
-	if (entry->kind == ENTRY_PARENT)
-		return accident == DROPPED_IN_PAUSE || accident == DROPPED_BY_OLDER_BUILD;
-	return entry->kind != ENTRY_GROUP_BY;
-}
-
 /* Adds an entry that the binding has lost, unless it has that entry or its opposite. */
 void
 listing_recover(Listing *listing, const Entry *entry, Accident accident)
@@ -106,6 +97,6 @@ listing_recover(Listing *listing, const Entry *entry, Accident accident)
 		if (entry->kind == ENTRY_PARENT)
 			recover_parent(listing, entry, accident);
 	}
-	else if (can_be_lost_whole(entry, accident))
+	else if (entry->kind != ENTRY_GROUP_BY)
 		(void) listing_add(listing, entry, NOWHERE, accident);
 }

@@ -131,11 +131,11 @@ has_changed(const Versions *versions, const Binding *binding)
 }
 
 /*
- * Recovers the parents of another version of the binding, which may be NULL.  An amendment may have
- * added one during the build, or the draft may have lost one by being prepared again.
+ * Lists the parents of another version of the binding, which may be NULL.  A file never has them,
+ * nor does an older build.  Whether each is still needed is decided afresh.
  */
 static void
-recover_parents(Listing *listing, Binding *earlier, Accident accident)
+recover_parents(Listing *listing, Binding *earlier)
 {
 	Binding *given = listing->binding->given;
 
@@ -144,7 +144,7 @@ recover_parents(Listing *listing, Binding *earlier, Accident accident)
 		bool is_users_own = binding_entry(given, ENTRY_EXCLUDE, entry->field) != NULL;
 
 		if (entry->kind == ENTRY_PARENT && !is_users_own)
-			listing_recover(listing, entry, accident);
+			listing_recover(listing, entry, DROPPED_BY_AGENT);
 	}
 }
 
@@ -154,7 +154,6 @@ recover_from_race(Listing *listing, const Races *races)
 {
 	const Versions *versions = races->versions;
 	const BindingFacts *b = listing->binding;
-	bool may_be_overtaken = versions->is_outdated || versions->may_be_stale;
 
 	foreach_ptr(const Entry, entry, binding_entries(b->origin))
 	{
@@ -165,9 +164,8 @@ recover_from_race(Listing *listing, const Races *races)
 		if (versions->is_outdated && may_be_added)
 			listing_recover(listing, entry, DROPPED_BY_OLDER_BUILD);
 	}
-	recover_parents(listing, b->origin,
-					may_be_overtaken ? DROPPED_BY_OLDER_BUILD : DROPPED_BY_AGENT);
-	recover_parents(listing, versions->as_submitted[b->binding->index], DROPPED_BY_AGENT);
+	recover_parents(listing, b->origin);
+	recover_parents(listing, versions->as_submitted[b->binding->index]);
 
 	/* Of two opposite entries the first wins, so a pause takes the submitted one before the draft's. */
 	if (!races->context->is_paused || !has_changed(versions, b->binding))

@@ -89,3 +89,20 @@ def a_touch_does_not_keep_a_parent_that_a_pause_let_in(world):
     end_it_during_a_touch(world, ORDERS, CUSTOMER)
     running = world.plane.running(WAREHOUSE)[0].fields
     equal({f for f in running if "customer" in f}, {"customer/name"}, "the columns")
+
+
+@case
+def nor_does_a_file_that_is_published_before_the_rebuild(world):
+    user = with_an_excluded_iban(world, {"type": "object"})
+    file = user.model(WAREHOUSE)
+    file["bindings"][0]["backfill"] = 1
+    del file["bindings"][0]["resource"]["_meta"]
+    world.operate("select flowrules.pause()")
+    reset(world, user)
+    data(world, CUSTOMER)
+    with world.parked(WAREHOUSE):
+        end_the_pause(world)
+        succeeds(user.push({WAREHOUSE: file}), "the file")
+    quiet(world)
+    running = world.plane.running(WAREHOUSE)[0].fields
+    equal({f for f in running if "customer" in f}, {"customer/name"}, "the columns")
