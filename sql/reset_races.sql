@@ -272,6 +272,43 @@ CALL save_across($$SELECT agent.transact(
 	CALL edit('{bindings,0,backfill}', '7')$$);
 TABLE entries;
 
+-- A requirement of a field that exists joins the draft unsaved.  The agent cannot have dropped
+-- that, so it has built the submitted version, which stands.
+CALL scene_on_hold();
+CALL edit_host();
+CALL save_across($$CALL edit('{bindings,0,fields,require}', '{"id":{}}')$$);
+TABLE entries;
+
+-- If it was submitted too, the agent has built a version in between.  That is not published without it.
+CALL scene_on_hold();
+CALL edit('{bindings,0,fields,require}', '{"id":{}}');
+SELECT story.submit() AS save \gset
+CALL edit('{bindings,0,fields,require}', NULL);
+CALL save_across($$CALL edit('{bindings,0,fields,require}', '{"id":{}}'); CALL edit_host()$$, :'save');
+TABLE entries;
+
+-- But such a version may have had a live requirement under "held", as an old copy does.  So one
+-- that is back in the draft, and was not submitted, is in doubt.
+CALL scene(ARRAY[orders()]);
+CALL edit('{bindings,0,fields,require}', NULL);
+SELECT story.submit() AS save \gset
+CALL edit('{bindings,0,resource,table}', '"orders_v2"');
+CALL edit('{bindings,0,resource,_meta,held}', '{"require":{"total":{}}}');
+CALL save_across($$CALL edit('{bindings,0,resource,_meta,held}', NULL);
+	CALL edit('{bindings,0,fields,require}', '{"total":{}}')$$, :'save');
+TABLE entries;
+
+-- In a pause, an exclusion of a held field joins the draft during the build.  The sweep puts that
+-- in the requirement's place, and ends its hold at once.
+CALL scene_on_hold();
+CALL pause();
+CALL edit_host();
+CALL save_across($$CALL edit('{bindings,0,fields,exclude}', '["tax_id", "total"]')$$);
+CALL resume();
+SELECT agent.transact('DO $do$ BEGIN PERFORM flowrules.sweep(); END $do$', current_user);
+TABLE entries;
+SELECT field, kind, state FROM flowrules.holds ORDER BY field, kind;
+
 -- A Test or a Save leaves no record of what it submitted.
 CALL scene_on_hold();
 CALL edit_host();

@@ -1,3 +1,3 @@
 # The hold of a requirement that is overruled stays open, and nothing quotes it.
-# test simulation_replays
+# test reset_races
 /^next_hold_state(/,/^}/s/ || entry->is_stale//
