@@ -1,6 +1,6 @@
 """flowrules amends a spec while the agent builds it, and the commit overwrites that."""
 
-from rig import case, equal, quiet, specs, succeeds
+from rig import case, check, equal, quiet, specs, succeeds
 from scenes.orders import (
     EXCLUDE,
     ORDER,
@@ -34,13 +34,31 @@ def end_it_during_a_touch(world, collection, document):
     quiet(world)
 
 
+def exclude_ssn(world):
+    world.operate("select flowrules.exclude_field(%s, %s, 'ssn')", WAREHOUSE, ORDERS)
+
+
+def exclude_ssn_and_rebuild(world, user):
+    """The rebuild commits while the Save is stalled, so the agent builds that Save again."""
+    before = last_build(world)
+    exclude_ssn(world)
+    world.until(lambda: last_build(world) != before, "the rebuild")
+    equal(fields(user)["exclude"], ["ssn"], "the exclusions after the rebuild")
+
+
+def last_build(world):
+    return world.sql("select last_build_id from live_specs where catalog_name = %s", WAREHOUSE)
+
+
+def as_a_file(user):
+    return user.draft({WAREHOUSE: debugging(user).model(WAREHOUSE)}, expect_pub_id=None)
+
+
 @case
 def a_save_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
     user = pipeline(world, specs.reads(ORDERS))
-    statement = "select flowrules.exclude_field(%s, %s, 'ssn')"
-    outcome = save_across(
-        world, debugging(user), lambda: world.operate(statement, WAREHOUSE, ORDERS)
-    )
+    with world.parked(WAREHOUSE):
+        outcome = save_across(world, debugging(user), lambda: exclude_ssn(world))
     equal(outcome.status, "publishFailed", "the save")
     equal(fields(user)["exclude"], ["ssn"], "the exclusions")
 
@@ -48,11 +66,28 @@ def a_save_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
 @case
 def a_file_that_lacks_an_exclusion_added_meanwhile_is_refused(world):
     user = pipeline(world, specs.reads(ORDERS))
-    draft = user.draft({WAREHOUSE: debugging(user).model(WAREHOUSE)}, expect_pub_id=None)
-    statement = "select flowrules.exclude_field(%s, %s, 'ssn')"
-    outcome = save_across(world, draft, lambda: world.operate(statement, WAREHOUSE, ORDERS))
+    with world.parked(WAREHOUSE):
+        outcome = save_across(world, as_a_file(user), lambda: exclude_ssn(world))
     equal(outcome.status, "publishFailed", "the save")
     equal(fields(user)["exclude"], ["ssn"], "the exclusions")
+
+
+@case
+def after_the_rebuild_flow_refuses_that_save_itself(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    outcome = save_across(world, debugging(user), lambda: exclude_ssn_and_rebuild(world, user))
+    equal(outcome.status, "buildFailed", "the save")
+    equal(fields(user)["exclude"], ["ssn"], "the exclusions")
+
+
+@case
+def after_the_rebuild_that_file_removes_the_exclusion_and_the_history_quotes_it(world):
+    user = pipeline(world, specs.reads(ORDERS))
+    outcome = save_across(world, as_a_file(user), lambda: exclude_ssn_and_rebuild(world, user))
+    succeeds(outcome, "the file")
+    equal(fields(user).get("exclude"), None, "the exclusions")
+    detail = user.history(WAREHOUSE)[-1].detail
+    check("ssn" in detail, f"the history says: {detail}")
 
 
 @case
