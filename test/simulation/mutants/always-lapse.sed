@@ -1,3 +1,3 @@
 # Every policy carries on without the field.
-# seed 40022
+# seed 9600500
 /^state_by_policy(/,/^{/s/^{/{ return HOLD_LAPSED;/

@@ -1,3 +1,3 @@
 # An accepted reset raises no counter.
-# seed 40100
+# seed 9600064
 /^foresee_policy(/,/^}/s/task->has_consent/false/

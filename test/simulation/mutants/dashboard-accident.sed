@@ -1,3 +1,3 @@
 # What the dashboard drops stays dropped.
-# seed 40040
+# seed 9600103
 /^recover_from_dashboard(/,/^{/s/^{/{ return;/

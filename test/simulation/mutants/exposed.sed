@@ -1,3 +1,3 @@
 # A pause reports no exposure.
-# seed 40380
+# seed 9600522
 /^is_exposed(/,/^{/s/^{/{ return false;/

@@ -1,3 +1,3 @@
 # A file's binding is given no counter.
-# seed 40442
+# seed 9601343
 /^give_path_and_counter(/,/^}/s/b->binding->backfill < b->live_counter/false/

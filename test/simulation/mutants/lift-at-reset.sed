@@ -1,3 +1,3 @@
 # A reset lifts nothing.
-# seed 40060
+# seed 9600000
 /^may_be_lifted(/,/^}/s/grounds->is_being_reset && grounds->is_live/false/

@@ -1,3 +1,3 @@
 # A pause notes nothing.
-# seed 40242
+# seed 9600082
 /^is_owed(/,/^{/s/^{/{ return false;/

@@ -1,3 +1,3 @@
 # A parent is never freed.
-# seed 40182
+# seed 9600320
 /^parent_is_excluded(/,/^{/s/^{/{ return true;/

@@ -1,3 +1,3 @@
 # No parent is excluded.
-# seed 40180
+# seed 9600160
 /^parent_is_excluded(/,/^{/s/^{/{ return false;/

@@ -1,3 +1,3 @@
 # An exclusion that the agent would refuse stays in its draft.
-# seed 40300
+# seed 9600040
 /^entry_belongs(/,/^}/s/entry->agent_refuses/false/

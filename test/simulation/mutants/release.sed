@@ -1,3 +1,3 @@
 # release() closes nothing.
-# seed 40062
+# seed 9600240
 /^next_hold_state(/,/^}/s/if (entry->is_released)/if (false)/

@@ -1,3 +1,3 @@
 # A renamed column is not kept.
-# seed 40060
+# seed 9600000
 /^may_lose_renames(/,/^{/s/^{/{ return false;/

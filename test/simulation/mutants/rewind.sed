@@ -1,3 +1,3 @@
 # A controller's wrong build is refused.
-# seed 40224
+# seed 9600521
 /^stop_wrong_build(/,/^}/s/if (must_refuse)/if (true)/

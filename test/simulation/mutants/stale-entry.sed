@@ -1,3 +1,3 @@
 # A touch brings back what was released.
-# seed 40084
+# seed 9601421
 /^accidents_list_entries(/,/^}/s/if (may_be_stale && /if (false \&\& /

@@ -1,3 +1,3 @@
 # A rewind keeps what the policy did.
-# seed 40402
+# seed 9603281
 /^take_back_policy(/,/^{/s/^{/{ return;/

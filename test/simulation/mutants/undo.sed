@@ -1,3 +1,3 @@
 # A draft stays as it was prepared.
-# seed 40040
+# seed 9600020
 /^undo_edits(/,/^{/s/^{/{ return;/
