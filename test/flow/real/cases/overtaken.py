@@ -40,14 +40,10 @@ def exclude_ssn(world):
 
 def exclude_ssn_and_rebuild(world, user):
     """The rebuild commits while the Save is stalled, so the agent builds that Save again."""
-    before = last_build(world)
+    before = user.live(WAREHOUSE).last_build_id
     exclude_ssn(world)
-    world.until(lambda: last_build(world) != before, "the rebuild")
+    world.until(lambda: user.live(WAREHOUSE).last_build_id != before, "the rebuild")
     equal(fields(user)["exclude"], ["ssn"], "the exclusions after the rebuild")
-
-
-def last_build(world):
-    return world.sql("select last_build_id from live_specs where catalog_name = %s", WAREHOUSE)
 
 
 def as_a_file(user):
